@@ -1,0 +1,197 @@
+// Package capture is the record of one run of LLVM's backend. The same types
+// are the JSON of the HTTP API and the stored form of a link.
+package capture
+
+// Version is the format version of the Captures that this release writes.
+const Version = 1
+
+// A Capture holds every stage that one compile reached.
+type Capture struct {
+	Version     int          `json:"version"`
+	LLVM        string       `json:"llvm"` // full version, such as "22.1.8"
+	Status      Status       `json:"status"`
+	Flags       []string     `json:"flags"`            // the llc flags in force
+	Triple      string       `json:"triple,omitempty"` // the target that LLVM settled on
+	Functions   []*Function  `json:"functions"`        // definitions in module order, then those that passes made
+	Asm         string       `json:"asm"`              // exactly what llc prints on stdout
+	Failure     *Failure     `json:"failure,omitempty"`
+	Diagnostics []Diagnostic `json:"diagnostics,omitempty"`
+	Stderr      string       `json:"stderr,omitempty"` // what else LLVM printed, such as -print-after's dumps
+}
+
+// Status says how a compile ended. Every status but OK comes with a Failure.
+type Status string
+
+// The ways a compile can end.
+const (
+	OK           Status = "ok"
+	InvalidInput Status = "invalid-input" // LLVM refused the source or the flags before any pass ran
+	Failed       Status = "failed"        // LLVM reported an error
+	Crashed      Status = "crashed"
+	Timeout      Status = "timeout"
+	TooLarge     Status = "too-large" // the compile passed the limit on memory or output
+)
+
+// A Failure says where and why a compile stopped.
+type Failure struct {
+	Message  string `json:"message"` // LLVM's words, without the "LLVM ERROR:" or "llc: error:" prefix
+	Function string `json:"function,omitempty"`
+	Pass     string `json:"pass,omitempty"`  // the pass that was running, named as a Stage is
+	Phase    string `json:"phase,omitempty"` // the DAG stage that was being made, inside that pass
+	Node     *Place `json:"node,omitempty"`  // the node that was being selected
+	Line     int    `json:"line,omitempty"`  // in the source, from 1
+	Column   int    `json:"column,omitempty"`
+}
+
+// A Place names a node of a function.
+type Place struct {
+	Block int `json:"block"` // index into Function.Blocks
+	ID    int `json:"id"`
+}
+
+// A Diagnostic is an error, warning or optimization remark of LLVM's.
+type Diagnostic struct {
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	Function string   `json:"function,omitempty"`
+	Pass     string   `json:"pass,omitempty"` // the pass that was running, named as a Stage is
+	Kind     string   `json:"kind,omitempty"` // of a remark: "passed", "missed" or "analysis"
+}
+
+// Severity ranks a Diagnostic.
+type Severity string
+
+// The severities, gravest first.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Remark  Severity = "remark"
+	Note    Severity = "note"
+)
+
+// A Function is one function's way through the backend.
+type Function struct {
+	Name           string   `json:"name"`                      // without "@" or quotes; an unnamed function has its number
+	TargetCPU      string   `json:"target_cpu,omitempty"`      // the source's own attribute, which beats -mcpu
+	TargetFeatures string   `json:"target_features,omitempty"` // the source's own attribute, merged with -mattr
+	Removed        *Removal `json:"removed,omitempty"`
+	Blocks         []Block  `json:"blocks,omitempty"` // one per SelectionDAG, in the order LLVM built them
+	Stages         []*Stage `json:"stages"`           // in the order they ran
+}
+
+// A Removal explains a function that LLVM dropped, or emptied, without an error.
+type Removal struct {
+	Pass   string `json:"pass"`
+	Reason string `json:"reason,omitempty"` // the pass's remark, where it made one
+}
+
+// A Block is the stretch of code that one SelectionDAG covers. Names can
+// repeat: FastISel and switch lowering build several DAGs for one IR block.
+type Block struct {
+	Name   string `json:"name"`   // of the IR block; empty if it has none
+	Number int    `json:"number"` // N of the machine block %bb.N
+}
+
+// A Stage is a function as one pass or DAG phase left it.
+type Stage struct {
+	Name      string `json:"name"`  // unique in the function: "legalized", "greedy", "greedy,1"
+	Title     string `json:"title"` // LLVM's description
+	Kind      Kind   `json:"kind"`
+	Unchanged bool   `json:"unchanged,omitempty"` // a pass that changed nothing; see Function.Text
+	Text      string `json:"text,omitempty"`      // IR, MIR or the function's part of the assembly
+	DAGs      []*DAG `json:"dags,omitempty"`      // for each block that went through this phase
+}
+
+// Kind says what a Stage holds.
+type Kind string
+
+// The kinds of stage.
+const (
+	KindIR    Kind = "ir"
+	KindDAG   Kind = "dag"
+	KindTrace Kind = "trace"
+	KindMIR   Kind = "mir"
+	KindAsm   Kind = "asm"
+)
+
+// A DAG is one block's SelectionDAG. In the trace stage it is the DAG as
+// selection found it, with the Trace that followed.
+type DAG struct {
+	Block int         `json:"block"` // index into Function.Blocks
+	Root  int         `json:"root"`
+	Nodes []Node      `json:"nodes"` // in LLVM's order, leaves included
+	Trace []Selection `json:"trace,omitempty"`
+}
+
+// A Node is an SDNode.
+type Node struct {
+	ID        int       `json:"id"` // N of tN: holds across a block's phases, and is never reused
+	Opcode    string    `json:"opcode"`
+	Types     []string  `json:"types"` // one per result: "i32", "ch", "glue"
+	Operands  []Operand `json:"operands,omitempty"`
+	Flags     []string  `json:"flags,omitempty"`  // "nuw", "nnan"
+	Detail    string    `json:"detail,omitempty"` // what LLVM prints after the flags: "<42>", " %4", "<(load (s32))>"
+	Memory    []string  `json:"memory,omitempty"` // the memory operands within Detail
+	Divergent bool      `json:"divergent,omitempty"`
+	Machine   bool      `json:"machine,omitempty"` // Opcode is a machine instruction
+}
+
+// An Operand is one result of another node.
+type Operand struct {
+	Node   int `json:"node"`
+	Result int `json:"result,omitempty"`
+}
+
+// A Selection is one step of the ISel trace: the selector's visit to one node.
+type Selection struct {
+	Node    Node    `json:"node"` // as the selector found it
+	Outcome Outcome `json:"outcome"`
+	By      Chooser `json:"by,omitempty"`
+	Results []int   `json:"results,omitempty"` // the nodes that now give its values
+	Checks  []Check `json:"checks,omitempty"`  // in the order tried
+	Edit
+}
+
+// An Edit is what one step did to a DAG.
+type Edit struct {
+	Changed []Node `json:"changed,omitempty"` // nodes made or altered, as the step left them
+	Removed []int  `json:"removed,omitempty"`
+}
+
+// Outcome says what selection made of a node.
+type Outcome string
+
+// The outcomes of selecting a node.
+const (
+	Morphed      Outcome = "morphed"  // changed in place, keeping its id
+	Replaced     Outcome = "replaced" // other nodes took over its users
+	Kept         Outcome = "kept"     // needs no selection, as with a TokenFactor or a Register
+	Unselectable Outcome = "failed"   // the compile ended in this step
+)
+
+// Chooser says which code selected a node.
+type Chooser string
+
+// The two ways a node is selected.
+const (
+	Pattern     Chooser = "pattern" // the table generated from TableGen patterns
+	HandWritten Chooser = "c++"
+)
+
+// A Check is one question that the pattern matcher asked.
+type Check struct {
+	Kind   CheckKind `json:"kind"`
+	Number int       `json:"number"`         // means something only within one build of LLVM
+	Node   *int      `json:"node,omitempty"` // what a node predicate or complex pattern looked at
+	Holds  bool      `json:"holds"`
+}
+
+// CheckKind tells the matcher's questions apart.
+type CheckKind string
+
+// The kinds of Check.
+const (
+	SubtargetPredicate CheckKind = "subtarget-predicate"
+	NodePredicate      CheckKind = "node-predicate"
+	ComplexPattern     CheckKind = "complex-pattern"
+)
