@@ -1,0 +1,73 @@
+package compiler
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestRunLineFlags(t *testing.T) {
+	for _, tc := range []struct{ command, flags, problem string }{
+		{`llc -mtriple=amdgcn -mcpu=fiji < %s | FileCheck -check-prefix=A %s`, `-mtriple=amdgcn -mcpu=fiji`, ""},
+		{`llc -verify-machineinstrs %s -o - -O0`, `-verify-machineinstrs -O0`, ""},
+		{`llc -mtriple amdgcn -mattr -xnack -o %t.s "%s" 2>&1`, `-mtriple amdgcn -mattr -xnack`, ""},
+		{`not --crash llc -O1 -o=/dev/null <%s 2> %t.err`, `-O1`, ""},
+		{`env A=b not llc -O1 - < %s`, `-O1`, ""},
+		{`llc -pass-remarks='a|b c' -mattr="+x,-y" -z=a\ b < %s`, `'-pass-remarks=a|b c' -mattr=+x,-y '-z=a b'`, ""},
+		{`llc -filetype=obj -O1 < %s | llvm-objdump -d -`, `-O1`, ""},
+		{`llc -filetype=null -z=5%%d < %s`, `-filetype=null -z=5%d`, ""},
+		{`%if ptxas-12.8 %{ llc < %s -mattr=+ptx86| %ptxas-verify %}`, `-mattr=+ptx86`, ""},
+		{`llc %s %if a && b %{ -O1 %} %else %{ %if c %{ -O2 %} -O3 %} -x ir`, `-O1 -x ir`, ""},
+		{`rm -f %t && llc -O1 %s; llc -O2 %s`, `-O1`, ""},
+		{`llvm-as < %s | llc -O1`, `-O1`, ""},
+		{`cat %s | /usr/bin/llc-19 -O1`, `-O1`, ""},
+		{`%llc_dwarf -O1 %s`, `-O1`, ""},
+		{`llc -O1`, `-O1`, ""},
+		{`sed 's/iXLen/i32/g' %s | llc -O1 | FileCheck %s`, `-O1`, "piped from sed"},
+		{`opt -S %s | cat | llc -O1`, `-O1`, "piped from cat"},
+		{`llc -O1 < %t.bc`, `-O1`, "reads %t.bc"},
+		{`llc -global-isel %S/Inputs/a.ll`, `-global-isel`, "reads %S/Inputs/a.ll"},
+		{`llc -pass-remarks-output %t.yaml -O1 %s`, `-O1`, "uses %t"},
+		{`llc %{flags} -O1 %s`, `-O1`, "uses %{flags}"},
+		{`llc -mcpu=$(touch x) -O1 %s`, `-O1`, "needs a shell"},
+		{`llc -mcpu='fiji %s`, ``, "closing quote"},
+		{`llc ` + strings.Repeat("(", maxCommandLength), ``, "longer than 64 KB"},
+	} {
+		lines := RunLines([]byte("; RUN: " + tc.command + "\n"))
+		if len(lines) != 1 {
+			t.Errorf("%.80s: got %d lines", tc.command, len(lines))
+			continue
+		}
+		got := lines[0]
+		if JoinFlags(got.Flags) != tc.flags || !strings.Contains(got.Problem, tc.problem) || (got.Problem == "") != (tc.problem == "") {
+			t.Errorf("%.80s:\n got %q, problem %q\nwant %s, problem %q", tc.command, got.Flags, got.Problem, tc.flags, tc.problem)
+		}
+	}
+}
+
+func TestRunLinesOfAFile(t *testing.T) {
+	const source = `; RUN: llc -O0 < %s
+; RUN: opt -S %s | FileCheck --check-prefix llc %s
+; XUN: llc -O1 < %s
+;; RUN: llc -mtriple=riscv32 \
+; A comment between the parts.
+; RUN:   -mattr=+d < %s\
+; RUN:   | FileCheck %s
+@text = constant [11 x i8] c"RUN: llc %s"
+# RUN: llc -run-pass=greedy %s \`
+	want := []RunLine{
+		{Line: 1, Text: "llc -O0 < %s", Flags: []string{"-O0"}},
+		{Line: 4, Text: "llc -mtriple=riscv32 -mattr=+d < %s | FileCheck %s", Flags: []string{"-mtriple=riscv32", "-mattr=+d"}},
+		{Line: 9, Text: "llc -run-pass=greedy %s", Flags: []string{"-run-pass=greedy"}},
+	}
+	for name, saved := range map[string]string{
+		"clean": source,
+		"CRLF":  strings.ReplaceAll(source, "\n", "\r\n"),
+		"BOM":   "\uFEFF" + source,
+	} {
+		if diff := cmp.Diff(want, RunLines([]byte(saved))); diff != "" {
+			t.Errorf("%s: %s", name, diff)
+		}
+	}
+}

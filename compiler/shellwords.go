@@ -1,0 +1,78 @@
+package compiler
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// maxCommandLength bounds the shell parser's recursion.
+const maxCommandLength = 64 << 10
+
+var errCommandTooLong = fmt.Errorf("it is longer than %d KB", maxCommandLength>>10)
+
+// SplitFlags splits a line of flags into words as a shell does, but expands nothing.
+func SplitFlags(line string) ([]string, error) {
+	if len(line) > maxCommandLength {
+		return nil, fmt.Errorf("cannot read the flags: %w", errCommandTooLong)
+	}
+	flags := []string{}
+	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(line)) {
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the flags: %w; put a value with special characters in single quotes", err)
+		}
+		flag, plain := unquoteWord(word.Parts, unquotedEscape)
+		if !plain {
+			return nil, fmt.Errorf("cannot read the flags: %s needs a shell to expand it; write the value out, or put it in single quotes",
+				line[word.Pos().Offset():word.End().Offset()])
+		}
+		flags = append(flags, flag)
+	}
+	return flags, nil
+}
+
+var (
+	unquotedEscape     = regexp.MustCompile(`\\(.)`)
+	doubleQuotedEscape = regexp.MustCompile("\\\\([\"\\\\$`])")
+	needsNoQuotes      = regexp.MustCompile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
+)
+
+// unquoteWord returns a word's text, and false if it holds a variable or a command.
+func unquoteWord(parts []syntax.WordPart, escape *regexp.Regexp) (string, bool) {
+	var text strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			text.WriteString(escape.ReplaceAllString(part.Value, "$1"))
+		case *syntax.SglQuoted:
+			if part.Dollar {
+				return "", false
+			}
+			text.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			inner, plain := unquoteWord(part.Parts, doubleQuotedEscape)
+			if !plain {
+				return "", false
+			}
+			text.WriteString(inner)
+		default:
+			return "", false
+		}
+	}
+	return text.String(), true
+}
+
+// JoinFlags spells flags as one line that is safe to paste into a shell.
+func JoinFlags(flags []string) string {
+	words := make([]string, len(flags))
+	for i, flag := range flags {
+		// syntax.Quote would also quote every flag that has an equals sign.
+		if !needsNoQuotes.MatchString(flag) {
+			flag = "'" + strings.ReplaceAll(flag, "'", `'\''`) + "'"
+		}
+		words[i] = flag
+	}
+	return strings.Join(words, " ")
+}
