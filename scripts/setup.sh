@@ -1,0 +1,185 @@
+#!/usr/bin/env bash
+# Installs what building, running and testing the explorer need, and says so first.
+set -euo pipefail
+
+usage() {
+	cat <<'USAGE'
+Usage: scripts/setup.sh NEED...
+
+Installs each NEED that is missing:
+  llvm-NN        LLVM 19 to 22 with its static libraries, and a C++ compiler
+  node           Node.js and npm
+  npm-packages   CodeMirror, esbuild, tsc and eslint, into static/node_modules
+  chromium, fonts, clang-format, golangci-lint
+A NEED that ends in "?" is optional: failing to install it is only reported.
+
+System packages are used with root or sudo. Otherwise, and where the system has
+no such package, conda-forge is used through micromamba, mamba or conda.
+ISEL_EXPLORER_INSTALLER=apt, conda or none allows only that way.
+USAGE
+}
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# compiler/internal/toolchain looks for llvm-NN here, and the Makefile puts bin on PATH.
+data=${XDG_DATA_HOME:-$HOME/.local/share}/isel-explorer
+PATH=$data/bin:$PATH
+installer=${ISEL_EXPLORER_INSTALLER:-any}
+golangci_version=2.12.2
+
+say() { printf 'setup: %s\n' "$*" >&2; }
+on_path() { command -v "$1" >/dev/null; }
+
+# describe NEED sets its title, its packages for each installer, and the programs to link from a conda prefix.
+describe() {
+	apt='' conda='' programs=''
+	case $1 in
+	llvm-19 | llvm-2[0-2])
+		title="LLVM ${1#llvm-} with its static libraries, and a C++ compiler"
+		apt="$1-dev libzstd-dev zlib1g-dev g++"
+		conda="llvmdev=${1#llvm-} cxx-compiler zstd zlib"
+		;;
+	node) title='Node.js' apt='nodejs npm' conda='nodejs>=20' programs='node npm' ;;
+	npm-packages) title="the editor's and the checkers' packages" ;;
+	chromium) title='Chromium' apt='chromium' ;;
+	fonts) title='the DejaVu and Liberation fonts' apt='fonts-dejavu-core fonts-liberation fontconfig' ;;
+	clang-format) title='clang-format 22' apt='clang-format-22' conda='clang-format=22' programs='clang-format-22' ;;
+	golangci-lint) title="golangci-lint $golangci_version" conda="golangci-lint=$golangci_version" programs='golangci-lint' ;;
+	*)
+		say "there is no need named '$1'"
+		usage >&2
+		exit 2
+		;;
+	esac
+}
+
+have() {
+	case $1 in
+	llvm-*) have_llvm "${1#llvm-}" ;;
+	node) on_path npm && on_path node && node -e 'process.exit(parseInt(process.versions.node) < 18 ? 1 : 0)' ;;
+	npm-packages) cmp -s "$root/static/package-lock.json" "$root/static/node_modules/.installed-lock.json" ;;
+	chromium) on_path chromium || on_path chromium-browser || on_path google-chrome ;;
+	fonts) on_path fc-list && [[ $(fc-list 'DejaVu Sans Mono') && $(fc-list 'Liberation Mono') ]] ;;
+	clang-format) on_path clang-format-22 ;;
+	golangci-lint) [[ $(golangci-lint version --short 2>/dev/null) == "$golangci_version" ]] ;;
+	esac
+}
+
+# The explorer's own search decides, so that the two cannot disagree.
+have_llvm() { (cd "$root" && go run ./compiler/internal/toolchain/usable "$1" 2>/dev/null); }
+
+as_root() {
+	if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+can_use_apt() {
+	[[ $installer == any || $installer == apt ]] && on_path apt-get || return 1
+	((EUID == 0)) && return
+	on_path sudo || return 1
+	# Asking for a password takes a terminal, and a user who may become root.
+	sudo -n true 2>/dev/null || [[ -t 0 && " $(id -nG) " =~ \ (sudo|wheel|admin)\  ]]
+}
+
+find_conda() {
+	[[ $installer == any || $installer == conda ]] || return 0
+	type -P micromamba || type -P mamba || type -P conda || true
+}
+
+# ways NEED lists how it can be installed here, best first.
+ways() {
+	describe "$1"
+	[[ $installer != none ]] || return 0
+	if [[ $apt && $use_apt ]]; then echo apt; fi
+	if [[ $conda && $conda_program ]]; then echo conda; fi
+	if [[ $1 == golangci-lint ]]; then echo go; fi
+	if [[ $1 == npm-packages ]]; then echo npm; fi
+}
+
+explain() {
+	case $2 in
+	apt) echo "apt-get install $apt" ;;
+	conda) echo "$conda from conda-forge, into $data/$1" ;;
+	go) echo "go install, into $data/bin" ;;
+	npm) echo "npm ci, into static/node_modules" ;;
+	esac
+}
+
+# shellcheck disable=SC2086 # $apt is a list
+install_with_apt() {
+	if [[ ! ${apt_updated:-} ]]; then
+		# One unreachable source need not stop the others.
+		as_root apt-get update -qq || true
+		apt_updated=yes
+	fi
+	as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=120 $apt
+}
+
+# shellcheck disable=SC2086 # $conda is a list
+install_with_conda() {
+	local prefix=$data/$1 verb=create program
+	if [[ -d $prefix/conda-meta ]]; then verb=install; fi
+	mkdir -p "$data/bin" && "$conda_program" $verb -y -q -p "$prefix" --override-channels -c conda-forge $conda || return
+	for program in $programs; do
+		ln -sf "$prefix/bin/$program" "$data/bin/$program" || return
+	done
+}
+
+install_with_go() {
+	GOBIN=$data/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_version"
+}
+
+install_with_npm() {
+	have node && (cd "$root/static" && npm ci --include=dev && cp package-lock.json node_modules/.installed-lock.json)
+}
+
+install_need() {
+	local way
+	describe "$1"
+	for way in $(ways "$1"); do
+		say "installing $title: $(explain "$1" "$way")"
+		if "install_with_$way" "$1" >&2 && hash -r && have "$1"; then return; fi
+	done
+	say "could not install $title."
+	if [[ $apt ]]; then say "  As root, where the system has the packages: apt-get install $apt"; fi
+	if [[ $1 == llvm-* ]]; then say "  LLVM's own packages for Debian and Ubuntu are at https://apt.llvm.org"; fi
+	if [[ $conda && ! $conda_program ]]; then say "  Or put micromamba, mamba or conda on PATH, and run this again."; fi
+	return 1
+}
+
+main() {
+	local need way missing=()
+	case ${1:-} in
+	'') usage >&2 && exit 2 ;;
+	-h | --help) usage && exit ;;
+	esac
+	if [[ ! $installer =~ ^(any|apt|conda|none)$ ]]; then
+		say "ISEL_EXPLORER_INSTALLER is '$installer'; it may be apt, conda or none"
+		exit 2
+	fi
+	if ! on_path go; then
+		say "Go is not on PATH; install it from https://go.dev/dl"
+		exit 1
+	fi
+	# Shows a Go that is too old, which would otherwise pass for a missing LLVM.
+	(cd "$root" && go build -o /dev/null ./compiler/internal/toolchain/usable)
+
+	for need; do
+		describe "${need%\?}"
+		have "${need%\?}" || missing+=("$need")
+	done
+	((${#missing[@]})) || return 0
+
+	use_apt=$(can_use_apt && echo yes || true)
+	conda_program=$(find_conda)
+	say "these are missing, and will be installed now:"
+	for need in "${missing[@]%\?}"; do
+		describe "$need"
+		way=$(ways "$need")
+		way=$(explain "$need" "${way%%$'\n'*}")
+		say "  $title (${way:-no installer can be used})"
+	done
+	for need in "${missing[@]}"; do
+		install_need "${need%\?}" || [[ $need == *\? ]] || exit 1
+	done
+}
+
+main "$@"
