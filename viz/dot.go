@@ -1,0 +1,131 @@
+package viz
+
+import (
+	"fmt"
+	"html"
+	"strings"
+)
+
+// Past this many boxes Graphviz is told to stop improving the layout early.
+const hastyAbove = 80
+
+var (
+	edgeStyles = map[edgeKind]string{chainEdge: `color=blue style=dashed`, glueEdge: `color=red style=bold`}
+	markFills  = map[Mark]string{Added: "#d5f5dc", Removed: "#ffdcdc", Changed: "#fff0c2", Failed: "#ffdcdc"}
+)
+
+// DOT returns the graph in Graphviz's language.
+func (g *Graph) DOT() string {
+	var w strings.Builder
+	names := g.writeHead(&w)
+	w.WriteString("\tedge [arrowsize=0.6]\n")
+	for _, b := range g.boxes {
+		fill, sign := "white", ""
+		if m := g.marks[b.id]; m != "" {
+			fill, sign = markFills[m], m.sign()+" "
+		}
+		fmt.Fprintf(&w, "\t%s [label=<<table border=\"1\" cellborder=\"0\" cellspacing=\"0\" cellpadding=\"0\" style=\"rounded\" bgcolor=%q>", names[b], fill)
+		writeRow(&w, "i", b.inputs)
+		for _, l := range b.lines {
+			align, text := "center", dotText(l.text)
+			switch l.style {
+			case heading:
+				text = "<b>" + sign + text + "</b>"
+			case code:
+				align = "left"
+			}
+			fmt.Fprintf(&w, `<tr><td cellpadding="2" align=%q><font point-size="%d">%s</font></td></tr>`, align, l.font(), text)
+		}
+		writeRow(&w, "o", b.outputs)
+		w.WriteString("</table>>]\n")
+	}
+	for _, e := range g.edges {
+		style := edgeStyles[e.kind]
+		if e.mark != "" {
+			style += fmt.Sprintf(" label=%q", e.mark.sign())
+		}
+		fmt.Fprintf(&w, "\t%s [%s]\n", e.ends(names), style)
+	}
+	w.WriteString("}\n")
+	return w.String()
+}
+
+// dotText is the one way that text enters DOT. Graphviz expands backslash
+// escapes even in HTML labels, and refuses an empty font element.
+func dotText(text string) string {
+	if text == "" {
+		return " "
+	}
+	return strings.NewReplacer(`\`, `\\`, "]", "&#93;").Replace(html.EscapeString(text))
+}
+
+func writeRow(w *strings.Builder, port string, row []cell) {
+	if len(row) == 0 {
+		return
+	}
+	w.WriteString(`<tr><td><table border="0" cellspacing="0" cellpadding="2" columns="*"><tr>`)
+	for i, c := range row {
+		fmt.Fprintf(w, `<td port="%s%d">%s</td>`, port, i, dotText(c.text))
+	}
+	w.WriteString("</tr></table></td></tr>")
+}
+
+// skeleton returns DOT for the graph's shape alone: empty boxes of fixed sizes.
+func (g *Graph) skeleton() string {
+	const table = `<table border="0" cellspacing="0" cellpadding="0">`
+	var w strings.Builder
+	names := g.writeHead(&w)
+	w.WriteString("edge [arrowhead=none]\n")
+	for _, b := range g.boxes {
+		width, height := b.size()
+		row := func(port string, cells []cell) {
+			if len(cells) == 0 {
+				return
+			}
+			w.WriteString("<tr><td>" + table + "<tr>")
+			for i, cellWidth := range spread(cells, width) {
+				fmt.Fprintf(&w, `<td port="%s%d" width="%d" height="%d"></td>`, port, i, cellWidth, portHeight)
+			}
+			w.WriteString("</tr></table></td></tr>")
+		}
+		w.WriteString(names[b] + " [label=<" + table)
+		row("i", b.inputs)
+		fmt.Fprintf(&w, `<tr><td width="%d" height="%d"></td></tr>`, width, height-rowHeight(b.inputs)-rowHeight(b.outputs))
+		row("o", b.outputs)
+		w.WriteString("</table>>]\n")
+	}
+	for i, e := range g.edges {
+		fmt.Fprintf(&w, "%s [color=%q]\n", e.ends(names), edgeTag(i))
+	}
+	w.WriteString("}\n")
+	return w.String()
+}
+
+// edgeTag is a colour that only the ith edge has, by which its route is found again.
+func edgeTag(i int) string { return fmt.Sprintf("#%06x", i) }
+
+func boxName(i int) string { return fmt.Sprintf("n%d", i) }
+
+func (g *Graph) writeHead(w *strings.Builder) map[*box]string {
+	w.WriteString("digraph {\n\tgraph [nodesep=0.2 ranksep=0.36")
+	if len(g.boxes) > hastyAbove {
+		w.WriteString(" nslimit=1 nslimit1=1 mclimit=0.1")
+	}
+	fmt.Fprintf(w, "]\n\tnode [shape=plain fontname=Courier fontsize=%d]\n", smallFont)
+	names := make(map[*box]string, len(g.boxes))
+	for i, b := range g.boxes {
+		names[b] = boxName(i)
+	}
+	return names
+}
+
+func (e edge) ends(names map[*box]string) string {
+	from, to := names[e.from], names[e.to]
+	if e.output != noPort {
+		from += fmt.Sprintf(":o%d:s", e.output)
+	}
+	if e.input != noPort {
+		to += fmt.Sprintf(":i%d:n", e.input)
+	}
+	return from + " -> " + to
+}

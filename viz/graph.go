@@ -1,0 +1,169 @@
+// Package viz draws DAGs and control-flow graphs. Graphviz places the boxes and
+// routes the edges; the text goes in afterwards, so graphs of one shape share a layout.
+package viz
+
+import (
+	"math"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+)
+
+// A Graph is a picture that is not laid out yet.
+type Graph struct {
+	title string
+	boxes []*box
+	edges []edge
+	marks map[string]Mark // by the id of a box or of a cell
+}
+
+// A Mark sets a node apart.
+type Mark string
+
+// The marks. Each has a sign of its own as well as a colour.
+const (
+	Added   Mark = "added"
+	Removed Mark = "removed"
+	Changed Mark = "changed"
+	Failed  Mark = "failed"
+)
+
+func (m Mark) sign() string {
+	return map[Mark]string{Added: "+", Removed: "−", Changed: "~", Failed: "!"}[m]
+}
+
+// Mark marks the node of that id, such as "t7". Marks do not move anything.
+func (g *Graph) Mark(id string, m Mark) {
+	if g.marks == nil {
+		g.marks = map[string]Mark{}
+	}
+	g.marks[id] = m
+}
+
+// A box is a node or a block: lines of text between two rows of ports.
+type box struct {
+	id, class, tip  string
+	inputs, outputs []cell
+	lines           []line
+}
+
+type cell struct {
+	text, class string
+	id          string // of the leaf that is folded into the cell
+}
+
+type line struct {
+	text  string
+	style lineStyle
+}
+
+type lineStyle string
+
+const (
+	heading lineStyle = "heading"
+	note    lineStyle = "note"
+	code    lineStyle = "code" // left-aligned
+)
+
+// An edge runs from an output to an input, or between whole boxes.
+type edge struct {
+	from, to      *box
+	output, input int
+	kind          edgeKind
+	mark          Mark
+}
+
+const noPort = -1
+
+type edgeKind string
+
+const (
+	dataEdge  edgeKind = "data"
+	chainEdge edgeKind = "chain"
+	glueEdge  edgeKind = "glue"
+	flowEdge  edgeKind = "flow"
+)
+
+// Sizes in points. They match the fonts of graph.css, whose characters are 0.6 em wide.
+const (
+	headingFont   = 12
+	smallFont     = 10
+	portHeight    = 14
+	headingHeight = 19
+	lineHeight    = 13
+	cellPadding   = 4
+	linePadding   = 8
+)
+
+func (l line) font() int {
+	if l.style == heading {
+		return headingFont
+	}
+	return smallFont
+}
+
+func (l line) height() int {
+	if l.style == heading {
+		return headingHeight
+	}
+	return lineHeight
+}
+
+func textWidth(text string, font int) int {
+	columns := 0
+	for _, r := range text {
+		columns++
+		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+			columns++
+		}
+	}
+	return int(math.Ceil(float64(columns*font) * 0.603))
+}
+
+func (c cell) width() int { return textWidth(c.text, smallFont) + 2*cellPadding }
+
+func rowWidth(row []cell) (total int) {
+	for _, c := range row {
+		total += c.width()
+	}
+	return total
+}
+
+func rowHeight(row []cell) int { return min(len(row), 1) * portHeight }
+
+func (b *box) size() (w, h int) {
+	w, h = max(rowWidth(b.inputs), rowWidth(b.outputs)), rowHeight(b.inputs)+rowHeight(b.outputs)
+	for _, l := range b.lines {
+		w, h = max(w, textWidth(l.text, l.font())+2*linePadding), h+l.height()
+	}
+	if len(b.outputs) == 0 {
+		h += cellPadding
+	}
+	return w, h
+}
+
+// spread returns the cells' widths once the row is stretched to total.
+func spread(row []cell, total int) []int {
+	widths := make([]int, len(row))
+	spare := total - rowWidth(row)
+	for i, c := range row {
+		share := spare / (len(row) - i)
+		widths[i], spare = c.width()+share, spare-share
+	}
+	return widths
+}
+
+// clip shortens text to so many characters, and replaces those that XML cannot hold.
+func clip(text string, limit int) string {
+	runes := []rune(strings.Map(func(r rune) rune {
+		if !unicode.IsGraphic(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text))
+	if len(runes) > limit {
+		runes = append(runes[:limit-1], '…')
+	}
+	return string(runes)
+}

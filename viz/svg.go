@@ -1,0 +1,133 @@
+package viz
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"html"
+	"math"
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/static"
+	"github.com/isel-explorer/isel-explorer/viz/internal/layout"
+)
+
+// A Renderer lays out graphs and draws them. It is safe for concurrent use.
+// Its workers are the running program, started again.
+type Renderer struct{ pool *layout.Pool }
+
+// NewRenderer returns a Renderer, which the caller must close.
+func NewRenderer() *Renderer { return &Renderer{layout.NewPool()} }
+
+// Close ends the Renderer's processes.
+func (r *Renderer) Close() error {
+	r.pool.Close()
+	return nil
+}
+
+// SVG draws a picture that stands alone, with its styles.
+func (r *Renderer) SVG(ctx context.Context, g *Graph) ([]byte, error) {
+	return r.draw(ctx, g, "<style>"+static.GraphStyle()+`</style><rect class="paper" width="100%" height="100%"/>`)
+}
+
+// Inline draws a picture for a page that has the explorer's styles.
+func (r *Renderer) Inline(ctx context.Context, g *Graph) ([]byte, error) {
+	return r.draw(ctx, g, "")
+}
+
+const margin = 12
+
+func (r *Renderer) draw(ctx context.Context, g *Graph, preamble string) ([]byte, error) {
+	placed, err := r.pool.Place(ctx, g.skeleton())
+	if err != nil {
+		return nil, err
+	}
+	var w bytes.Buffer
+	fmt.Fprintf(&w, `<svg xmlns="http://www.w3.org/2000/svg" class="graph" role="img" aria-label="%s" width="%d" height="%d" viewBox="0 0 %[2]d %[3]d">%s`,
+		g.title, int(placed.Size.X)+2*margin, int(placed.Size.Y)+2*margin, preamble)
+	for i, e := range g.edges {
+		drawEdge(&w, e, placed.Splines[edgeTag(i)])
+	}
+	for i, b := range g.boxes {
+		g.drawBox(&w, b, placed.Centres[boxName(i)])
+	}
+	w.WriteString("</svg>\n")
+	return w.Bytes(), nil
+}
+
+func classes(names ...string) string {
+	return strings.Join(strings.Fields(strings.Join(names, " ")), " ")
+}
+
+func drawEdge(w *bytes.Buffer, e edge, spline []layout.Point) {
+	if len(spline) < 4 {
+		return
+	}
+	fmt.Fprintf(w, "\n"+`<g class="%s" data-from="%s" data-to="%s"><path d="`,
+		classes("edge", string(e.kind), string(e.mark)), html.EscapeString(e.from.id), html.EscapeString(e.to.id))
+	for i, p := range spline {
+		fmt.Fprintf(w, "%c%.0f %.0f", "MC "[min(i, 2)], p.X+margin, p.Y+margin)
+	}
+	// Control points can coincide, so the arrow points along the last stretch that has a length.
+	tip, angle := spline[len(spline)-1], math.Pi/2
+	for _, p := range spline[len(spline)-4:] {
+		if dx, dy := float64(tip.X-p.X), float64(tip.Y-p.Y); math.Hypot(dx, dy) > 2 {
+			angle = math.Atan2(dy, dx)
+		}
+	}
+	fmt.Fprintf(w, `"/><path class="arrow" d="M0 0-6 2.8v-5.6z" transform="translate(%.0f %.0f)rotate(%.0f)"/>`, tip.X+margin, tip.Y+margin, angle*180/math.Pi)
+	if e.mark != "" {
+		middle := spline[len(spline)/2]
+		if len(spline) == 4 {
+			middle = layout.Point{X: (spline[0].X + tip.X) / 2, Y: (spline[0].Y + tip.Y) / 2}
+		}
+		fmt.Fprintf(w, `<text x="%.0f" y="%.0f">%s</text>`, middle.X+margin+7, middle.Y+margin+4, e.mark.sign())
+	}
+	w.WriteString("</g>")
+}
+
+func (g *Graph) drawBox(w *bytes.Buffer, b *box, centre layout.Point) {
+	width, height := b.size()
+	mark := g.marks[b.id]
+	fmt.Fprintf(w, "\n"+`<g class="%s" data-node="%s" transform="translate(%.0f %.0f)">`, classes("node", b.class, string(mark)),
+		html.EscapeString(b.id), centre.X+margin-float32(width)/2, centre.Y+margin-float32(height)/2)
+	if b.tip != "" {
+		w.WriteString("<title>" + html.EscapeString(b.tip) + "</title>")
+	}
+	fmt.Fprintf(w, `<rect class="box" width="%d" height="%d" rx="4"/>`, width, height)
+	g.drawRow(w, b.inputs, width, 0, portHeight)
+	y := rowHeight(b.inputs)
+	for _, l := range b.lines {
+		x := width / 2
+		if l.style == code {
+			x = linePadding
+		}
+		y += l.height()
+		fmt.Fprintf(w, `<text class="%s" x="%d" y="%d">%s</text>`, l.style, x, y-(l.height()-l.font())/2-2, html.EscapeString(l.text))
+	}
+	g.drawRow(w, b.outputs, width, y, y)
+	if mark != "" {
+		fmt.Fprintf(w, `<g class="badge" transform="translate(%d)"><circle r="7"/><text y="4">%s</text></g>`, width, mark.sign())
+	}
+	w.WriteString("</g>")
+}
+
+// drawRow draws a row of ports from top down, with a rule between it and the box's lines.
+func (g *Graph) drawRow(w *bytes.Buffer, row []cell, width, top, rule int) {
+	if len(row) == 0 {
+		return
+	}
+	rules, x := fmt.Sprintf("M0 %dh%d", rule, width), 0
+	for i, cellWidth := range spread(row, width) {
+		c, leaf := row[i], ""
+		if c.id != "" {
+			leaf = ` data-leaf="` + c.id + `"`
+		}
+		fmt.Fprintf(w, `<text class="%s"%s x="%d" y="%d">%s</text>`, classes(c.class, string(g.marks[c.id])), leaf, x+cellWidth/2, top+portHeight-4, html.EscapeString(c.text))
+		if i > 0 {
+			rules += fmt.Sprintf("M%d %dv%d", x, top, portHeight)
+		}
+		x += cellWidth
+	}
+	fmt.Fprintf(w, `<path class="rule" d="%s"/>`, rules)
+}
