@@ -60,7 +60,11 @@ have() {
 	chromium) on_path chromium || on_path chromium-browser || on_path google-chrome ;;
 	fonts) on_path fc-list && [[ $(fc-list 'DejaVu Sans Mono') && $(fc-list 'Liberation Mono') ]] ;;
 	clang-format) on_path clang-format-22 ;;
-	golangci-lint) [[ $(golangci-lint version --short 2>/dev/null) == "$golangci_version" ]] ;;
+	golangci-lint)
+		# conda-forge's build does not know its own version.
+		on_path golangci-lint && [[ $(golangci-lint version --short) == "$golangci_version" ||
+			$(compgen -G "$data/$1/conda-meta/$1-$golangci_version-*") ]]
+		;;
 	esac
 }
 
@@ -124,6 +128,7 @@ install_with_conda() {
 }
 
 install_with_go() {
+	rm -f "$data/bin/golangci-lint" # or go writes through a link into conda's package cache
 	GOBIN=$data/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_version"
 }
 
