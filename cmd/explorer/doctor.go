@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io/fs"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/static"
+	"github.com/isel-explorer/isel-explorer/viz"
+)
+
+// doctor reports on each part that the explorer needs, and tries the default LLVM for real.
+func doctor(ctx context.Context, args []string, s streams) error {
+	options := flag.NewFlagSet("doctor", flag.ContinueOnError)
+	spec := options.String("llvm", "", "try the LLVM `SPEC` in place of the default")
+	if err := parseOptions(options, "doctor [-llvm SPEC]", args, s); err != nil {
+		return err
+	}
+	if options.NArg() > 0 {
+		return fmt.Errorf("doctor takes no operand, but got %q", options.Arg(0))
+	}
+	report := func(verdict, format string, args ...any) {
+		fmt.Fprintf(s.out, "%-9s%s\n", verdict, fmt.Sprintf(format, args...))
+	}
+
+	for _, llvm := range compiler.Installations() {
+		if llvm.Missing == "" {
+			report("ok", "LLVM %s in %s, with %s", llvm.Version, llvm.Path, llvm.CXX)
+		} else {
+			report("unusable", "LLVM %s in %s: %s", llvm.Version, llvm.Path, llvm.Missing)
+		}
+	}
+	if _, err := fs.Stat(static.Files, "bundle/editor.js"); err == nil {
+		report("ok", "the editor is bundled")
+	} else {
+		report("missing", "the editor bundle, so the page has a plain textarea; run `make build` in the explorer's source")
+	}
+
+	c, err := trialCompile(ctx, *spec, s)
+	if err != nil {
+		report("problem", "%v", err)
+		return exitTrouble
+	}
+	report("ok", "the probe captured a trial compile with LLVM %s", c.LLVM)
+
+	renderer := viz.NewRenderer()
+	defer renderer.Close()
+	if _, err := renderer.SVG(ctx, viz.DAG(trialDAG(c))); err != nil {
+		report("problem", "Graphviz cannot draw: %v", err)
+		return exitTrouble
+	}
+	report("ok", "Graphviz drew its DAG")
+	return nil
+}
+
+const trialSource = "define i32 @trial(i32 %a, i32 %b) {\n  %sum = add i32 %a, %b\n  ret i32 %sum\n}\n"
+
+func trialCompile(ctx context.Context, spec string, s streams) (*capture.Capture, error) {
+	llvm, err := newCompiler(spec, s)
+	if err != nil {
+		return nil, err
+	}
+	defer llvm.Close()
+	c, err := llvm.Capture(ctx, compiler.Request{Source: []byte(trialSource), Flags: []string{}})
+	switch {
+	case err != nil:
+		return nil, err
+	case c.Failure != nil:
+		return nil, fmt.Errorf("LLVM %s cannot compile a trial function: %s", c.LLVM, c.Failure.Message)
+	case trialDAG(c) == nil:
+		return nil, fmt.Errorf("the probe saw no DAG in a trial compile with LLVM %s", c.LLVM)
+	}
+	return c, nil
+}
+
+func trialDAG(c *capture.Capture) *capture.DAG {
+	if functions := keepStage(c.Functions, capture.Selected); len(functions) > 0 {
+		return functions[0].Stages[0].DAG(0)
+	}
+	return nil
+}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
+)
+
+const maxSourceSize = 16 << 20
+
+// An input is a FILE operand with its content.
+type input struct {
+	name   string // as messages call it
+	source []byte
+}
+
+// readInput reads a file, or standard input for "-".
+func readInput(ctx context.Context, path string, s streams) (input, error) {
+	in := input{name: path}
+	if path == "-" {
+		in.name = "<stdin>"
+	}
+	// A terminal or a pipe can block for ever, and must not hold up an interrupt.
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		in.source, err = readSource(path, s.in)
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return input{}, ctx.Err()
+	case err := <-done:
+		if len(in.source) > maxSourceSize {
+			return input{}, fmt.Errorf("%s is larger than the limit of %d MB; cut it down with llvm-extract", in.name, maxSourceSize>>20)
+		}
+		return in, err
+	}
+}
+
+func readSource(path string, from io.Reader) ([]byte, error) {
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		from = file
+	}
+	return io.ReadAll(io.LimitReader(from, maxSourceSize+1))
+}
+
+// operands splits what follows a command's options into FILE and llc's flags.
+func operands(options *flag.FlagSet) (path string, llcFlags []string, err error) {
+	if options.NArg() == 0 {
+		return "", nil, errors.New("no FILE given: name a file of LLVM IR, or - for standard input")
+	}
+	llcFlags = slices.DeleteFunc(slices.Clone(options.Args()[1:]), func(word string) bool { return word == "--" })
+	for _, word := range llcFlags {
+		name, _, _ := strings.Cut(strings.TrimLeft(word, "-"), "=")
+		if strings.HasPrefix(word, "-") && options.Lookup(name) != nil {
+			return "", nil, fmt.Errorf("-%s goes before FILE; what follows FILE is for llc", name)
+		}
+	}
+	return options.Arg(0), llcFlags, nil
+}
+
+// flags returns the flags of the input's Nth llc RUN line, with layers on top.
+func (in input) flags(run uint, s streams, layers ...[]string) ([]string, error) {
+	lines := compiler.RunLines(in.source)
+	var base []string
+	switch {
+	case run > uint(max(len(lines), 1)): // 1 is the default, and so fits a file with none
+		return nil, in.noSuchRunLine(run, lines)
+	case run > 0 && len(lines) > 0:
+		line := lines[run-1]
+		if line.Problem != "" {
+			fmt.Fprintf(s.err, "%s:%d: warning: only the flags of this RUN line are used: %s\n", in.name, line.Line, line.Problem)
+		}
+		base = line.Flags
+	}
+	// The RUN line's processor belongs to the module's triple where it names none itself.
+	overridden := compiler.ParseSettings(slices.Concat(layers...)).Triple != ""
+	if triple := moduleTriple.FindSubmatch(in.source); triple != nil && overridden {
+		base = append([]string{"-mtriple=" + string(triple[1])}, base...)
+	}
+	return compiler.LayerFlags(append([][]string{base}, layers...)...), nil
+}
+
+var moduleTriple = regexp.MustCompile(`(?m)^\s*target triple\s*=\s*"([^"]+)"`)
+
+func (in input) noSuchRunLine(run uint, lines []compiler.RunLine) error {
+	if len(lines) == 0 {
+		return fmt.Errorf("-run %d: %s has no RUN line that calls llc", run, in.name)
+	}
+	var list strings.Builder
+	for i, line := range lines {
+		fmt.Fprintf(&list, "\n  %d: llc %s", i+1, compiler.JoinFlags(line.Flags))
+	}
+	return fmt.Errorf("-run %d: the llc RUN lines of %s are:%s", run, in.name, list.String())
+}
+
+// newCompiler makes a Compiler for the LLVM that spec names, or for all that
+// are installed. It reports on standard error while it builds a probe.
+func newCompiler(spec string, s streams) (*compiler.Compiler, error) {
+	options := compiler.Options{Progress: func(llvm, message string) {
+		if message != "" {
+			fmt.Fprintf(s.err, "LLVM %s: %s\n", llvm, message)
+		}
+	}}
+	if spec != "" {
+		options.LLVM = []string{spec}
+	}
+	return compiler.New(options)
+}

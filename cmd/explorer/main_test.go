@@ -1,0 +1,57 @@
+package main
+
+import (
+	"encoding/json"
+	"encoding/xml"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"explorer": main})
+}
+
+func TestScripts(t *testing.T) {
+	examples, err := filepath.Abs("../../web/internal/examples")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			// The scripts share the user's LLVMs and built probes, and Graphviz's compiled code.
+			for _, name := range []string{"HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "CXX"} {
+				env.Setenv(name, os.Getenv(name))
+			}
+			if places, set := os.LookupEnv("ISEL_EXPLORER_LLVM_PATH"); set {
+				env.Setenv("ISEL_EXPLORER_LLVM_PATH", places)
+			}
+			env.Setenv("TMPDIR", os.TempDir())
+			env.Setenv("EXAMPLES", examples)
+			for _, llvm := range compiler.Installations() {
+				env.Setenv("LLVM"+llvm.Version[:2], llvm.Path)
+			}
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "wellformed": wellFormed},
+	})
+}
+
+// exits CODE ARGS... runs the explorer and requires that exit code.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	if err := ts.Exec("explorer", args[1:]...); err == nil || err.Error() != "exit status "+args[0] {
+		ts.Fatalf("got %v, want exit status %s", err, args[0])
+	}
+}
+
+// wellFormed json|xml requires that of the last standard output.
+func wellFormed(ts *testscript.TestScript, _ bool, args []string) {
+	unmarshal := map[string]func([]byte, any) error{"json": json.Unmarshal, "xml": xml.Unmarshal}[args[0]]
+	ts.Check(unmarshal([]byte(ts.ReadFile("stdout")), &struct{}{}))
+}

@@ -1,0 +1,10 @@
+package main
+
+import (
+	"context"
+	"errors"
+)
+
+func serve(context.Context, []string, streams) error {
+	return errors.New("this build has no server")
+}

@@ -1,0 +1,164 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/viz"
+)
+
+const showSynopsis = "show [-llvm SPEC] [-run N] [-func F] [-block B] [-stage S] [-format text|json|dot|svg] FILE [llc flags]"
+
+// A format writes a narrowed Capture.
+type format struct {
+	defaultStage string // "" keeps every stage
+	write        func(context.Context, io.Writer, *capture.Capture) error
+}
+
+var showFormats = map[string]format{
+	"text": {capture.Asm, writeText},
+	"json": {"", writeJSON},
+	"dot":  {capture.Selected, writeDOT},
+	"svg":  {capture.Selected, writeSVG},
+}
+
+func show(ctx context.Context, args []string, s streams) error {
+	var v view
+	options := flag.NewFlagSet("show", flag.ContinueOnError)
+	v.register(options)
+	formatName := options.String("format", "text", "write as `FORMAT`; without -stage, text shows asm, json every stage, and dot and svg selected")
+	if err := parseOptions(options, showSynopsis, args, s); err != nil {
+		return err
+	}
+	chosen, known := showFormats[*formatName]
+	if !known {
+		return fmt.Errorf("there is no format %q; the formats are text, json, dot and svg", *formatName)
+	}
+	if v.stage == "" {
+		v.stage = chosen.defaultStage
+	}
+	in, c, err := v.compile(ctx, options, s)
+	if err != nil {
+		return err
+	}
+
+	out := bufio.NewWriter(s.out)
+	if *formatName == "text" && v.stage == capture.Asm && v.function == "" {
+		// llc's output is more than its functions' parts.
+		_, err = out.WriteString(c.Asm)
+	} else {
+		err = v.write(ctx, out, c, chosen)
+	}
+	if err := out.Flush(); err != nil {
+		return err
+	}
+	if err == nil && v.block != "" && !hasDAGs(c, v.stage) {
+		fmt.Fprintln(s.err, "explorer: warning: -block narrows only DAGs, and there are none here")
+	}
+	reportDiagnostics(s.err, in.name, c)
+	switch c.Status {
+	case capture.OK:
+		return err
+	case capture.Timeout, capture.TooLarge:
+		return exitTrouble
+	}
+	if err != nil && c.Status != capture.InvalidInput {
+		fmt.Fprintln(s.err, "explorer:", err)
+	}
+	return exitFailed
+}
+
+// compile runs LLVM on a command's operands.
+func (v view) compile(ctx context.Context, options *flag.FlagSet, s streams) (input, *capture.Capture, error) {
+	path, llcFlags, err := operands(options)
+	if err != nil {
+		return input{}, nil, err
+	}
+	in, err := readInput(ctx, path, s)
+	if err != nil {
+		return in, nil, err
+	}
+	flags, err := in.flags(v.run, s, llcFlags)
+	if err != nil {
+		return in, nil, err
+	}
+	llvm, err := newCompiler(v.llvm, s)
+	if err != nil {
+		return in, nil, err
+	}
+	defer llvm.Close()
+	c, err := llvm.Capture(ctx, compiler.Request{Source: in.source, Flags: flags})
+	return in, c, err
+}
+
+func (v view) write(ctx context.Context, w io.Writer, c *capture.Capture, f format) error {
+	narrowed, err := v.narrow(c)
+	if err == nil {
+		return f.write(ctx, w, narrowed)
+	}
+	if c.Status != capture.OK && f.defaultStage == "" {
+		// The compile stopped short of the view; a program still needs the status and the failure.
+		empty := *c
+		empty.Functions = []*capture.Function{}
+		if err := f.write(ctx, w, &empty); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func hasDAGs(c *capture.Capture, stage string) bool {
+	if stage == "" {
+		return len(blockNames(c.Functions)) > 0
+	}
+	return len(blockNames(keepStage(c.Functions, stage))) > 0
+}
+
+func writeJSON(_ context.Context, w io.Writer, c *capture.Capture) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(c)
+}
+
+func writeDOT(_ context.Context, w io.Writer, c *capture.Capture) error {
+	graph, err := firstGraph(c)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, graph.DOT())
+	return err
+}
+
+func writeSVG(ctx context.Context, w io.Writer, c *capture.Capture) error {
+	graph, err := firstGraph(c)
+	if err != nil {
+		return err
+	}
+	renderer := viz.NewRenderer()
+	defer renderer.Close()
+	svg, err := renderer.SVG(ctx, graph)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(svg)
+	return err
+}
+
+// firstGraph pictures the first DAG, or the control flow of the first IR or MIR.
+func firstGraph(c *capture.Capture) (*viz.Graph, error) {
+	stage := c.Functions[0].Stages[0]
+	switch {
+	case len(stage.DAGs) > 0:
+		return viz.DAG(stage.DAGs[0]), nil
+	case stage.Kind == capture.KindIR, stage.Kind == capture.KindMIR:
+		return viz.CFG(stage.Text), nil
+	default:
+		return nil, fmt.Errorf("the stage %s has no picture; name a DAG stage, such as -stage selected, or a pass", stage.Name)
+	}
+}

@@ -1,0 +1,21 @@
+package compiler
+
+import "github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
+
+// An Installation is an LLVM found on this machine, usable or not.
+type Installation struct {
+	Version string // such as "22.1.8"
+	Path    string // the folder that holds bin, include and lib
+	CXX     string // the C++ compiler that builds its probe, or ""
+	Missing string // why the probe cannot be built and what mends it, or "" if it can
+}
+
+// Installations returns the machine's LLVMs, newest first. Where there are
+// none, [New] returns an error that says how to get one.
+func Installations() []Installation {
+	var found []Installation
+	for _, t := range toolchain.Installed() {
+		found = append(found, Installation{Version: t.Version, Path: t.Prefix, CXX: t.CXX, Missing: t.Missing})
+	}
+	return found
+}
