@@ -54,7 +54,7 @@ describe() {
 
 have() {
 	case $1 in
-	llvm-*) have_llvm "${1#llvm-}" ;;
+	llvm-*) have_llvm "${1#llvm-}" 2>/dev/null ;;
 	node) on_path npm && on_path node && node -e 'process.exit(parseInt(process.versions.node) < 18 ? 1 : 0)' ;;
 	npm-packages) cmp -s "$root/static/package-lock.json" "$root/static/node_modules/.installed-lock.json" ;;
 	chromium) on_path chromium || on_path chromium-browser || on_path google-chrome ;;
@@ -69,7 +69,7 @@ have() {
 }
 
 # The explorer's own search decides, so that the two cannot disagree.
-have_llvm() { (cd "$root" && go run ./compiler/internal/toolchain/usable "$1" 2>/dev/null); }
+have_llvm() { (cd "$root" && go run ./compiler/internal/toolchain/usable "$1"); }
 
 as_root() {
 	if ((EUID == 0)); then "$@"; else sudo "$@"; fi
@@ -145,7 +145,10 @@ install_need() {
 	done
 	say "could not install $title."
 	if [[ $apt ]]; then say "  As root, where the system has the packages: apt-get install $apt"; fi
-	if [[ $1 == llvm-* ]]; then say "  LLVM's own packages for Debian and Ubuntu are at https://apt.llvm.org"; fi
+	if [[ $1 == llvm-* ]]; then
+		say "  LLVM's own packages for Debian and Ubuntu are at https://apt.llvm.org"
+		say "  The explorer's search says: $(have_llvm "${1#llvm-}" 2>&1 | sed -n 1p)"
+	fi
 	if [[ $conda && ! $conda_program ]]; then say "  Or put micromamba, mamba or conda on PATH, and run this again."; fi
 	return 1
 }
