@@ -3,33 +3,76 @@
 package compiler
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
+)
+
+const (
+	defaultTimeout = 30 * time.Second
+	defaultMemory  = 2 << 30
+	maxSourceSize  = 16 << 20
+	maxOutputSize  = 512 << 20
+
+	captureCacheSize   = 64 << 20
+	subtargetCacheSize = 4 << 20
 )
 
 // Options configure a Compiler. The zero value is ready to use.
 type Options struct {
-	LLVM     []string
+	// LLVM lists the toolchains to offer, the default first. Each is a major
+	// version, or the path of an llc, an install or a build tree. Empty means
+	// every installed LLVM that the probe can use, newest first.
+	LLVM []string
+	// CacheDir keeps the built probes. The default is isel-explorer in the
+	// user's cache folder.
 	CacheDir string
-	Timeout  time.Duration
-	Memory   int64
+	// Timeout bounds one compile. The default is 30 seconds.
+	Timeout time.Duration
+	// Memory bounds one compile, in bytes. The default is 2 GB.
+	Memory int64
+	// Progress, if set, is called with a Toolchain's name while its probe
+	// builds, and with the message "" when that ends. Calls come from other
+	// goroutines, and may overlap for different toolchains.
 	Progress func(llvm, message string)
 }
 
-// A Compiler runs compiles.
-type Compiler struct{}
+// A Compiler runs compiles. It is safe for concurrent use.
+type Compiler struct {
+	offers     []*offer
+	noLLVM     error // why there are no offers
+	captures   *resultCache[*capture.Capture]
+	subtargets *resultCache[*Subtarget]
+}
 
 // A Toolchain is one LLVM that a Compiler offers.
-type Toolchain struct{ Name, Version, Path string }
+type Toolchain struct {
+	Name    string // for Request.LLVM: the major version, such as "22", and "22-2" for a second of that version
+	Version string // such as "22.1.8"
+	Path    string // of its llc
+}
 
-// A Request asks for one compile.
+type offer struct {
+	Toolchain
+	specs []string // what Options.LLVM called it
+	probe *probe.Probe
+}
+
+// A Request asks for what `llc FLAGS < SOURCE` does.
 type Request struct {
-	Source []byte
-	Flags  []string
-	LLVM   string
+	Source []byte   // IR or bitcode, or MIR with the flags "-x mir"
+	Flags  []string // final: the source's RUN lines are not read
+	LLVM   string   // a Toolchain's name or an entry of Options.LLVM; empty for the default
 }
 
 // A RefusedError says that the request itself is wrong.
@@ -37,37 +80,141 @@ type RefusedError struct{ Reason string }
 
 func (e *RefusedError) Error() string { return e.Reason }
 
-// A Subtarget lists what can be chosen for a target.
-type Subtarget struct {
-	Triple     string
-	Targets    []Target
-	Processors []string
-	Features   []Feature
+// New finds the toolchains, and starts nothing: a probe is built on first use.
+// It fails if one that the options name is unusable. If they name none and
+// none is installed, it is each compile that fails, and says what to install.
+func New(options Options) (*Compiler, error) {
+	if options.Timeout < 0 || options.Memory < 0 {
+		return nil, errors.New("the limits on time and memory must be positive")
+	}
+	c := &Compiler{
+		captures:   newResultCache[*capture.Capture](captureCacheSize, captureSize),
+		subtargets: newResultCache[*Subtarget](subtargetCacheSize, subtargetSize),
+	}
+	if options.CacheDir == "" {
+		dir, err := os.UserCacheDir()
+		if err != nil {
+			return nil, fmt.Errorf("no folder to keep the probe in: %w", err)
+		}
+		options.CacheDir = filepath.Join(dir, "isel-explorer")
+	}
+	for _, spec := range options.LLVM {
+		t, err := toolchain.Resolve(spec)
+		if err != nil {
+			return nil, err
+		}
+		if t.Missing != "" {
+			return nil, unusable(t)
+		}
+		o := c.add(t, options)
+		o.specs = append(o.specs, spec)
+	}
+	if len(options.LLVM) == 0 {
+		c.noLLVM = errors.New("no LLVM is installed; " + toolchain.InstallAdvice(toolchain.Newest))
+		for i, t := range toolchain.Installed() {
+			if t.Missing == "" {
+				c.add(t, options)
+			} else if i == 0 {
+				c.noLLVM = unusable(t)
+			}
+		}
+	}
+	return c, nil
 }
 
-// A Target is one of LLVM's backends.
-type Target struct{ Name, Description, Triple string }
-
-// A Feature is one entry of a target's feature table.
-type Feature struct {
-	Name, Description string
-	Enabled, Default  bool
-	Because           string
+func unusable(t toolchain.Toolchain) error {
+	return fmt.Errorf("LLVM %s in %s cannot be used: %s", t.Version, t.Prefix, t.Missing)
 }
 
-var errNoProbe = errors.New("the probe is not written yet")
+func (c *Compiler) add(t toolchain.Toolchain, options Options) *offer {
+	if i := slices.IndexFunc(c.offers, func(o *offer) bool { return o.Path == t.LLC }); i >= 0 {
+		return c.offers[i]
+	}
+	name := t.Name
+	for n := 2; slices.ContainsFunc(c.offers, func(o *offer) bool { return o.Name == name }); n++ {
+		name = fmt.Sprintf("%s-%d", t.Name, n)
+	}
+	o := &offer{Toolchain: Toolchain{Name: name, Version: t.Version, Path: t.LLC}}
+	o.probe = probe.New(probe.Config{
+		Toolchain: t,
+		CacheDir:  options.CacheDir,
+		Limits: probe.Limits{
+			Time:   cmp.Or(options.Timeout, defaultTimeout),
+			Memory: cmp.Or(options.Memory, defaultMemory),
+			Output: maxOutputSize,
+		},
+		Progress: func(message string) {
+			if options.Progress != nil {
+				options.Progress(name, message)
+			}
+		},
+	})
+	c.offers = append(c.offers, o)
+	return o
+}
 
-// New finds the toolchains.
-func New(Options) (*Compiler, error) { return &Compiler{}, nil }
-
-// Close ends the Compiler's processes.
-func (*Compiler) Close() error { return nil }
+// Close ends the Compiler's processes, and with them any compile or build.
+func (c *Compiler) Close() error {
+	for _, o := range c.offers {
+		o.probe.Close()
+	}
+	return nil
+}
 
 // Toolchains returns the LLVMs on offer, the default first.
-func (*Compiler) Toolchains() []Toolchain { return nil }
+func (c *Compiler) Toolchains() []Toolchain {
+	var toolchains []Toolchain
+	for _, o := range c.offers {
+		toolchains = append(toolchains, o.Toolchain)
+	}
+	return toolchains
+}
 
-// Capture compiles a source.
-func (*Compiler) Capture(context.Context, Request) (*capture.Capture, error) { return nil, errNoProbe }
+// Capture compiles a source. A compile that fails is a result, with a Failure.
+// The error is a *RefusedError for a wrong request, the context's once that is
+// done, and otherwise says why LLVM could not run.
+//
+// Captures are cached and shared, so they must not be changed.
+func (c *Compiler) Capture(ctx context.Context, r Request) (*capture.Capture, error) {
+	o, err := c.accept(r)
+	if err != nil {
+		return nil, err
+	}
+	return c.captures.get(ctx, contentKey(o.Name, r.Source, r.Flags), func(ctx context.Context) (*capture.Capture, bool, error) {
+		result, err := o.probe.Capture(ctx, r.Source, r.Flags)
+		if refusal, ok := errors.AsType[probe.Refusal](err); ok {
+			err = &RefusedError{string(refusal)}
+		}
+		// A time-out may be the fault of a busy machine.
+		return result, err == nil && result.Status != capture.Timeout, err
+	})
+}
 
-// Subtarget describes the subtarget that the request's flags choose.
-func (*Compiler) Subtarget(context.Context, Request) (*Subtarget, error) { return nil, errNoProbe }
+// accept checks what can be checked without LLVM, and picks the toolchain.
+func (c *Compiler) accept(r Request) (*offer, error) {
+	if len(r.Source) > maxSourceSize {
+		return nil, &RefusedError{fmt.Sprintf("the source is over the limit of %d MB; cut it down with llvm-extract", maxSourceSize>>20)}
+	}
+	for _, flag := range r.Flags {
+		if strings.HasPrefix(flag, "@") {
+			return nil, &RefusedError{fmt.Sprintf("%q would read flags from a file: give the flags themselves", flag)}
+		}
+		if strings.ContainsRune(flag, 0) {
+			return nil, &RefusedError{fmt.Sprintf("the flag %q holds a NUL character", flag)}
+		}
+	}
+	if len(c.offers) == 0 {
+		return nil, c.noLLVM
+	}
+	var names []string
+	for _, o := range c.offers {
+		if r.LLVM == "" || slices.Contains(o.specs, r.LLVM) {
+			return o, nil
+		}
+		names = append(names, o.Name)
+	}
+	if i := slices.Index(names, r.LLVM); i >= 0 {
+		return c.offers[i], nil
+	}
+	return nil, &RefusedError{fmt.Sprintf("LLVM %q is not on offer: choose from %s", r.LLVM, strings.Join(names, ", "))}
+}

@@ -156,6 +156,7 @@ type Selection struct {
 type Edit struct {
 	Changed []Node `json:"changed,omitempty"` // nodes made or altered, as the step left them
 	Removed []int  `json:"removed,omitempty"`
+	Root    *int   `json:"root,omitempty"` // the DAG's new root, if the step replaced it
 }
 
 // Outcome says what selection made of a node.

@@ -1,0 +1,81 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+)
+
+const knownInput = `define i32 @known(i32 %a, i32 %b) {
+  %sum = add i32 %a, %b
+  ret i32 %sum
+}
+`
+
+// selfCheck has a new probe compile a known input, because a linker or a hook
+// can go wrong without a word.
+func selfCheck(ctx context.Context, program string) error {
+	s, err := startServer(program)
+	if err != nil {
+		return err
+	}
+	defer s.stop()
+	limits := Limits{Time: time.Minute, Memory: 2 << 30, Output: 64 << 20}
+	out, err := s.run(ctx, job{kind: "subtarget", limits: limits})
+	if err != nil {
+		return fmt.Errorf("it was built, but does not run: %w", err)
+	}
+	tables, err := decodeTables(out)
+	if err != nil {
+		return fmt.Errorf("it was built, but does not run: %w", err)
+	}
+
+	// A build of LLVM may lack the host's target, and not all use SelectionDAG.
+	triples := []string{tables.Triple}
+	for _, target := range tables.Targets {
+		triples = append(triples, target.Triple)
+	}
+	var first error
+	for _, triple := range triples {
+		out, err := s.run(ctx, job{kind: "compile", stdin: []byte(knownInput), flags: []string{"-mtriple=" + triple}, limits: limits})
+		if err != nil {
+			return err
+		}
+		if err = checkKnownCapture(out, limits); err == nil {
+			return nil
+		}
+		if first == nil {
+			first = fmt.Errorf("it was built, but fails on a known input for %s: %w", triple, err)
+		}
+	}
+	return first
+}
+
+func checkKnownCapture(out *outcome, limits Limits) error {
+	c, err := decodeCapture(out, limits)
+	if err != nil {
+		return err
+	}
+	if c.Failure != nil {
+		return errors.New(c.Failure.Message)
+	}
+	f := c.Function("known")
+	if f == nil || !strings.Contains(c.Asm, "known") {
+		return errors.New("the function is missing")
+	}
+	for _, name := range []string{capture.Input, capture.Initial, capture.TypeLegalized, capture.Legalized, capture.Trace, capture.Selected, "finalize-isel", capture.Asm} {
+		if f.Stage(name) == nil {
+			return fmt.Errorf("the stage %s is missing", name)
+		}
+	}
+	byPattern := func(s capture.Selection) bool { return s.By == capture.Pattern }
+	if !slices.ContainsFunc(f.Stage(capture.Trace).DAGs[0].Trace, byPattern) {
+		return errors.New("the trace shows no pattern")
+	}
+	return nil
+}

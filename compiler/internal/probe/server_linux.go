@@ -1,0 +1,159 @@
+package probe
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// A server is a running probe, which forks a child for each job.
+type server struct {
+	process *exec.Cmd
+	control *net.UnixConn
+	stopped sync.Once
+}
+
+// startServer is the only place that starts LLVM.
+func startServer(program string) (*server, error) {
+	control, theirs, err := socketPair(unix.SOCK_SEQPACKET)
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
+	process := exec.Command(program)
+	process.Stdin = theirs
+	process.Env = []string{}
+	process.Dir = "/"
+	// Ctrl-C is for the explorer. The server ends when its socket closes.
+	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if err := process.Start(); err != nil {
+		control.Close()
+		return nil, err
+	}
+	return &server{process: process, control: control}, nil
+}
+
+// stop ends the server, whose children die with it.
+func (s *server) stop() {
+	s.stopped.Do(func() {
+		s.control.Close()
+		_ = s.process.Process.Kill() // It may have ended already.
+		_ = s.process.Wait()
+	})
+}
+
+// The files of a job, in the order of Server.cpp's Slot.
+const (
+	sourceFile = iota
+	stdoutFile
+	stderrFile
+	reportFile
+	requestFile
+	fileCount
+)
+
+// run gives a job files in memory and not pipes, so that the child never waits
+// for a reader, and a limit on file size bounds its output.
+func (s *server) run(ctx context.Context, j job) (*outcome, error) {
+	var files [fileCount]*os.File
+	var descriptors []int
+	for i, content := range [fileCount][]byte{sourceFile: j.stdin, requestFile: j.request()} {
+		descriptor, err := unix.MemfdCreate("probe", unix.MFD_CLOEXEC)
+		if err != nil {
+			return nil, fmt.Errorf("making the probe's files: %w", err)
+		}
+		files[i] = os.NewFile(uintptr(descriptor), "probe")
+		defer files[i].Close()
+		if _, err := files[i].WriteAt(content, 0); err != nil {
+			return nil, err
+		}
+		descriptors = append(descriptors, descriptor)
+	}
+	status, theirs, err := socketPair(unix.SOCK_STREAM)
+	if err != nil {
+		return nil, err
+	}
+	defer status.Close()
+	_, _, err = s.control.WriteMsgUnix([]byte{0}, unix.UnixRights(append(descriptors, int(theirs.Fd()))...), nil)
+	theirs.Close()
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", errServerDied, err)
+	}
+
+	out, err := await(ctx, status, j.limits)
+	if err != nil {
+		return nil, err
+	}
+	stdout, err1 := contents(files[stdoutFile])
+	stderr, err2 := contents(files[stderrFile])
+	report, err3 := contents(files[reportFile])
+	out.stdout, out.stderr, out.report = string(stdout), string(stderr), report
+	return out, errors.Join(err1, err2, err3)
+}
+
+// await waits for a child to end, and has the server kill it if it must.
+func await(ctx context.Context, status *net.UnixConn, limits Limits) (*outcome, error) {
+	limited, cancel := context.WithTimeout(ctx, limits.Time)
+	defer cancel()
+	stop := context.AfterFunc(limited, func() { _ = status.CloseWrite() })
+	defer stop()
+
+	var ended unix.WaitStatus
+	err := binary.Read(status, binary.NativeEndian, &ended)
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil:
+		return nil, errServerDied
+	case ended.Exited():
+		return &outcome{exitCode: ended.ExitStatus()}, nil
+	}
+	signal := ended.Signal()
+	return &outcome{
+		signal:         signal,
+		signalName:     unix.SignalName(signal),
+		timedOut:       signal == unix.SIGKILL && limited.Err() != nil,
+		outputTooLarge: signal == unix.SIGXFSZ,
+	}, nil
+}
+
+func socketPair(kind int) (*net.UnixConn, *os.File, error) {
+	pair, err := unix.Socketpair(unix.AF_UNIX, kind|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return nil, nil, fmt.Errorf("making the probe's socket: %w", err)
+	}
+	ours, theirs := os.NewFile(uintptr(pair[0]), "probe"), os.NewFile(uintptr(pair[1]), "probe")
+	defer ours.Close()
+	conn, err := net.FileConn(ours)
+	if err != nil {
+		theirs.Close()
+		return nil, nil, err
+	}
+	return conn.(*net.UnixConn), theirs, nil
+}
+
+func contents(f *os.File) ([]byte, error) {
+	size, err := f.Seek(0, io.SeekEnd)
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, size)
+	_, err = f.ReadAt(data, 0)
+	return data, err
+}
+
+// cancelWithChildren makes a cancelled compiler driver take its own children
+// with it.
+func cancelWithChildren(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return unix.Kill(-cmd.Process.Pid, unix.SIGKILL) }
+}

@@ -1,0 +1,141 @@
+// Takes the source from stdin to the start of a pipeline, as llc does.
+#include "Diagnostics.h"
+#include "Jobs.h"
+#include "Options.h"
+#include "Pipelines.h"
+#include "Report.h"
+#include "Stages.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/CodeGen/CommandFlags.h"
+#include "llvm/CodeGen/MIRParser/MIRParser.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/Timer.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+
+namespace probe {
+namespace {
+
+/// Passes everything to stdout at once. The assembly streamer buffers only if
+/// its stream does, so outs().tell() then says where each function starts.
+class UnbufferedStdout : public raw_pwrite_stream {
+  void write_impl(const char *Data, size_t Size) override {
+    outs().write(Data, Size);
+  }
+  void pwrite_impl(const char *Data, size_t Size, uint64_t Offset) override {
+    outs().pwrite(Data, Size, Offset);
+  }
+  uint64_t current_pos() const override { return outs().tell(); }
+
+public:
+  UnbufferedStdout() : raw_pwrite_stream(/*Unbuffered=*/true) {}
+};
+
+std::unique_ptr<TargetMachine> machineFor(StringRef SourceTriple) {
+  Triple Settled;
+  std::string Error;
+  const Target *Backend = settleTarget(SourceTriple, Settled, Error);
+  if (!Backend)
+    fail(Error);
+  return createTargetMachine(*Backend, Settled, codegen::getFeaturesStr());
+}
+
+void configure(TargetMachine &Machine, Module &M) {
+  if (!ChosenTriple.empty())
+    M.setTargetTriple(tripleArgument(Triple(Triple::normalize(ChosenTriple))));
+  if (M.getCodeModel() && !codegen::getExplicitCodeModel())
+    Machine.setCodeModel(*M.getCodeModel());
+  if (auto Threshold = codegen::getExplicitLargeDataThreshold())
+    Machine.setLargeDataThreshold(*Threshold);
+  if (codegen::getFloatABIForCalls() != FloatABI::Default)
+    Machine.Options.FloatABIType = codegen::getFloatABIForCalls();
+  Machine.Options.ObjectFilenameForDebug = "-";
+#if LLVM_VERSION_MAJOR >= 20
+  Machine.Options.VerifyArgABICompliance = 0;
+#endif
+}
+
+void verify(Module &M) {
+  std::string Complaints;
+  raw_string_ostream OS(Complaints);
+  if (DisableVerify || !verifyModule(M, &OS))
+    return;
+  reportModule(M);
+  fail("input module cannot be verified: " + Complaints);
+}
+
+} // namespace
+
+void compile() {
+  const std::string CPU = codegen::getCPUStr();
+  const std::string Features = codegen::getFeaturesStr();
+  const std::vector<std::string> Attributes = codegen::getMAttrs();
+  if (CPU == "help" || (!Attributes.empty() && Attributes[0] == "help")) {
+    machineFor(""); // Prints the lists.
+    leave(0);
+  }
+
+  LLVMContext Context;
+  Context.setDiscardValueNames(DiscardNames);
+  reportDiagnostics(Context);
+
+  // The parser needs the data layout, which needs the triple that it has read.
+  std::unique_ptr<TargetMachine> Machine;
+  auto Layout = [&](StringRef SourceTriple, StringRef) {
+    Machine = machineFor(SourceTriple);
+    return std::optional(Machine->createDataLayout().getStringRepresentation());
+  };
+  SMDiagnostic Error;
+  std::unique_ptr<MIRParser> MIR;
+  std::unique_ptr<Module> M;
+  if (Language == "mir") {
+    MIR = createMIRParserFromFile("-", Error, Context, [&](Function &F) {
+      codegen::setFunctionAttributes(CPU, Features, F);
+    });
+    if (MIR)
+      M = MIR->parseIRModule(Layout);
+  } else {
+    M = parseIRFile("-", Error, Context, ParserCallbacks(Layout));
+  }
+  if (!M) {
+    if (!Error.getMessage().empty())
+      reportSourceError(Error);
+    leave(1);
+  }
+
+  configure(*Machine, *M);
+  declareFunctions(*M);
+  verify(*M);
+  codegen::setFunctionAttributes(CPU, Features, *M);
+  if (!MIR)
+    reportModule(*M);
+
+#if LLVM_VERSION_MAJOR >= 22
+  TargetLibraryInfoImpl Library(M->getTargetTriple(), Machine->Options.VecLib);
+#else
+  TargetLibraryInfoImpl Library{Triple(M->getTargetTriple())};
+#endif
+  if (DisableLibCalls)
+    Library.disableAllFunctions();
+
+  UnbufferedStdout Output;
+  Compilation C = {*M, MIR.get(), *Machine, Library, Output};
+  if (EnableNewPM || !NewPMPipeline.empty())
+    runNewPipeline(C);
+  runLegacyPipeline(C);
+}
+
+void finish(Compilation &C) {
+  Event{Tag::Finished};
+  if (AreStatisticsEnabled())
+    PrintStatistics(errs());
+  TimerGroup::printAll(errs());
+  leave(C.Module.getContext().getDiagHandlerPtr()->HasErrors);
+}
+
+} // namespace probe

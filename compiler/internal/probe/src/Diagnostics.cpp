@@ -1,0 +1,110 @@
+#include "Diagnostics.h"
+#include "Report.h"
+#include "Selection.h"
+#include "llvm/IR/DiagnosticHandler.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/Function.h"
+#include "llvm/IR/LLVMContext.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+
+namespace probe {
+namespace {
+
+struct Diagnostic {
+  StringRef Severity, Kind, Function;
+  std::string Message;
+  int Line = 0, Column = 0;
+
+  void report() const {
+    Event(Tag::Diagnostic) << Severity << Kind << Function << Message << Line
+                           << Column;
+    flushReport();
+  }
+};
+
+Diagnostic inSource(StringRef Severity, const SMDiagnostic &Source) {
+  Diagnostic D;
+  D.Severity = Severity;
+  D.Message = Source.getMessage().str();
+  if (Source.getLineNo() > 0) {
+    D.Line = Source.getLineNo();
+    D.Column = Source.getColumnNo() + 1;
+  }
+  return D;
+}
+
+struct Handler : DiagnosticHandler {
+  /// These count instructions after every pass and in every block.
+  static bool isNoise(StringRef Pass) {
+    return Pass == "size-info" || Pass == "asm-printer";
+  }
+  bool isAnalysisRemarkEnabled(StringRef Pass) const override {
+    return !isNoise(Pass) || DiagnosticHandler::isAnalysisRemarkEnabled(Pass);
+  }
+  bool isMissedOptRemarkEnabled(StringRef Pass) const override {
+    return !isNoise(Pass);
+  }
+  bool isPassedOptRemarkEnabled(StringRef Pass) const override {
+    return !isNoise(Pass);
+  }
+  bool isAnyRemarkEnabled() const override { return true; }
+
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    Diagnostic D;
+    D.Severity = LLVMContext::getDiagnosticMessagePrefix(Info.getSeverity());
+    raw_string_ostream Message(D.Message);
+    if (auto *Remark = asRemark(Info)) {
+      if (!Remark->isEnabled())
+        return true;
+      D.Kind = Remark->isPassed()   ? "passed"
+               : Remark->isMissed() ? "missed"
+                                    : "analysis";
+      D.Function = Remark->getFunction().getName();
+      Message << Remark->getMsg();
+    } else if (auto *MIR = dyn_cast<DiagnosticInfoMIRParser>(&Info)) {
+      D = inSource(D.Severity, MIR->getDiagnostic());
+    } else if (auto *Asm = dyn_cast<DiagnosticInfoSrcMgr>(&Info)) {
+      Asm->getSMDiag().print(nullptr, Message, /*ShowColors=*/false,
+                             /*ShowKindLabel=*/false);
+    } else {
+      DiagnosticPrinterRawOStream Printer(Message);
+      Info.print(Printer);
+    }
+    D.report();
+    return true;
+  }
+
+  static const DiagnosticInfoOptimizationBase *
+  asRemark(const DiagnosticInfo &Info) {
+    if (Info.getSeverity() != DS_Remark)
+      return nullptr;
+    return dyn_cast<DiagnosticInfoOptimizationBase>(&Info);
+  }
+};
+
+} // namespace
+
+void reportFatalErrors() {
+  install_fatal_error_handler(
+      [](void *, const char *Reason, bool) { fail(Reason); });
+}
+
+void reportDiagnostics(LLVMContext &Context) {
+  Context.setDiagnosticHandler(std::make_unique<Handler>());
+}
+
+void reportSourceError(const SMDiagnostic &Error) {
+  inSource("error", Error).report();
+}
+
+void fail(const Twine &Message) {
+  Event(Tag::Fatal) << Message.str();
+  flushReport();
+  reportInterruptedSelection();
+  leave(1);
+}
+
+} // namespace probe

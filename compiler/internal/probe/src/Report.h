@@ -1,0 +1,63 @@
+// The stream of events that a child writes for the Go side. docs/probe.md
+// describes the format, and report.go is its reader.
+#ifndef PROBE_REPORT_H
+#define PROBE_REPORT_H
+
+#include "llvm/ADT/StringRef.h"
+#include <cstdint>
+
+namespace probe {
+
+constexpr int ReportDescriptor = 3;
+
+enum class Tag : char {
+  // The run as a whole.
+  Triple = 'T',
+  Diagnostic = 'd',
+  Fatal = '!',
+  Refused = 'R',
+  Finished = '.',
+  // Passes and what they left.
+  Function = 'F',
+  Pass = 'P',
+  Printer = 'W',
+  Enter = '(',
+  Leave = ')',
+  Text = 't',
+  Assembly = 'a',
+  Removed = 'r',
+  // SelectionDAGs.
+  Block = 'B',
+  Phase = 'p',
+  Node = 'n',
+  DAG = 'D',
+  Select = 's',
+  Table = 'm',
+  Check = 'c',
+  Merge = '=',
+  Edit = 'e',
+  Address = '@',
+  // Subtarget tables.
+  Target = 'G',
+  Processor = 'C',
+  Feature = 'f',
+  FeatureBits = 'b',
+};
+
+/// Writes one event: its tag, then each field that is streamed into it.
+class Event {
+public:
+  explicit Event(Tag T);
+  Event &operator<<(uint64_t Number);
+  Event &operator<<(llvm::StringRef Text);
+};
+
+/// Makes the events so far survive a crash or a kill.
+void flushReport();
+
+/// Ends the child without running destructors, which would only cost time.
+[[noreturn]] void leave(int ExitCode);
+
+} // namespace probe
+
+#endif

@@ -1,0 +1,247 @@
+#include "Selection.h"
+#include "Hooks.h"
+#include "Nodes.h"
+#include "Report.h"
+#include "llvm/CodeGen/FunctionLoweringInfo.h"
+#include "llvm/CodeGen/SelectionDAGISel.h"
+
+using namespace llvm;
+
+namespace probe {
+namespace {
+
+/// One selector, with the state of the block that it is working on.
+struct Watched {
+  SelectionDAGISel &Selector;
+  NodeTracker Nodes;
+  bool AreVectorsLegal = false, HasTrace = false, IsSelecting = false;
+
+  explicit Watched(SelectionDAGISel &S) : Selector(S), Nodes(*S.CurDAG) {}
+};
+
+DenseMap<const SelectionDAG *, Watched *> ByDAG;
+
+/// From a block's first combine until its scheduling.
+Watched *Active;
+
+void enterPhase(StringRef Name) {
+  Event(Tag::Phase) << Name;
+  flushReport();
+}
+
+using Select = Virtual<&SelectionDAGISel::Select>;
+void onSelect(SelectionDAGISel *S, SDNode *N) {
+  // A step includes whatever the target selects on the way.
+  if (Active->IsSelecting)
+    return Select::callOriginal(S, N);
+  if (!std::exchange(Active->HasTrace, true))
+    Active->Nodes.reportDAG();
+  Event(Tag::Select) << Active->Nodes.id(N);
+  flushReport();
+  Active->IsSelecting = true;
+  Select::callOriginal(S, N);
+  Active->IsSelecting = false;
+  Active->Nodes.reportEdit();
+}
+
+enum CheckKind { OfSubtarget, OfNode, OfComplexPattern };
+
+/// A check may delete the node that it looks at, so its id is taken first.
+template <class Callable>
+bool reportCheck(CheckKind Kind, unsigned Number, const SDNode *N,
+                 Callable Check) {
+  unsigned ID = N ? Active->Nodes.id(N) : 0;
+  bool Holds = Check();
+  Event(Tag::Check) << Kind << Number << ID << Holds;
+  return Holds;
+}
+
+// Node predicates take an SDNode before LLVM 21, and an SDValue since.
+[[maybe_unused]] const SDNode *nodeOf(const SDNode *N) { return N; }
+[[maybe_unused]] const SDNode *nodeOf(SDValue Value) { return Value.getNode(); }
+
+using PatternPredicate = Virtual<&SelectionDAGISel::CheckPatternPredicate>;
+bool onPatternPredicate(SelectionDAGISel *S, unsigned Number) {
+  return reportCheck(OfSubtarget, Number, nullptr,
+                     [&] { return PatternPredicate::callOriginal(S, Number); });
+}
+
+using NodePredicate = Virtual<&SelectionDAGISel::CheckNodePredicate>;
+using OperandPredicate =
+    Virtual<&SelectionDAGISel::CheckNodePredicateWithOperands>;
+template <class Predicate, class Node, class... Operands>
+bool onNodePredicate(SelectionDAGISel *S, Node N, unsigned Number,
+                     Operands... Rest) {
+  return reportCheck(OfNode, Number, nodeOf(N), [&] {
+    return Predicate::callOriginal(S, N, Number, Rest...);
+  });
+}
+
+using ComplexPattern = Virtual<&SelectionDAGISel::CheckComplexPattern>;
+bool onComplexPattern(SelectionDAGISel *S, SDNode *Root, SDNode *Parent,
+                      SDValue Value, unsigned Number,
+                      SmallVectorImpl<std::pair<SDValue, SDNode *>> &Matched) {
+  return reportCheck(OfComplexPattern, Number, Value.getNode(), [&] {
+    return ComplexPattern::callOriginal(S, Root, Parent, Value, Number,
+                                        Matched);
+  });
+}
+
+void beginBlock(SelectionDAG &DAG) {
+  Active = ByDAG.lookup(&DAG);
+  Active->AreVectorsLegal = Active->HasTrace = false;
+
+  SelectionDAGISel *S = &Active->Selector;
+  Select::hook(S, onSelect);
+  PatternPredicate::hook(S, onPatternPredicate);
+  NodePredicate::hook(S, onNodePredicate<NodePredicate>);
+  OperandPredicate::hook(S, onNodePredicate<OperandPredicate>);
+  ComplexPattern::hook(S, onComplexPattern);
+
+  const MachineBasicBlock &Block = *S->FuncInfo->MBB;
+  const BasicBlock *IR = Block.getBasicBlock();
+  Event(Tag::Block) << Block.getNumber() << (IR ? IR->getName() : "");
+  enterPhase("initial");
+  Active->Nodes.reportDAG();
+}
+
+StringRef phaseOf(CombineLevel Level) {
+  switch (Level) {
+  case BeforeLegalizeTypes:
+    return "combined";
+  case AfterLegalizeTypes:
+    return "type-combined";
+  case AfterLegalizeVectorOps:
+    return "vector-combined";
+  case AfterLegalizeDAG:
+    return "legal-combined";
+  }
+  llvm_unreachable("unknown combine level");
+}
+
+/// The matcher deals with these in C++ before it looks at its table.
+bool bypassesTable(const SDNode &N) {
+  switch (N.getOpcode()) {
+  case ISD::ARITH_FENCE:
+  case ISD::AssertAlign:
+  case ISD::AssertSext:
+  case ISD::AssertZext:
+  case ISD::CONVERGENCECTRL_ANCHOR:
+  case ISD::CONVERGENCECTRL_ENTRY:
+  case ISD::CONVERGENCECTRL_LOOP:
+  case ISD::FREEZE:
+  case ISD::INLINEASM:
+  case ISD::INLINEASM_BR:
+  case ISD::JUMP_TABLE_DEBUG_INFO:
+  case ISD::MEMBARRIER:
+  case ISD::PATCHPOINT:
+  case ISD::READ_REGISTER:
+  case ISD::STACKMAP:
+  case ISD::WRITE_REGISTER:
+#if LLVM_VERSION_MAJOR >= 20
+  case ISD::FAKE_USE:
+#endif
+#if LLVM_VERSION_MAJOR >= 21
+  case ISD::AssertNoFPClass:
+#endif
+#if LLVM_VERSION_MAJOR >= 22
+  case ISD::RELOC_NONE:
+#endif
+    return true;
+  default:
+    return N.isUndef();
+  }
+}
+
+} // namespace
+
+PROBE_WRAP("_ZN4llvm16SelectionDAGISelC2ERNS_13TargetMachineENS_"
+           "15CodeGenOptLevelE",
+           void, ConstructSelector, SelectionDAGISel *S, TargetMachine &Machine,
+           CodeGenOptLevel Level) {
+  realConstructSelector(S, Machine, Level);
+  ByDAG[S->CurDAG] = new Watched(*S);
+}
+
+PROBE_WRAP("_ZN4llvm12SelectionDAGD1Ev", void, DestroyDAG, SelectionDAG *DAG) {
+  delete ByDAG.lookup(DAG);
+  ByDAG.erase(DAG);
+  realDestroyDAG(DAG);
+}
+
+#if LLVM_VERSION_MAJOR >= 20
+#define PROBE_ALIAS_RESULTS "14BatchAAResults"
+#else
+#define PROBE_ALIAS_RESULTS "9AAResults"
+#endif
+
+PROBE_WRAP(
+    "_ZN4llvm12SelectionDAG7CombineENS_12CombineLevelEPNS_" PROBE_ALIAS_RESULTS
+    "ENS_15CodeGenOptLevelE",
+    void, Combine, SelectionDAG *DAG, CombineLevel Level, void *Aliases,
+    CodeGenOptLevel OptLevel) {
+  if (Level == BeforeLegalizeTypes)
+    beginBlock(*DAG);
+  enterPhase(phaseOf(Level));
+  realCombine(DAG, Level, Aliases, OptLevel);
+  Active->Nodes.reportDAG();
+  if (Level == AfterLegalizeDAG)
+    enterPhase("trace");
+}
+
+PROBE_WRAP("_ZN4llvm12SelectionDAG13LegalizeTypesEv", bool, LegalizeTypes,
+           SelectionDAG *DAG) {
+  enterPhase(Active->AreVectorsLegal ? "vector-type-legalized"
+                                     : "type-legalized");
+  bool Changed = realLegalizeTypes(DAG);
+  Active->Nodes.reportDAG();
+  return Changed;
+}
+
+PROBE_WRAP("_ZN4llvm12SelectionDAG15LegalizeVectorsEv", bool, LegalizeVectors,
+           SelectionDAG *DAG) {
+  enterPhase("vector-legalized");
+  bool Changed = realLegalizeVectors(DAG);
+  Active->AreVectorsLegal = true;
+  if (Changed)
+    Active->Nodes.reportDAG();
+  return Changed;
+}
+
+PROBE_WRAP("_ZN4llvm12SelectionDAG8LegalizeEv", void, Legalize,
+           SelectionDAG *DAG) {
+  enterPhase("legalized");
+  realLegalize(DAG);
+  Active->Nodes.reportDAG();
+}
+
+PROBE_WRAP("_ZN4llvm16SelectionDAGISel16SelectCodeCommonEPNS_6SDNodeEPKhj",
+           void, MatchTable, SelectionDAGISel *S, SDNode *N,
+           const uint8_t *Table, unsigned Size) {
+  if (!bypassesTable(*N))
+    Event{Tag::Table};
+  realMatchTable(S, N, Table, Size);
+}
+
+PROBE_WRAP("_ZN4llvm18ScheduleDAGSDNodes3RunEPNS_12SelectionDAGEPNS_"
+           "17MachineBasicBlockE",
+           void, Schedule, void *Scheduler, SelectionDAG *DAG,
+           MachineBasicBlock *Block) {
+  enterPhase("selected");
+  Active->Nodes.reportDAG();
+  Active = nullptr;
+  enterPhase("");
+  realSchedule(Scheduler, DAG, Block);
+}
+
+void reportInterruptedSelection() {
+  Watched *Interrupted = std::exchange(Active, nullptr);
+  if (!Interrupted)
+    return;
+  Interrupted->Nodes.reportAddresses();
+  flushReport();
+  if (Interrupted->IsSelecting)
+    Interrupted->Nodes.reportEdit();
+}
+
+} // namespace probe

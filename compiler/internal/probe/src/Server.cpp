@@ -1,0 +1,181 @@
+// The fork server. It takes jobs from the socket that is its stdin, runs each
+// in a child of its own, and exits when that socket closes.
+#include "Jobs.h"
+#include "Report.h"
+#include "llvm/Support/ErrorHandling.h"
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <fcntl.h>
+#include <map>
+#include <new>
+#include <poll.h>
+#include <string>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <vector>
+
+using namespace probe;
+
+namespace {
+
+/// The descriptors that come with a job. The first four become the child's
+/// descriptors of the same number.
+enum Slot { Source, Stdout, Stderr, Report, Request, Status, SlotCount };
+static_assert(Report == ReportDescriptor);
+using Descriptors = std::array<int, SlotCount>;
+
+enum ExitCode { OutOfMemory = 86, BadRequest = 87 };
+
+struct Child {
+  int Status;
+  bool Killed = false;
+};
+
+std::map<pid_t, Child> Children;
+
+/// Every limit on a child is set here.
+void confine(rlim_t Memory, rlim_t Output) {
+  auto Limit = [](auto Resource, rlim_t Most) {
+    rlimit Now;
+    getrlimit(Resource, &Now);
+    Now.rlim_cur = Now.rlim_max = std::min(Most, Now.rlim_max);
+    if (setrlimit(Resource, &Now) != 0)
+      _exit(BadRequest);
+  };
+  Limit(RLIMIT_DATA, Memory);
+  Limit(RLIMIT_FSIZE, Output);
+  Limit(RLIMIT_CORE, 0);
+  std::set_new_handler([] { leave(OutOfMemory); });
+  llvm::install_bad_alloc_error_handler(
+      [](void *, const char *, bool) { leave(OutOfMemory); });
+}
+
+std::string readFile(int Descriptor) {
+  struct stat Info;
+  if (fstat(Descriptor, &Info) != 0)
+    _exit(BadRequest);
+  std::string Text(Info.st_size, '\0');
+  if (pread(Descriptor, Text.data(), Text.size(), 0) != Info.st_size)
+    _exit(BadRequest);
+  return Text;
+}
+
+[[noreturn]] void runChild(const Descriptors &Job, pid_t Server) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != Server)
+    _exit(BadRequest);
+  sigset_t None;
+  sigemptyset(&None);
+  sigprocmask(SIG_SETMASK, &None, nullptr);
+
+  // The words are the job, the two limits and llc's argv, each ended by a NUL.
+  std::string Text = readFile(Job[Request]);
+  std::vector<const char *> Words;
+  for (size_t At = 0; At < Text.size(); At += strlen(&Text[At]) + 1)
+    Words.push_back(&Text[At]);
+  if (Words.size() < 4)
+    _exit(BadRequest);
+
+  for (int Number : {Source, Stdout, Stderr, Report})
+    dup2(Job[Number], Number);
+  for (int Descriptor : Job)
+    close(Descriptor);
+  for (auto &[Pid, Sibling] : Children)
+    close(Sibling.Status);
+
+  confine(strtoull(Words[1], nullptr, 10), strtoull(Words[2], nullptr, 10));
+  parseOptions(Words.size() - 3, &Words[3]);
+  if (strcmp(Words[0], "subtarget") == 0)
+    describeSubtarget();
+  compile();
+}
+
+bool receive(Descriptors &Job) {
+  char Byte;
+  iovec Data = {&Byte, 1};
+  alignas(cmsghdr) char Rights[CMSG_SPACE(sizeof Job)];
+  msghdr Message = {};
+  Message.msg_iov = &Data;
+  Message.msg_iovlen = 1;
+  Message.msg_control = Rights;
+  Message.msg_controllen = sizeof Rights;
+  if (recvmsg(STDIN_FILENO, &Message, 0) <= 0)
+    return false;
+  cmsghdr *Header = CMSG_FIRSTHDR(&Message);
+  if (!Header || Header->cmsg_len != CMSG_LEN(sizeof Job))
+    return false;
+  memcpy(Job.data(), CMSG_DATA(Header), sizeof Job);
+  return true;
+}
+
+void start(const Descriptors &Job) {
+  pid_t Server = getpid();
+  pid_t Pid = fork();
+  if (Pid == 0)
+    runChild(Job, Server);
+  for (int Number : {Source, Stdout, Stderr, Report, Request})
+    close(Job[Number]);
+  if (Pid < 0)
+    close(Job[Status]);
+  else
+    Children[Pid] = {Job[Status]};
+}
+
+void reap(int Signals) {
+  signalfd_siginfo Info;
+  if (read(Signals, &Info, sizeof Info) < 0)
+    return;
+  int32_t WaitStatus;
+  for (pid_t Pid; (Pid = waitpid(-1, &WaitStatus, WNOHANG)) > 0;) {
+    int Socket = Children[Pid].Status;
+    send(Socket, &WaitStatus, sizeof WaitStatus, MSG_NOSIGNAL);
+    close(Socket);
+    Children.erase(Pid);
+  }
+}
+
+} // namespace
+
+int main() {
+  sigset_t ChildEnded;
+  sigemptyset(&ChildEnded);
+  sigaddset(&ChildEnded, SIGCHLD);
+  sigprocmask(SIG_BLOCK, &ChildEnded, nullptr);
+  // Holding this number keeps a job's descriptors clear of their new places,
+  // and leaves a child nothing of the server's.
+  dup2(signalfd(-1, &ChildEnded, 0), ReportDescriptor);
+  const int Signals = ReportDescriptor;
+
+  initializeLLVM();
+
+  for (;;) {
+    std::vector<pollfd> Watched = {{STDIN_FILENO, POLLIN, 0},
+                                   {Signals, POLLIN, 0}};
+    for (auto &[Pid, Running] : Children)
+      Watched.push_back({Running.Killed ? -1 : Running.Status, POLLIN, 0});
+    if (poll(Watched.data(), Watched.size(), -1) < 0)
+      continue;
+
+    // A client cancels a job by shutting its end of the status socket.
+    const pollfd *Next = Watched.data() + 2;
+    for (auto &[Pid, Running] : Children)
+      if (Next++->revents) {
+        kill(Pid, SIGKILL);
+        Running.Killed = true;
+      }
+    if (Watched[1].revents)
+      reap(Signals);
+    if (Watched[0].revents) {
+      Descriptors Job;
+      if (!receive(Job))
+        _exit(0);
+      start(Job);
+    }
+  }
+}

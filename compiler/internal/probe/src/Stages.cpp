@@ -1,0 +1,197 @@
+#include "Stages.h"
+#include "Report.h"
+#include "llvm/CodeGen/MachineConstantPool.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineJumpTableInfo.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/ModuleSlotTracker.h"
+#include "llvm/IR/ValueHandle.h"
+#include <deque>
+
+using namespace llvm;
+
+namespace probe {
+
+std::function<const MachineFunction *(Function &)> FindMachineFunction;
+
+namespace {
+
+struct Record {
+  unsigned Number;
+  std::string Name; // in the module now; empty for an unnamed function
+  WeakVH Definition;
+  std::string Text;
+  bool IsMachine = false, IsRemoved = false;
+};
+
+std::deque<Record> Records;
+StringMap<Record *> ByName;
+DenseMap<const Function *, Record *> ByAddress;
+std::unique_ptr<ModuleSlotTracker> Slots;
+
+/// Passes rebuild functions under the same name, and rename others in place,
+/// so a function is known first by its name and then by its address.
+Record *find(Function &F) {
+  if (Record *Namesake = ByName.lookup(F.getName()))
+    return Namesake;
+  Record *Same = ByAddress.lookup(&F);
+  if (Same && Same->Definition == &F && !F.getParent()->getFunction(Same->Name))
+    return Same;
+  return nullptr;
+}
+
+Record &declare(Function &F, bool IsFromSource) {
+  std::string Name = F.getName().str();
+  if (Name.empty()) {
+    raw_string_ostream Operand(Name);
+    F.printAsOperand(Operand, /*PrintType=*/false);
+    Name.erase(0, 1);
+  }
+  auto Attribute = [&](StringRef Key) {
+    return IsFromSource ? F.getFnAttribute(Key).getValueAsString() : "";
+  };
+  Event(Tag::Function) << Name << Attribute("target-cpu")
+                       << Attribute("target-features");
+  Record &New = Records.emplace_back();
+  New.Number = Records.size() - 1;
+  return New;
+}
+
+Record &recordOf(Function &F, bool IsFromSource = false) {
+  Record *R = find(F);
+  if (!R)
+    R = &declare(F, IsFromSource);
+  if (R->Name != F.getName()) {
+    ByName.erase(R->Name);
+    R->Name = F.getName().str();
+    if (F.hasName())
+      ByName[R->Name] = R;
+  }
+  R->Definition = &F;
+  ByAddress[&F] = R;
+  return *R;
+}
+
+/// Prints what MachineFunction::print does. That would number the whole module
+/// again on each call.
+void print(const MachineFunction &MF, raw_ostream &OS) {
+  OS << "# Machine code for function " << MF.getName() << ": ";
+  MF.getProperties().print(OS);
+  OS << '\n';
+  MF.getFrameInfo().print(MF, OS);
+  if (const MachineJumpTableInfo *Tables = MF.getJumpTableInfo())
+    Tables->print(OS);
+  MF.getConstantPool()->print(OS);
+
+  const MachineRegisterInfo &Registers = MF.getRegInfo();
+  if (!Registers.livein_empty()) {
+    const TargetRegisterInfo *Names = Registers.getTargetRegisterInfo();
+    OS << "Function Live Ins: ";
+    interleaveComma(Registers.liveins(), OS, [&](auto LiveIn) {
+      OS << printReg(LiveIn.first, Names);
+      if (LiveIn.second)
+        OS << " in " << printReg(LiveIn.second, Names);
+    });
+    OS << '\n';
+  }
+
+  ModuleSlotTracker &Numbers = slotsOf(MF.getFunction());
+  for (const MachineBasicBlock &Block : MF)
+    Block.print(OS << '\n', Numbers, /*Indexes=*/nullptr,
+                /*IsStandalone=*/true);
+  OS << "\n# End machine code for function " << MF.getName() << ".\n";
+}
+
+void reportRemoval(Record &R) {
+  if (!std::exchange(R.IsRemoved, true))
+    Event(Tag::Removed) << R.Number;
+}
+
+} // namespace
+
+ModuleSlotTracker &slotsOf(const Function &F) {
+  if (!Slots)
+    Slots = std::make_unique<ModuleSlotTracker>(F.getParent());
+  Slots->incorporateFunction(F);
+  return *Slots;
+}
+
+void declareFunctions(Module &M) {
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      recordOf(F, /*IsFromSource=*/true);
+}
+
+unsigned declarePass(StringRef Argument, StringRef Title, bool Scheduled) {
+  static unsigned Count;
+  Event(Tag::Pass) << Argument << Title << Scheduled;
+  return Count++;
+}
+
+void enterPass(unsigned Pass, Function *F) {
+  unsigned NumberPlusOne = F ? recordOf(*F).Number + 1 : 0;
+  Event(Tag::Enter) << Pass << NumberPlusOne;
+  flushReport();
+}
+
+void leavePass() {
+  Event{Tag::Leave};
+  flushReport();
+}
+
+void reportFunction(Function &F) {
+  Record &R = recordOf(F);
+  if (F.isDeclaration())
+    return reportRemoval(R);
+  const MachineFunction *MF =
+      FindMachineFunction ? FindMachineFunction(F) : nullptr;
+  if (R.IsMachine && !MF)
+    return; // It has been emitted and freed.
+  R.IsMachine = MF;
+
+  static std::string Text;
+  Text.clear();
+  {
+    raw_string_ostream OS(Text);
+    OS.SetBufferSize(4096); // Appending each token costs more than copying.
+    if (MF)
+      print(*MF, OS);
+    else
+      F.print(OS);
+    OS.flush();
+  }
+
+  // Passes change functions and say that they did not, so only text can tell.
+  bool Changed = Text != R.Text;
+  if (Changed) {
+    R.Text = Text;
+    if (!MF)
+      Slots.reset();
+  } else if (F.hasAvailableExternallyLinkage()) {
+    return; // Machine passes skip it.
+  }
+  Event(Tag::Text) << R.Number << R.IsMachine
+                   << (Changed ? StringRef(Text) : StringRef());
+}
+
+void reportModule(Module &M) {
+  Slots.reset();
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      reportFunction(F);
+  for (Record &R : Records) {
+    auto *F = cast_or_null<Function>(R.Definition);
+    if (!F || !F->getParent() || F->isDeclaration())
+      reportRemoval(R);
+  }
+  flushReport();
+}
+
+void reportAssembly(Function &F, uint64_t Begin, uint64_t End) {
+  unsigned Number = recordOf(F).Number;
+  Event(Tag::Assembly) << Number << Begin << End;
+}
+
+} // namespace probe

@@ -1,0 +1,111 @@
+package compiler
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
+)
+
+// A Subtarget lists what can be chosen for a target. If LLVM has no target for
+// the triple, there are no processors and no features.
+type Subtarget struct {
+	Triple     string   // the flags', else the source's, else the host's
+	Targets    []Target // all of this LLVM's, by name
+	Processors []string
+	Features   []Feature
+}
+
+// A Target is one of LLVM's backends.
+type Target struct {
+	Name        string // as -march takes it
+	Description string
+	Triple      string // one that chooses it
+}
+
+// A Feature is one entry of a target's feature table.
+type Feature struct {
+	Name, Description string
+	Enabled           bool // under -mcpu and -mattr
+	Default           bool // under -mcpu alone
+	// Because is the entry of -mattr, with its sign, that last switched the
+	// feature away from its default, by naming it or by implication.
+	Because string
+}
+
+// Subtarget describes the subtarget that the request's flags choose. Only the
+// source's triple counts, so the rest need not parse. Its errors are those of
+// Capture, and its results too are shared and must not be changed.
+func (c *Compiler) Subtarget(ctx context.Context, r Request) (*Subtarget, error) {
+	o, err := c.accept(r)
+	if err != nil {
+		return nil, err
+	}
+	// Other flags are left out, so that a half-typed one does no harm.
+	var flags, entries []string
+	for _, option := range splitOptions(r.Flags) {
+		switch {
+		case option.is("mattr"):
+			entries = append(entries, signedFeatures(option.value)...)
+		case option.is("mtriple", "march", "mcpu") && option.hasValue:
+			flags = append(flags, "-"+option.name+"="+option.value)
+		}
+	}
+	for _, entry := range entries {
+		flags = append(flags, "-mattr="+entry)
+	}
+	source := tripleSource(r.Source)
+	return c.subtargets.get(ctx, contentKey(o.Name, source, flags), func(ctx context.Context) (*Subtarget, bool, error) {
+		tables, err := o.probe.Tables(ctx, source, flags)
+		if err != nil {
+			return nil, false, err
+		}
+		return newSubtarget(tables, entries), true, nil
+	})
+}
+
+var tripleLine = regexp.MustCompile(`^\s*target\s+triple\s*=\s*"([^"]*)"`)
+
+// tripleSource returns the triple that a text names, or all of a bitcode file.
+func tripleSource(source []byte) []byte {
+	if bytes.HasPrefix(source, []byte("BC\xc0\xde")) || bytes.HasPrefix(source, []byte("\xde\xc0\x17\x0b")) {
+		return source
+	}
+	var triple []byte
+	for line := range bytes.Lines(source) {
+		if bytes.Contains(line, []byte("triple")) { // Far quicker than the pattern.
+			if match := tripleLine.FindSubmatch(line); match != nil {
+				triple = match[1]
+			}
+		}
+	}
+	return triple
+}
+
+func newSubtarget(tables *probe.Tables, entries []string) *Subtarget {
+	s := &Subtarget{Triple: tables.Triple, Processors: tables.Processors}
+	for _, target := range tables.Targets {
+		s.Targets = append(s.Targets, Target(target))
+	}
+	slices.SortFunc(s.Targets, func(a, b Target) int { return cmp.Compare(a.Name, b.Name) })
+	for _, row := range tables.Features {
+		f := Feature{Name: row.Name, Description: strings.TrimSpace(row.Description)}
+		for i, on := range row.States {
+			switch {
+			case i == 0:
+				f.Default = on
+			case on == f.Default:
+				f.Because = ""
+			case on != f.Enabled:
+				f.Because = entries[i-1]
+			}
+			f.Enabled = on
+		}
+		s.Features = append(s.Features, f)
+	}
+	return s
+}
