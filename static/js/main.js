@@ -1,1 +1,107 @@
-export {};
+// The explorer's page: changes to the store go to the server, and its panes come back.
+
+import { follow, restore } from "./address.js";
+import { Canvas } from "./canvas.js";
+import { enableControls } from "./controls.js";
+import { all, byId, scrollTo } from "./dom.js";
+import { createEditor } from "./editor.js";
+import { enableFrame } from "./frame.js";
+import { colourListings } from "./listing.js";
+import { morph } from "./morph.js";
+import { enableNavigation } from "./navigation.js";
+import { enableSearch } from "./search.js";
+import { enableSettings } from "./settings.js";
+import { Socket } from "./socket.js";
+import { Store } from "./store.js";
+
+/**
+ * How long typing must pause before it is sent, in milliseconds. A compile of a
+ * small input is over sooner than the next keystroke, so that waits hardly at all.
+ * @param {string} source
+ */
+const pause = (source) => Math.min(10 + source.length / 200, 400);
+
+/** @param {string} problem with the page itself; empty for none */
+function complain(problem) {
+  byId("complaint").textContent = problem;
+}
+
+enableFrame();
+/** @type {{state: import("./store.js").State, examples: {state: import("./store.js").State}[]}} */
+const start = JSON.parse(byId("start").textContent ?? "");
+const store = new Store(await restore(start.state).catch((error) => (complain(error.message), start.state)));
+const editor = await createEditor(store.state.input.source, (source) => store.type({ source }));
+const canvas = new Canvas(byId("canvas"), (node) => store.look({ node }));
+const markMatches = enableSearch(canvas);
+const filterFeatures = enableSettings(store);
+enableNavigation((change) => store.look(change));
+enableControls({ store, canvas, editor, examples: start.examples });
+
+/** @type {Record<string, string>} panes that came for an outdated state, and wait for the latest */
+let waiting = {};
+/** @type {import("./store.js").Settings | undefined} */
+let tidied;
+
+/** @param {Record<string, string>} panes */
+function show(panes) {
+  for (const [id, html] of Object.entries(panes)) {
+    if (id === "canvas") canvas.update(() => morph(byId(id), html));
+    else morph(byId(id), html);
+  }
+  if ("features" in panes) filterFeatures();
+  if ("canvas" in panes) markMatches();
+  if ("diff" in panes) colourListings();
+  if ("rail" in panes || "steps" in panes) all(document, ":is(#rail, #steps) [aria-selected=true]").forEach((row) => scrollTo(row));
+}
+
+/** The panes whose controls run ahead of the server, and so are put right after every reply. */
+const controlPanes = ["rail", "pickers", "features", "place"];
+/** @type {Record<string, string>} */
+const lastControls = {};
+
+const socket = new Socket(() => store.state, {
+  connected(up) {
+    byId("progress").textContent = up ? "" : "Connection lost. Reconnecting…";
+  },
+  reply({ panes, result, done, progress }, latest) {
+    if (progress !== undefined) byId("progress").textContent = progress;
+    Object.assign(waiting, panes);
+    if (!latest) return;
+    for (const id of controlPanes) {
+      if (id in waiting) lastControls[id] = waiting[id];
+      else if (result && id in lastControls && touched.delete(id)) waiting[id] = lastControls[id];
+    }
+    show(waiting);
+    waiting = {};
+    if (result) {
+      store.parsed = result.parsed;
+      editor.showFailure(result.failure);
+      tidied = result.settings;
+      if (document.activeElement !== byId("more")) store.tidy(tidied);
+    }
+    if (done) byId("stage").ariaBusy = "false";
+  },
+});
+
+/** @type {Set<string>} */
+const touched = new Set();
+for (const id of controlPanes) byId(id).addEventListener(id === "rail" ? "click" : "input", () => touched.add(id));
+// Flags that have a picker move into it once the user is done with the field.
+byId("more").addEventListener("blur", () => tidied && store.tidy(tidied));
+
+let timer = 0;
+store.subscribe((cause) => {
+  if (cause === "tidy") return;
+  const { input, view } = store.state;
+  if (cause === "open") editor.setText(input.source);
+  complain("");
+  canvas.select(view.node ?? "");
+  tidied = undefined;
+  byId("stage").ariaBusy = "true";
+  clearTimeout(timer);
+  socket.outdate();
+  if (cause === "typing") timer = setTimeout(() => socket.send(), pause(input.source));
+  else socket.send();
+});
+canvas.select(store.state.view.node ?? "");
+follow(store, complain);

@@ -1,0 +1,103 @@
+// CodeMirror, set up for LLVM IR. This is the only code that is bundled.
+
+import { defaultKeymap, history, historyKeymap, toggleComment } from "@codemirror/commands";
+import { bracketMatching } from "@codemirror/language";
+import { setDiagnostics } from "@codemirror/lint";
+import { search, searchKeymap } from "@codemirror/search";
+import { Annotation, EditorState, StateEffect, StateField } from "@codemirror/state";
+import { Decoration, EditorView, WidgetType, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
+import { tokens } from "../js/syntax.js";
+
+/** Marks the changes that are not the user's typing. */
+const fromPage = Annotation.define();
+
+/** @param {EditorView} view */
+function colours(view) {
+  const marks = [];
+  for (let at = view.viewport.from; at <= view.viewport.to; ) {
+    const line = view.state.doc.lineAt(at);
+    for (const { from, to, kind } of tokens("ir", line.text)) {
+      marks.push(Decoration.mark({ class: `tok-${kind}` }).range(line.from + from, line.from + to));
+    }
+    at = line.to + 1;
+  }
+  return Decoration.set(marks);
+}
+
+/** LLVM's message, shown under the line it is about. */
+class Problem extends WidgetType {
+  /** @param {string} message */
+  constructor(message) {
+    super();
+    this.message = message;
+  }
+
+  toDOM() {
+    const element = document.createElement("div");
+    element.className = "cm-problem";
+    element.textContent = this.message;
+    return element;
+  }
+}
+
+/** @type {import("@codemirror/state").StateEffectType<import("@codemirror/view").DecorationSet>} */
+const setProblem = StateEffect.define();
+const problem = StateField.define({
+  create: () => Decoration.none,
+  update: (shown, { effects, changes }) => effects.find((effect) => effect.is(setProblem))?.value ?? shown.map(changes),
+  provide: (field) => EditorView.decorations.from(field),
+});
+
+/**
+ * @param {HTMLElement} parent
+ * @param {string} doc
+ * @param {(text: string) => void} edited
+ * @returns {import("../js/editor.js").Editor}
+ */
+export function mount(parent, doc, edited) {
+  const view = new EditorView({
+    parent,
+    doc,
+    extensions: [
+      lineNumbers(),
+      history(),
+      search({ top: true }),
+      bracketMatching(),
+      highlightActiveLine(),
+      highlightSpecialChars(),
+      problem,
+      keymap.of([{ key: "Mod-/", run: toggleComment }, ...defaultKeymap, ...historyKeymap, ...searchKeymap]),
+      EditorState.languageData.of(() => [{ commentTokens: { line: ";" } }]),
+      EditorView.lineWrapping,
+      EditorView.decorations.of(colours),
+      EditorView.contentAttributes.of({ "aria-label": "IR", tabindex: "0" }),
+      EditorView.cspNonce.of(document.querySelector("script")?.nonce ?? ""),
+      EditorView.updateListener.of((update) => {
+        if (update.docChanged && !update.transactions.some((t) => t.annotation(fromPage))) edited(update.state.doc.toString());
+      }),
+    ],
+  });
+  const lineAt = (/** @type {number} */ number) => view.state.doc.line(Math.min(number, view.state.doc.lines));
+  return {
+    setText(text) {
+      if (text === view.state.doc.toString()) return;
+      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text }, selection: { anchor: 0 }, scrollIntoView: true, annotations: fromPage.of(true) });
+    },
+    showFailure(failure) {
+      if (!failure?.line) {
+        if (view.state.field(problem).size) view.dispatch(setDiagnostics(view.state, []), { effects: setProblem.of(Decoration.none) });
+        return;
+      }
+      const line = lineAt(failure.line);
+      const from = Math.min(line.from + Math.max((failure.column ?? 1) - 1, 0), line.to);
+      const to = from + (/^\S*/.exec(line.text.slice(from - line.from))?.[0].length ?? 0);
+      const message = failure.message.split("\n")[0];
+      const note = Decoration.widget({ widget: new Problem(message), block: true, side: 1 }).range(line.to);
+      view.dispatch(setDiagnostics(view.state, [{ from, to, severity: "error", message }]), { effects: setProblem.of(Decoration.set(note)) });
+    },
+    focus(line) {
+      view.focus();
+      if (line) view.dispatch({ selection: { anchor: lineAt(line).from }, scrollIntoView: true });
+    },
+  };
+}

@@ -1,0 +1,170 @@
+// Pan and zoom. Every viewport of a canvas shares one camera, which links those side by side.
+
+import { all, first } from "./dom.js";
+
+/** Below this, opcodes cannot be read, so a graph opens cropped rather than smaller. */
+const readable = 0.8;
+const [nearest, farthest, largestFit] = [3, 0.02, 1.3];
+/** A pointer that moves less than this has clicked. */
+const dragThreshold = 4;
+
+/** @typedef {{x: number, y: number}} Point */
+
+/**
+ * Returns the centre of a node, in its graph's own units.
+ * @param {Element} node
+ * @returns {Point}
+ */
+export function centreOf(node) {
+  const [x, y] = (node.getAttribute("transform")?.match(/-?\d+/g) ?? []).map(Number);
+  const box = node.querySelector(".box");
+  return { x: x + Number(box?.getAttribute("width")) / 2, y: y + Number(box?.getAttribute("height")) / 2 };
+}
+
+export class Camera {
+  x = 0;
+  y = 0;
+  scale = 1;
+  /** Whether the user has moved it. Until then each new graph is framed afresh. */
+  moved = false;
+  #canvas;
+  /** @type {Map<number, Point>} */
+  #pointers = new Map();
+  #dragged = 0;
+
+  /**
+   * @param {HTMLElement} canvas
+   * @param {boolean} sharesWheel whether the wheel should scroll the page until the graph is clicked
+   */
+  constructor(canvas, sharesWheel) {
+    this.#canvas = canvas;
+    canvas.addEventListener("wheel", (event) => this.#wheel(event, sharesWheel), { passive: false });
+    canvas.addEventListener("pointerdown", (event) => {
+      if (!viewportOf(event) || event.button > 1) return;
+      this.#pointers.set(event.pointerId, event);
+      this.#dragged = 0;
+    });
+    addEventListener("pointermove", (event) => this.#drag(event));
+    for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
+      addEventListener(type, (event) => {
+        this.#pointers.delete(event.pointerId);
+        first(canvas, ".dragging")?.classList.remove("dragging");
+      });
+    }
+    canvas.addEventListener("click", (event) => viewportOf(event) && this.#dragged > dragThreshold && event.stopPropagation(), true);
+  }
+
+  /**
+   * @param {WheelEvent} event
+   * @param {boolean} sharesWheel
+   */
+  #wheel(event, sharesWheel) {
+    const viewport = viewportOf(event);
+    if (!viewport || (sharesWheel && !event.ctrlKey && document.activeElement !== viewport)) return;
+    event.preventDefault();
+    const { left, top } = viewport.getBoundingClientRect();
+    const lines = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 20;
+    if (event.shiftKey || (event.deltaX !== 0 && !event.ctrlKey)) this.pan(-event.deltaX * lines, -event.deltaY * lines);
+    else this.zoom(Math.exp(-Math.max(-120, Math.min(120, event.deltaY * lines * (event.ctrlKey ? 5 : 1))) / 600), { x: event.x - left, y: event.y - top });
+  }
+
+  /** @param {PointerEvent} event */
+  #drag(event) {
+    const last = this.#pointers.get(event.pointerId);
+    if (!last) return;
+    const other = [...this.#pointers].find(([id]) => id !== event.pointerId)?.[1];
+    this.#pointers.set(event.pointerId, event);
+    this.#dragged += Math.hypot(event.x - last.x, event.y - last.y);
+    if (this.#dragged <= dragThreshold) return;
+    viewportOf(event)?.classList.add("dragging");
+    if (other) this.zoom(Math.hypot(event.x - other.x, event.y - other.y) / Math.hypot(last.x - other.x, last.y - other.y));
+    else this.pan(event.x - last.x, event.y - last.y);
+  }
+
+  /** The size of a viewport, and of the largest graph. */
+  get sizes() {
+    const viewport = first(this.#canvas, ".viewport");
+    const largest = (/** @type {string} */ side) => Math.max(1, ...all(this.#canvas, ".viewport > .graph").map((svg) => Number(svg.getAttribute(side))));
+    return { room: { x: viewport?.clientWidth ?? 0, y: viewport?.clientHeight ?? 0 }, graph: { x: largest("width"), y: largest("height") } };
+  }
+
+  apply() {
+    for (const svg of all(this.#canvas, ".viewport > .graph")) {
+      svg.style.transform = `translate(${Math.round(this.x)}px, ${Math.round(this.y)}px) scale(${this.scale})`;
+    }
+    this.#canvas.dispatchEvent(new Event("camera"));
+  }
+
+  /**
+   * @param {number} dx
+   * @param {number} dy
+   */
+  pan(dx, dy) {
+    this.x += dx;
+    this.y += dy;
+    this.moved = true;
+    this.apply();
+  }
+
+  /**
+   * @param {number} factor
+   * @param {Point} [about] in the viewport; its middle by default
+   */
+  zoom(factor, about = { x: this.sizes.room.x / 2, y: this.sizes.room.y / 2 }) {
+    const ratio = Math.min(nearest, Math.max(farthest, this.scale * factor)) / this.scale;
+    this.scale *= ratio;
+    this.pan((about.x - this.x) * (1 - ratio), (about.y - this.y) * (1 - ratio));
+  }
+
+  /** Shows the whole graph, however small that makes it. */
+  fit() {
+    this.frame(undefined, farthest);
+    this.moved = true;
+  }
+
+  /**
+   * Shows as much as can be read, around a point of the graph.
+   * @param {Point} [around]
+   * @param {number} [smallest]
+   */
+  frame(around, smallest = readable) {
+    const { room, graph } = this.sizes;
+    this.scale = Math.max(smallest, Math.min(largestFit, room.x / graph.x, room.y / graph.y));
+    for (const axis of /** @type {const} */ (["x", "y"])) {
+      const spare = room[axis] - graph[axis] * this.scale;
+      const centred = around ? room[axis] / 2 - around[axis] * this.scale : spare / 2;
+      this[axis] = spare >= 0 ? spare / 2 : Math.min(0, Math.max(spare, centred));
+    }
+    this.moved = false;
+    this.apply();
+  }
+
+  /**
+   * Returns where a point of the graph is in the viewport.
+   * @param {Point} point
+   */
+  project(point) {
+    return { x: this.x + point.x * this.scale, y: this.y + point.y * this.scale };
+  }
+
+  /** @param {Point} point of the graph */
+  sees(point) {
+    const [{ x, y }, { room }] = [this.project(point), this.sizes];
+    const margin = Math.min(30, room.y / 4);
+    return x > margin && y > margin && x < room.x - margin && y < room.y - margin;
+  }
+
+  /**
+   * Puts a point of the graph at a place in the viewport.
+   * @param {Point} point
+   * @param {Point} [place] its middle by default
+   */
+  put(point, place = { x: this.sizes.room.x / 2, y: this.sizes.room.y / 2 }) {
+    this.x = place.x - point.x * this.scale;
+    this.y = place.y - point.y * this.scale;
+    this.apply();
+  }
+}
+
+/** @param {Event} event */
+const viewportOf = (event) => (event.target instanceof Element ? event.target.closest(".viewport") : null);

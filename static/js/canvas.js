@@ -1,0 +1,157 @@
+// The stage in view, as a graph or a listing: what is selected in it, and how it follows an update.
+
+import { Camera, centreOf } from "./camera.js";
+import { all, classify, first, on, scrollTo } from "./dom.js";
+import { colourListings, lightValue } from "./listing.js";
+
+/** @typedef {import("./camera.js").Point} Point */
+
+export class Canvas {
+  #element;
+  #selected = "";
+  /** What the camera last looked at. */
+  #last = { subject: "", stage: "", focus: "" };
+
+  /**
+   * @param {HTMLElement} element
+   * @param {(id: string) => void} choose called when the user selects something, or nothing
+   * @param {boolean} [embedded]
+   */
+  constructor(element, choose, embedded = false) {
+    this.#element = element;
+    this.camera = new Camera(element, embedded);
+    on("click", ".viewport, #canvas .listing", (_, { target }) => {
+      if (!(target instanceof Element) || target.closest("button, [data-view]") || getSelection()?.isCollapsed === false) return;
+      const value = target.closest(".tok-value")?.textContent ?? target.closest("[data-language=dag] .chunk > div")?.querySelector(".tok-value")?.textContent;
+      choose(value ?? target.getAttribute("data-leaf") ?? target.closest(".node")?.getAttribute("data-node") ?? "");
+    });
+    on("keydown", ".viewport", (viewport, event) => {
+      const step = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
+      if (!step) return;
+      event.preventDefault();
+      if (event.shiftKey) this.camera.pan(-80 * step[0], -80 * step[1]);
+      else choose(this.#neighbour(viewport, step[0], step[1]) ?? this.#selected);
+    });
+    new ResizeObserver(() => this.camera.moved || this.#frame()).observe(element);
+  }
+
+  /**
+   * Returns the box that shows a node, or the first that a leaf is folded into.
+   * @param {string} id
+   */
+  #node(id) {
+    const name = CSS.escape(id);
+    return (id && all(this.#element, `[data-node="${name}"], [data-leaf="${name}"]`).at(-1)?.closest(".node")) || undefined;
+  }
+
+  /**
+   * Makes a change to the content, and keeps the user's place through it.
+   * @param {() => void} change
+   */
+  update(change) {
+    const { camera } = this;
+    const before = new Map(all(this.#element, ".node").map((node) => [node.dataset.node ?? "", camera.project(centreOf(node))]));
+    change();
+    colourListings();
+    const content = first(this.#element, "[data-subject]");
+    const now = { subject: content?.dataset.subject ?? "", stage: content?.dataset.stageName ?? "", focus: content?.dataset.focus ?? "" };
+    const last = this.#last;
+    this.#last = now;
+    const definition = this.#light();
+    if (!first(this.#element, ".viewport")) {
+      if (now.subject !== last.subject) content?.scrollTo(0, 0);
+      if (now.stage !== last.stage) scrollTo(definition, "center");
+      return;
+    }
+    const focus = this.#node(now.focus);
+    classify(this.#element, "focus", focus ? [focus] : []);
+    const stepped = now.stage === last.stage && now.focus !== last.focus;
+    const holds = camera.moved || stepped || (before.has(this.#selected) && this.#node(this.#selected));
+    if (now.subject !== last.subject || !holds) {
+      this.#frame();
+      return;
+    }
+    if (stepped || now.stage !== last.stage) this.#anchor(before, [now.focus, this.#selected]);
+    camera.apply();
+    if (stepped && focus) this.reveal(focus);
+    else if (camera.scale > 0.5 && !all(this.#element, ".node").some((node) => camera.sees(centreOf(node)))) camera.put(this.#interest());
+  }
+
+  /**
+   * Keeps one node where it was on screen: a preferred one, or else that nearest the middle.
+   * @param {Map<string, Point>} before
+   * @param {string[]} preferred
+   */
+  #anchor(before, preferred) {
+    const { room } = this.camera.sizes;
+    const offCentre = (/** @type {Point} */ p) => Math.hypot(p.x - room.x / 2, p.y - room.y / 2);
+    const nearestFirst = [...before].sort(([, a], [, b]) => offCentre(a) - offCentre(b)).map(([id]) => id);
+    for (const id of [...preferred, ...nearestFirst]) {
+      const node = before.has(id) && this.#node(id);
+      if (node) {
+        this.camera.put(centreOf(node), before.get(id));
+        return;
+      }
+    }
+  }
+
+  /** @returns {Point} where a graph too big to show whole should open */
+  #interest() {
+    const node = this.#node(this.#last.focus) ?? this.#node(this.#selected) ?? first(this.#element, ".node:is(.changed, .added, .removed)");
+    const top = all(this.#element, ".node").map(centreOf).sort((a, b) => a.y - b.y).slice(0, 10);
+    return node ? centreOf(node) : { x: top.map((p) => p.x).sort((a, b) => a - b)[top.length >> 1] ?? 0, y: 0 };
+  }
+
+  #frame() {
+    this.camera.frame(this.#interest());
+  }
+
+  /** @param {Element} element a node or a line */
+  reveal(element) {
+    if (!element.matches(".node")) scrollTo(element, "center");
+    else if (!this.camera.sees(centreOf(element))) this.camera.put(centreOf(element));
+  }
+
+  /** @param {string} id of a node or a register; empty for none */
+  select(id) {
+    if (id === this.#selected) return;
+    this.#selected = id;
+    const chosen = this.#light() ?? this.#node(id);
+    // A listing stays put under the pointer that clicked in it.
+    if (chosen && !this.#element.matches(":has(.listing:hover)")) this.reveal(chosen);
+  }
+
+  /** @returns {HTMLElement | undefined} the line that defines the selection */
+  #light() {
+    const id = this.#selected;
+    const name = CSS.escape(id);
+    for (const graph of all(this.#element, ".graph")) {
+      const chosen = id ? all(graph, `[data-node="${name}"], [data-leaf="${name}"]`) : [];
+      const edges = id ? all(graph, `[data-from="${name}"], [data-to="${name}"]`) : [];
+      const ends = new Set(edges.flatMap((edge) => [edge.dataset.from, edge.dataset.to]));
+      const holders = chosen.map((element) => element.closest(".node"));
+      const related = id ? all(graph, ".node").filter((node) => node.dataset.node !== id && (ends.has(node.dataset.node) || holders.includes(node))) : [];
+      classify(graph, "selected", chosen);
+      classify(graph, "related", [...edges, ...related]);
+      graph.classList.toggle("lit", chosen.length > 0);
+    }
+    return lightValue(this.#element, id);
+  }
+
+  /**
+   * Returns the nearest node in a direction: up and down along edges, sideways by place.
+   * @param {Element} viewport
+   * @param {number} dx
+   * @param {number} dy
+   */
+  #neighbour(viewport, dx, dy) {
+    const from = first(viewport, ".node.selected");
+    if (!from) return (first(viewport, ".node.focus") ?? first(viewport, ".node.root") ?? first(viewport, ".node"))?.dataset.node;
+    const origin = centreOf(from);
+    const candidates = all(viewport, dy ? ".node.related" : ".node").map((node) => {
+      const [x, y] = [centreOf(node).x - origin.x, centreOf(node).y - origin.y];
+      return { id: node.dataset.node, ahead: x * dx + y * dy, distance: Math.hypot(x, y * (dx ? 4 : 1)) };
+    });
+    return candidates.filter(({ ahead }) => ahead > 0).sort((a, b) => a.distance - b.distance)[0]?.id;
+  }
+}

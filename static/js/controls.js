@@ -1,0 +1,104 @@
+// What each button and key does. A button names its action in data-do.
+
+import { byId, first, on, scrollTo } from "./dom.js";
+import { flipTheme, fold } from "./frame.js";
+import { stepControl, stepStage } from "./navigation.js";
+
+/** @type {Record<string, [action: string, value?: string]>} */
+const keys = {
+  j: ["next-stage"],
+  k: ["previous-stage"],
+  J: ["next-function"],
+  K: ["previous-function"],
+  "]": ["next-block"],
+  "[": ["previous-block"],
+  ".": ["next-step"],
+  ",": ["previous-step"],
+  1: ["stage", "initial"],
+  2: ["stage", "legalized"],
+  3: ["stage", "trace"],
+  4: ["stage", "selected"],
+  5: ["stage", "asm"],
+  g: ["form"],
+  "/": ["search"],
+  "+": ["zoom-in"],
+  "=": ["zoom-in"],
+  "-": ["zoom-out"],
+  f: ["fit"],
+  e: ["line"],
+  m: ["features"],
+  "{": ["fold-left"],
+  "}": ["fold-right"],
+  "?": ["keys"],
+  Escape: ["deselect"],
+};
+
+/**
+ * @param {string} id of the element whose text to copy
+ * @param {HTMLElement} [button]
+ */
+async function copy(id, button) {
+  const source = byId(id);
+  // Only secure origins have a clipboard, and a team's host may not be one.
+  if (navigator.clipboard) await navigator.clipboard.writeText(source.textContent ?? "");
+  else getSelection()?.selectAllChildren(source);
+  if (!button) return;
+  button.textContent = navigator.clipboard ? "Copied" : "Selected";
+  setTimeout(() => (button.textContent = "Copy"), 1200);
+}
+
+/**
+ * @param {object} page
+ * @param {import("./store.js").Store} page.store
+ * @param {import("./canvas.js").Canvas} page.canvas
+ * @param {import("./editor.js").Editor} page.editor
+ * @param {{state: import("./store.js").State}[]} page.examples
+ */
+export function enableControls({ store, canvas, editor, examples }) {
+  /** @type {Record<string, (value: string, button?: HTMLElement) => unknown>} */
+  const actions = {
+    "next-stage": () => stepStage(1),
+    "previous-stage": () => stepStage(-1),
+    "next-function": () => stepControl("#function", 1),
+    "previous-function": () => stepControl("#function", -1),
+    "next-block": () => stepControl("#block", 1),
+    "previous-block": () => stepControl("#block", -1),
+    "next-step": () => stepControl("#step", 1),
+    "previous-step": () => stepControl("#step", -1),
+    stage: (stage) => store.look({ stage }),
+    form: () => first(document, "#form [aria-pressed=false]")?.click(),
+    deselect: () => store.look({ node: "" }),
+    unfold: () => byId("rail").classList.toggle("unfolded"),
+    search: () => byId("search", HTMLInputElement).select(),
+    "zoom-in": () => canvas.camera.zoom(1.25),
+    "zoom-out": () => canvas.camera.zoom(0.8),
+    fit: () => canvas.camera.fit(),
+    "listing-line": (line) => scrollTo(first(byId("canvas"), `[data-n="${line}"]`), "center"),
+    line: (line) => (fold("left", false), editor.focus(Number(line))),
+    features: () => (fold("left", false), byId("feature-filter", HTMLInputElement).select()),
+    example: (index) => {
+      const { state } = examples[Number(index)];
+      store.open({ ...state, input: { ...state.input, llvm: store.state.input.llvm } });
+    },
+    "fold-left": () => fold("left"),
+    "fold-right": () => fold("right"),
+    theme: flipTheme,
+    keys: () => byId("keys", HTMLDialogElement).showModal(),
+    copy,
+  };
+
+  on("click", "[data-do]", (button) => actions[button.dataset.do ?? ""]?.(button.value, button));
+
+  document.addEventListener("keydown", (event) => {
+    const { target, key } = event;
+    if (event.defaultPrevented || event.metaKey || (event.ctrlKey && !event.altKey) || first(document, "dialog[open], :popover-open")) return;
+    if (target instanceof HTMLElement && target.matches("textarea, select, [contenteditable], input:not([type=checkbox], [type=range])")) {
+      if (key === "Escape") (first(byId("canvas"), "[tabindex]") ?? byId("search")).focus();
+      return;
+    }
+    if (!Object.hasOwn(keys, key)) return;
+    event.preventDefault();
+    const [action, value = ""] = keys[key];
+    actions[action](value);
+  });
+}

@@ -1,0 +1,51 @@
+// The pickers, the feature list and the field of extra flags.
+
+import { all, byId, on } from "./dom.js";
+
+/**
+ * Returns the change that a picker makes.
+ * @param {import("./store.js").Input} input
+ * @param {string} field
+ * @param {string} value
+ * @returns {Partial<import("./store.js").Input>}
+ */
+export function pick(input, field, value) {
+  if (field !== "triple") return { [field]: value };
+  // Processors and features belong to one architecture, and -march would override the new one.
+  return { triple: value, cpu: "", features: [], more: input.more.replace(/(^|\s)--?march[= ]\S+/g, "").trim() };
+}
+
+/**
+ * @param {import("./store.js").Store} store
+ * @returns {() => void} filters the features again, after the list has changed
+ */
+export function enableSettings(store) {
+  const [filter, more] = [byId("feature-filter", HTMLInputElement), byId("more", HTMLInputElement)];
+
+  on("change", "[data-set^='input.']", (picker) => store.set(pick(store.state.input, picker.dataset.set?.split(".")[1] ?? "", picker.value)));
+
+  on("change", "[data-feature]", (box) => {
+    const entry = (box.checked ? "+" : "-") + box.dataset.feature;
+    const { features } = store.state.input;
+    const others = features.filter((other) => other.slice(1) !== box.dataset.feature);
+    // Flipping a feature back withdraws the change, and so all that it switched with it.
+    const undoes = others.length < features.length && !features.includes(entry) && box.checked === box.hasAttribute("data-default");
+    store.set({ features: undoes ? others : [...others, entry] });
+  });
+  on("click", "[data-do=drop-feature]", (chip) => store.set({ features: store.state.input.features.filter((entry) => entry !== chip.value) }));
+
+  more.addEventListener("input", () => store.type({ more: more.value }));
+  const showMore = () => more.value === store.state.input.more || (more.value = store.state.input.more);
+  store.subscribe(showMore);
+  showMore();
+
+  function applyFilter() {
+    const words = filter.value.toLowerCase().split(/\s+/).map((word) => word.replace(/^[-+]/, ""));
+    for (const row of all(byId("features"), ".feature")) {
+      const text = row.textContent?.toLowerCase() ?? "";
+      row.hidden = !words.every((word) => text.includes(word));
+    }
+  }
+  filter.addEventListener("input", applyFilter);
+  return applyFilter;
+}

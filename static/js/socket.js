@@ -1,0 +1,71 @@
+// The connection to the server. web/internal/live is the other end.
+
+/**
+ * @typedef {import("./store.js").State} State
+ * @typedef {{message: string, line?: number, column?: number}} Failure
+ * @typedef {{parsed: boolean, stale: boolean, settings: import("./store.js").Settings, failure?: Failure}} Result
+ * @typedef {{seq: number, panes?: Record<string, string>, result?: Result, done?: boolean, progress?: string}} Reply
+ */
+
+const longestRetry = 2000;
+
+export class Socket {
+  /** @type {WebSocket | undefined} */
+  #socket;
+  /** @type {string[]} the sources that the server has from the last update */
+  #sources = [];
+  #seq = 0;
+  #retry = 0;
+  #state;
+  #events;
+
+  /**
+   * @param {() => State} state
+   * @param {{reply: (reply: Reply, latest: boolean) => void, connected: (up: boolean) => void}} events
+   */
+  constructor(state, events) {
+    this.#state = state;
+    this.#events = events;
+    this.#connect();
+  }
+
+  #connect() {
+    const url = new URL("ws", document.baseURI);
+    url.protocol = url.protocol.replace("http", "ws");
+    const socket = (this.#socket = new WebSocket(url));
+    socket.onopen = () => {
+      this.#sources = [];
+      this.#events.connected(true);
+      this.send();
+    };
+    socket.onmessage = (event) => {
+      /** @type {Reply} */
+      const reply = JSON.parse(event.data);
+      if (reply.done) this.#retry = 0;
+      this.#events.reply(reply, reply.seq === this.#seq);
+    };
+    socket.onclose = () => {
+      this.#events.connected(false);
+      this.#retry = Math.min(this.#retry * 2 + 100, longestRetry);
+      setTimeout(() => this.#connect(), this.#retry);
+    };
+  }
+
+  /** Marks every reply so far as outdated, ahead of a send that is held back. */
+  outdate() {
+    this.#seq++;
+  }
+
+  /** Sends the state. While there is no connection it waits for the next. */
+  send() {
+    this.outdate();
+    if (this.#socket?.readyState !== WebSocket.OPEN) return;
+    const state = this.#state();
+    const { input, compare } = state;
+    const texts = compare.base ? [input.source, compare.base.source] : [input.source];
+    const sources = texts.map((text) => (this.#sources.includes(text) ? this.#sources.indexOf(text) : text));
+    this.#sources = texts;
+    const bare = { ...state, input: { ...input, source: "" }, compare: { ...compare, base: compare.base && { ...compare.base, source: "" } } };
+    this.#socket.send(JSON.stringify({ seq: this.#seq, state: bare, sources }));
+  }
+}

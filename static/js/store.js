@@ -1,0 +1,112 @@
+// The page's state, which web/internal/state defines, and every way to change it.
+
+/**
+ * @typedef {object} Settings
+ * @property {string} llvm
+ * @property {string} triple
+ * @property {string} cpu
+ * @property {string} opt
+ * @property {string} selector
+ * @property {string[]} features
+ * @property {string} more
+ *
+ * @typedef {Settings & {source: string}} Input
+ *
+ * @typedef {object} Comparison
+ * @property {Input} [base]
+ *
+ * @typedef {object} View
+ * @property {string} [func]
+ * @property {number} [block]
+ * @property {string} [stage]
+ * @property {string} [node]
+ * @property {number} [step]
+ * @property {boolean} [dagAsText]
+ * @property {boolean} [codeAsGraph]
+ *
+ * @typedef {{version: number, input: Input, compare: Comparison, view: View}} State
+ *
+ * @typedef {"open" | "typing" | "setting" | "view" | "tidy"} Cause
+ */
+
+/** Keystrokes closer together than this are one change, in milliseconds. */
+const burst = 1500;
+
+export class Store {
+  /** @type {((cause: Cause) => void)[]} */
+  #listeners = [];
+  #lastKeystroke = -Infinity;
+  /** Whether the input parses, as far as is known. */
+  parsed = true;
+
+  /** @param {State} state */
+  constructor(state) {
+    this.state = state;
+  }
+
+  /** @param {(cause: Cause) => void} listener */
+  subscribe(listener) {
+    this.#listeners.push(listener);
+  }
+
+  /**
+   * @param {Cause} cause
+   * @param {Partial<State>} change
+   */
+  #change(cause, change) {
+    this.state = { ...this.state, ...change };
+    for (const listener of this.#listeners) listener(cause);
+  }
+
+  /** @param {State} state */
+  open(state) {
+    this.#lastKeystroke = -Infinity;
+    this.parsed = true;
+    this.#change("open", state);
+  }
+
+  /** @param {Partial<Input>} change */
+  type(change) {
+    const continues = performance.now() - this.#lastKeystroke < burst;
+    this.#lastKeystroke = performance.now();
+    this.#changeInput("typing", change, continues);
+  }
+
+  /** @param {Partial<Input>} change */
+  set(change) {
+    this.#lastKeystroke = -Infinity;
+    this.#changeInput("setting", change, false);
+  }
+
+  /**
+   * @param {Cause} cause
+   * @param {Partial<Input>} change
+   * @param {boolean} continues
+   */
+  #changeInput(cause, change, continues) {
+    const { input, compare } = this.state;
+    const base = continues || !this.parsed ? compare.base : input;
+    this.#change(cause, { input: { ...input, ...change }, compare: { ...compare, base } });
+  }
+
+  /**
+   * Takes the server's spelling of the same settings.
+   * @param {Settings} settings
+   */
+  tidy(settings) {
+    const input = { ...this.state.input, ...settings };
+    const differs = Object.entries(settings).some(([key, value]) => String(value) !== String(Reflect.get(this.state.input, key)));
+    if (differs) this.#change("tidy", { input });
+  }
+
+  /** @param {View} change */
+  look(change) {
+    const { view } = this.state;
+    // Blocks, nodes and steps are numbered within their function and block.
+    /** @type {View} */
+    let reset = {};
+    if (change.block !== undefined && change.block !== (view.block ?? 0)) reset = { node: "", step: 0 };
+    if (change.func !== undefined && change.func !== view.func) reset = { block: 0, node: "", step: 0 };
+    this.#change("view", { view: { ...view, ...reset, ...change } });
+  }
+}

@@ -1,0 +1,72 @@
+// Splits a line of IR, DAG, MIR or assembly into tokens to colour.
+
+const raw = String.raw;
+const number = raw`(?<![\w.])[-#]?(?:0x[\dA-Za-z]+|\d+(?:\.\d+)?(?:e[-+]?\d+)?)\b`;
+const string = raw`"[^"]*"`;
+const name = raw`(?:"[^"]*"|[-\w$.]+)`;
+
+/** @type {Record<string, [kind: string, pattern: string][]>} earlier kinds win */
+const grammars = {
+  ir: [
+    ["comment", ";.*"],
+    ["label", `^${name}:`],
+    ["value", `%${name}`],
+    ["symbol", `@${name}`],
+    ["minor", raw`[!#][-\w.]+`],
+    ["string", string],
+    ["opcode", raw`(?<=(?:^|= )\s*(?:tail |musttail )?)[a-z_]+\b`],
+    ["type", raw`\b(?:i\d+|half|bfloat|float|double|fp128|x86_fp80|ptr|void|label|vscale|addrspace)\b`],
+    ["number", number],
+  ],
+  dag: [
+    ["comment", "^SelectionDAG.*"],
+    ["minor", raw`# D:\d`],
+    ["value", raw`\bt\d+\b`],
+    ["opcode", raw`(?<=: \S+ = )[\w:.]+`],
+    ["symbol", `[%$@]${name}`],
+    ["type", raw`\b(?:(?:(?:nx)?v\d+)?(?:i|f|bf)\d+|ch|glue|Untyped)\b`],
+    ["number", number],
+  ],
+  mir: [
+    ["comment", raw`^\s*[#;].*|; .*|:: \(.*|/\*.*?\*/`],
+    ["minor", raw`^\d+B\b|\b(?:implicit-def|implicit|killed|dead|undef|renamable|early-clobber|nofpexcept|successors|liveins|frame-setup|frame-destroy)\b`],
+    ["label", raw`%?\bbb\.\d+[-\w.]*`],
+    ["value", raw`%\d+|[%$][A-Za-z_]\w*(?:\.\d+)?`],
+    ["symbol", `[@&]${name}`],
+    ["type", raw`(?<=\w):\w+|\((?:[sp]\d+|<[^>]*>)\)`],
+    ["opcode", raw`(?<=^\s+|^\d+B\s+|= |[a-z] )[a-z]{0,2}\d?[A-Z]\w+`],
+    ["number", number],
+  ],
+  asm: [
+    ["comment", raw`(?:;|//|#(?= |$|#)|@ ).*`],
+    ["label", `^${name}:`],
+    ["minor", raw`^\s*\..*`],
+    ["opcode", raw`(?<=^\s+|:: )[A-Za-z][\w.]*`],
+    ["value", raw`\b[vsa]\[\d+:\d+\]|[%$]\b[a-z]\w*|\b(?:[a-z]{1,4}\d{1,3}|vcc(?:_lo|_hi)?|exec(?:_lo|_hi)?|sp|ra|lr)\b`],
+    ["symbol", raw`(?<!\w)\.L\w+`],
+    ["string", string],
+    ["number", number],
+  ],
+};
+
+const patterns = new Map(
+  Object.entries(grammars).map(([language, rules]) => [language, new RegExp(rules.map(([, pattern]) => `(${pattern})`).join("|"), "g")]),
+);
+
+/** Colouring more of one line than this would stall the page. */
+const longestLine = 2000;
+
+/**
+ * @param {string} language
+ * @param {string} line
+ * @returns {{from: number, to: number, kind: string}[]}
+ */
+export function tokens(language, line) {
+  const pattern = patterns.get(language);
+  if (!pattern) return [];
+  return Array.from(line.slice(0, longestLine).matchAll(pattern), (match) => ({
+    from: match.index,
+    to: match.index + match[0].length,
+    kind: grammars[language][match.findIndex((group, i) => i > 0 && group !== undefined) - 1][0],
+  }));
+}

@@ -1,0 +1,94 @@
+package web
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
+)
+
+// maxBody leaves room for JSON's escapes around the largest source.
+const maxBody = 96 << 20
+
+// compileBody is the JSON that asks for a compile.
+type compileBody struct {
+	Source       *string  `json:"source"`
+	SourceBase64 []byte   `json:"source_base64"`
+	Flags        []string `json:"flags"`
+	LLVM         string   `json:"llvm"`
+}
+
+func refuse(format string, args ...any) error {
+	return &compiler.RefusedError{Reason: fmt.Sprintf(format, args...)}
+}
+
+func (b compileBody) request() (compiler.Request, error) {
+	r := compiler.Request{Source: b.SourceBase64, Flags: b.Flags, LLVM: b.LLVM}
+	if (b.Source == nil) == (b.SourceBase64 == nil) {
+		return r, refuse(`give either "source" or "source_base64"`)
+	}
+	if b.Source != nil {
+		r.Source = []byte(*b.Source)
+	}
+	if b.Flags != nil {
+		return r, nil
+	}
+	if runs := compiler.RunLines(r.Source); len(runs) > 0 {
+		if runs[0].Problem != "" {
+			return r, refuse(`the RUN line on line %d cannot be honoured: %s; give "flags" instead`, runs[0].Line, runs[0].Problem)
+		}
+		r.Flags = runs[0].Flags
+	}
+	return r, nil
+}
+
+func (s *Server) capture(w http.ResponseWriter, r *http.Request) {
+	var body compileBody
+	if err := readJSON(w, r, &body); err != nil {
+		s.fail(w, r, err)
+		return
+	}
+	request, err := body.request()
+	if err != nil {
+		s.fail(w, r, err)
+		return
+	}
+	c, err := s.options.Compiler.Capture(r.Context(), request)
+	if err != nil {
+		s.fail(w, r, err)
+		return
+	}
+	writeJSON(w, http.StatusOK, c)
+}
+
+func readJSON(w http.ResponseWriter, r *http.Request, body any) error {
+	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(body)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); err != nil && !tooLarge {
+		return refuse("the body is not the JSON that this route takes: %v", err)
+	}
+	return err
+}
+
+func writeJSON(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(body) // fails only once the client has gone
+}
+
+func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
+	status := http.StatusInternalServerError
+	if _, ok := errors.AsType[*compiler.RefusedError](err); ok {
+		status = http.StatusBadRequest
+	} else if limit, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		status, err = http.StatusRequestEntityTooLarge, fmt.Errorf("the request is larger than %d MB", limit.Limit>>20)
+	} else if r.Context().Err() == nil {
+		s.options.Log.ErrorContext(r.Context(), "request failed", "path", r.URL.Path, "error", err)
+	}
+	writeJSON(w, status, map[string]string{"error": err.Error()})
+}

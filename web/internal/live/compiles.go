@@ -1,0 +1,77 @@
+package live
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
+)
+
+// A compile outlives the update that started it for as long as later updates
+// want it too: a click on a stage must not restart a slow compile, nor repeat one that timed out.
+type compile struct {
+	request compiler.Request
+	cancel  context.CancelFunc
+	done    chan struct{}
+
+	// Set once done is closed.
+	capture *capture.Capture
+	elapsed time.Duration
+	err     error
+}
+
+// compilesFor returns a compile for each input, and cancels all others.
+func (s *Session) compilesFor(ctx context.Context, inputs []state.Input) []*compile {
+	var wanted []*compile
+	for _, input := range inputs {
+		request, err := input.Request()
+		known := slices.Concat(wanted, s.compiles)
+		if i := slices.IndexFunc(known, func(c *compile) bool { return c.serves(request) }); i >= 0 && err == nil {
+			wanted = append(wanted, known[i])
+			continue
+		}
+		ctx, cancel := context.WithCancel(ctx)
+		c := &compile{request: request, cancel: cancel, done: make(chan struct{}), err: err}
+		s.work.Go(func() {
+			defer close(c.done)
+			if c.err == nil {
+				start := time.Now()
+				c.capture, c.err = s.Compiler.Capture(ctx, request)
+				c.elapsed = time.Since(start)
+			}
+		})
+		wanted = append(wanted, c)
+	}
+	for _, c := range s.compiles {
+		if !slices.Contains(wanted, c) {
+			c.cancel()
+		}
+	}
+	s.compiles = wanted
+	return wanted
+}
+
+func (c *compile) serves(r compiler.Request) bool {
+	select {
+	case <-c.done:
+		if c.err != nil {
+			return false // worth another try
+		}
+	default:
+	}
+	return c.request.LLVM == r.LLVM && slices.Equal(c.request.Flags, r.Flags) && bytes.Equal(c.request.Source, r.Source)
+}
+
+// wait reports whether the compile ended before ctx did.
+func (c *compile) wait(ctx context.Context) bool {
+	select {
+	case <-c.done:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

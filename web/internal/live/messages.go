@@ -1,0 +1,62 @@
+package live
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
+)
+
+// An update is the browser's whole state. static/js/socket.js is the other end.
+type update struct {
+	Seq   int         `json:"seq"`
+	State state.State `json:"state"`
+	// The sources of the input and of the base. A number stands for that entry of
+	// the previous update's list, so a click does not send the text again.
+	Sources []json.RawMessage `json:"sources"`
+}
+
+// inputs returns the compiles that the state asks for, its own first.
+func (u *update) inputs() []*state.Input {
+	if u.State.Compare.Base == nil {
+		return []*state.Input{&u.State.Input}
+	}
+	return []*state.Input{&u.State.Input, u.State.Compare.Base}
+}
+
+// fillSources puts the sources into the state, and returns them for the next update.
+func (u *update) fillSources(previous []string) (sources []string, err error) {
+	inputs := u.inputs()
+	if len(u.Sources) != len(inputs) {
+		return nil, errors.New("an update must have one source per input")
+	}
+	for i, raw := range u.Sources {
+		var earlier int
+		if json.Unmarshal(raw, &earlier) == nil && earlier >= 0 && earlier < len(previous) {
+			inputs[i].Source = previous[earlier]
+		} else if err := json.Unmarshal(raw, &inputs[i].Source); err != nil {
+			return nil, fmt.Errorf("reading a source: %w", err)
+		}
+		sources = append(sources, inputs[i].Source)
+	}
+	return sources, nil
+}
+
+// A reply carries the panes that changed. An update gets up to two: the picture may follow the rest.
+type reply struct {
+	Seq      int               `json:"seq"`
+	Panes    map[string]string `json:"panes,omitempty"`
+	Result   *result           `json:"result,omitempty"`
+	Done     bool              `json:"done,omitempty"`
+	Progress *string           `json:"progress,omitempty"`
+}
+
+// A result is what the browser's code, rather than its reader, needs to know.
+type result struct {
+	Parsed   bool             `json:"parsed"`
+	Stale    bool             `json:"stale"`
+	Settings state.Settings   `json:"settings"`
+	Failure  *capture.Failure `json:"failure,omitempty"`
+}

@@ -1,0 +1,167 @@
+// Package live keeps one page up to date over its websocket. The browser sends
+// its whole state, and gets back the panes that differ from those it has.
+package live
+
+import (
+	"context"
+	"hash/maphash"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/viz"
+	"github.com/isel-explorer/isel-explorer/web/internal/scene"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
+	"github.com/isel-explorer/isel-explorer/web/internal/views"
+)
+
+const (
+	writeTimeout = 20 * time.Second
+	pingEvery    = 25 * time.Second // proxies drop idle connections after a minute
+)
+
+// A Session serves one connection.
+type Session struct {
+	Conn     *websocket.Conn
+	Compiler *compiler.Compiler
+	Renderer *viz.Renderer
+	Log      *slog.Logger
+
+	work    sync.WaitGroup
+	writing sync.Mutex
+
+	// One update is answered at a time, so these need no lock.
+	compiles []*compile
+	lastGood *capture.Capture
+	sent     map[string]uint64 // hashes of the panes that the browser has
+}
+
+// Run serves updates until the connection or ctx ends. A newer update cancels the one before.
+func (s *Session) Run(ctx context.Context) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer s.work.Wait()
+	defer cancel()
+	s.sent = map[string]uint64{}
+	s.work.Go(func() { s.keepAlive(ctx) })
+
+	var sources []string
+	abandon := func() {}
+	for {
+		var u update
+		err := s.Conn.ReadJSON(&u)
+		if err == nil {
+			sources, err = u.fillSources(sources)
+		}
+		if err != nil {
+			s.Log.DebugContext(ctx, "websocket closed", "reason", err)
+			return
+		}
+		abandon()
+		var inputs []state.Input
+		for _, input := range u.inputs() {
+			inputs = append(inputs, *input)
+		}
+		compiles := s.compilesFor(ctx, inputs)
+		answering, stop := context.WithCancel(ctx)
+		answered := make(chan struct{})
+		abandon = func() { stop(); <-answered }
+		s.work.Go(func() {
+			defer close(answered)
+			s.answer(answering, u, compiles)
+		})
+	}
+}
+
+func (s *Session) keepAlive(ctx context.Context) {
+	defer s.Conn.Close() //nolint:errcheck // this ends the reader, which reports
+	ticks := time.NewTicker(pingEvery)
+	defer ticks.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks.C:
+			if s.Conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(writeTimeout)) != nil {
+				return
+			}
+		}
+	}
+}
+
+// Announce shows a line of progress in the page, or hides it if empty.
+func (s *Session) Announce(progress string) { s.send(reply{Progress: &progress}) }
+
+func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
+	m := scene.Material{Toolchains: s.Compiler.Toolchains()}
+	// Flags that name no subtarget fail the compile too, which says why.
+	m.Subtarget, _ = s.Compiler.Subtarget(ctx, compiles[0].request)
+	for _, c := range compiles {
+		if !c.wait(ctx) {
+			return
+		}
+	}
+	m.Latest, m.Elapsed = compiles[0].capture, compiles[0].elapsed
+	if err := compiles[0].err; err != nil {
+		m.Refusal = err.Error()
+	}
+	if len(compiles) > 1 {
+		m.Base = compiles[1].capture
+	}
+	if scene.Parsed(m.Latest) {
+		s.lastGood = m.Latest
+	} else if s.lastGood == nil && scene.Parsed(m.Base) {
+		s.lastGood = m.Base // after a reload, the input before the last edit
+	}
+	m.LastGood = s.lastGood
+
+	sc := scene.New(u.State, m)
+	r := reply{Seq: u.Seq, Result: &result{Parsed: scene.Parsed(m.Latest), Stale: sc.Stale, Settings: sc.Settings()}}
+	if m.Latest != nil {
+		r.Result.Failure = m.Latest.Failure
+	}
+	drawn := make(chan struct{})
+	picture := *sc
+	s.work.Go(func() {
+		defer close(drawn)
+		picture.Draw(ctx, s.Renderer)
+	})
+	s.sendPanes(ctx, r, views.Panes(sc))
+	<-drawn
+	s.sendPanes(ctx, reply{Seq: u.Seq, Done: true}, views.PicturePanes(&picture))
+}
+
+var paneSeed = maphash.MakeSeed()
+
+func (s *Session) sendPanes(ctx context.Context, r reply, panes []views.Pane) {
+	r.Panes = map[string]string{}
+	hashes := map[string]uint64{}
+	for _, pane := range panes {
+		var html strings.Builder
+		if err := pane.Body.Render(ctx, &html); err != nil {
+			return // ctx has ended: nothing else can fail a write to memory
+		}
+		if hash := maphash.String(paneSeed, html.String()); hash != s.sent[pane.ID] {
+			r.Panes[pane.ID], hashes[pane.ID] = html.String(), hash
+		}
+	}
+	if ctx.Err() != nil {
+		return
+	}
+	for id, hash := range hashes {
+		s.sent[id] = hash
+	}
+	s.send(r)
+}
+
+func (s *Session) send(r reply) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if s.Conn.SetWriteDeadline(time.Now().Add(writeTimeout)) != nil || s.Conn.WriteJSON(r) != nil {
+		_ = s.Conn.Close() // the browser connects again, and gets every pane
+	}
+}

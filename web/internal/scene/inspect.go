@@ -1,0 +1,132 @@
+package scene
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+)
+
+// NodeFacts is what the inspector knows about a node.
+type NodeFacts struct {
+	*capture.Node
+	Index  capture.Index
+	Users  []*capture.Node
+	Phases []PhaseFact
+	Step   *Step // the visit of the selector that chose it, or made it
+}
+
+// A PhaseFact says what a node was from some phase on.
+type PhaseFact struct {
+	Stage  string
+	Opcode string // "" once the node is gone
+}
+
+// Node describes the selected node, or returns nil if it is not in the DAG in view.
+func (s *Scene) Node() *NodeFacts {
+	dag := s.DAG()
+	if dag == nil {
+		return nil
+	}
+	i := slices.IndexFunc(dag.Nodes, func(n capture.Node) bool { return NodeName(n.ID) == s.State.View.Node })
+	if i < 0 {
+		return nil
+	}
+	facts := &NodeFacts{Node: &dag.Nodes[i], Index: dag.Index()}
+	for j, user := range dag.Nodes {
+		if slices.ContainsFunc(user.Operands, func(op capture.Operand) bool { return op.Node == facts.ID }) {
+			facts.Users = append(facts.Users, &dag.Nodes[j])
+		}
+	}
+	previous := ""
+	for _, stage := range s.Now.Function.Stages {
+		if d := stage.DAG(s.Now.Block); d != nil && stage.Kind == capture.KindDAG {
+			opcode := ""
+			if n := d.Index()[facts.ID]; n != nil {
+				opcode = n.Opcode
+			}
+			if opcode != previous {
+				facts.Phases, previous = append(facts.Phases, PhaseFact{stage.Name, opcode}), opcode
+			}
+		}
+	}
+	for _, step := range s.Steps() {
+		if step.Outcome != capture.Kept && (step.Node.ID == facts.ID || facts.Step == nil && slices.Contains(step.Results, facts.ID)) {
+			facts.Step = &step
+		}
+	}
+	return facts
+}
+
+// Lines returns the text in view.
+func (s *Scene) Lines() []string {
+	text := s.Now.Text()
+	if s.Tracing() {
+		text = s.DAG().String()
+	}
+	return strings.Split(strings.TrimRight(text, "\n"), "\n")
+}
+
+// A Line is a line of a listing, numbered from 1.
+type Line struct {
+	Number int
+	Text   string
+}
+
+// RegisterFacts lists where the selected register or IR value appears.
+type RegisterFacts struct {
+	Name              string
+	Definitions, Uses []Line
+}
+
+// Register describes the selected register, or returns nil if the text in view has none such.
+func (s *Scene) Register() *RegisterFacts {
+	name := s.State.View.Node
+	if name == "" || s.Now.Stage == nil || s.Now.IsDAG() {
+		return nil
+	}
+	ends := `[^\w]`
+	if s.Now.Stage.Kind == capture.KindIR {
+		ends = `[^-\w.$]`
+	}
+	mention, err := regexp.Compile(`(?:^|[^\w%$.])(implicit-def (?:\w+ )*)?` + regexp.QuoteMeta(name) + `(?:$|` + ends + `)`)
+	if err != nil {
+		return nil
+	}
+	facts := &RegisterFacts{Name: name}
+	for i, text := range s.Lines() {
+		defines, uses := false, false
+		for _, at := range mention.FindAllStringSubmatchIndex(text, -1) {
+			if at[2] >= 0 || at[0] < strings.Index(text, " = ") || strings.HasPrefix(text, "define ") {
+				defines = true
+			} else {
+				uses = true
+			}
+		}
+		line := Line{i + 1, strings.TrimSpace(text)}
+		if defines {
+			facts.Definitions = append(facts.Definitions, line)
+		}
+		if uses {
+			facts.Uses = append(facts.Uses, line)
+		}
+	}
+	if facts.Definitions == nil && facts.Uses == nil {
+		return nil
+	}
+	return facts
+}
+
+// Remarks returns LLVM's optimization remarks on the function in view.
+func (s *Scene) Remarks() (remarks []capture.Diagnostic) {
+	if s.Now.Function == nil {
+		return nil
+	}
+	for _, d := range s.Now.Capture.Diagnostics {
+		if d.Severity == capture.Remark && (d.Function == "" || d.Function == s.Now.Function.Name) {
+			remarks = append(remarks, d)
+		}
+	}
+	return remarks
+}

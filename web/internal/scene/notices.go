@@ -1,0 +1,94 @@
+package scene
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
+)
+
+// A Notice is something that the user must know to trust what is in view.
+type Notice struct {
+	Severity capture.Severity
+	Title    string
+	Text     string
+	Line     int         // in the source
+	Place    *state.View // where to look
+}
+
+const maxWarnings = 5
+
+// Notices returns the notices, gravest first.
+func (s *Scene) Notices() (notices []Notice) {
+	if s.Refusal != "" {
+		notices = append(notices, Notice{Severity: capture.Error, Title: "Not compiled", Text: s.Refusal})
+	}
+	if s.Latest != nil && s.Latest.Failure != nil {
+		notices = append(notices, failureNotice(s.Latest))
+	}
+	if s.Stale || s.Now.Capture == nil {
+		return notices
+	}
+	for _, f := range s.Now.Capture.Functions {
+		if f.Removed != nil {
+			notices = append(notices, Notice{
+				Severity: capture.Warning, Title: fmt.Sprintf("LLVM removed @%s in %s, without an error", f.Name, f.Removed.Pass), Text: f.Removed.Reason,
+			})
+		}
+	}
+	notices = append(notices, s.overrides()...)
+	for _, d := range s.Now.Capture.Diagnostics {
+		repeats := slices.ContainsFunc(notices, func(n Notice) bool { return n.Text == d.Message })
+		if (d.Severity == capture.Warning || d.Severity == capture.Error) && !repeats && len(notices) <= maxWarnings {
+			notices = append(notices, Notice{Severity: d.Severity, Title: "LLVM's " + string(d.Severity), Text: d.Message})
+		}
+	}
+	if text := strings.TrimSpace(s.Now.Capture.Stderr); text != "" {
+		notices = append(notices, Notice{Severity: capture.Note, Title: "LLVM also printed", Text: text})
+	}
+	return notices
+}
+
+var failureTitles = map[capture.Status]string{
+	capture.InvalidInput: "LLVM refused the input", capture.Failed: "LLVM failed", capture.Crashed: "LLVM crashed",
+	capture.Timeout: "LLVM ran out of time", capture.TooLarge: "The compile grew too large",
+}
+
+func failureNotice(c *capture.Capture) Notice {
+	f := c.Failure
+	n := Notice{Severity: capture.Error, Title: failureTitles[c.Status], Text: f.Message, Line: f.Line}
+	if f.Pass != "" {
+		n.Title += " in " + f.Pass
+	}
+	if function := c.Function(f.Function); function != nil && len(function.Stages) > 0 {
+		n.Title += ", on @" + f.Function
+		n.Place = &state.View{Func: f.Function, Stage: function.Stages[len(function.Stages)-1].Name}
+		if f.Node != nil {
+			n.Place.Block, n.Place.Node = f.Node.Block, NodeName(f.Node.ID)
+		}
+	}
+	return n
+}
+
+// overrides warns where the function's own attributes, not the pickers, choose the subtarget.
+func (s *Scene) overrides() (notices []Notice) {
+	f := s.Now.Function
+	if f == nil {
+		return nil
+	}
+	if f.TargetCPU != "" && f.TargetCPU != s.Settings().CPU {
+		notices = append(notices, Notice{
+			Severity: capture.Warning, Title: "The processor picker has no effect on @" + f.Name,
+			Text: fmt.Sprintf(`Its "target-cpu"=%q attribute overrides it. Delete the attribute to choose a processor here.`, f.TargetCPU),
+		})
+	}
+	if f.TargetFeatures != "" {
+		notices = append(notices, Notice{
+			Severity: capture.Warning, Title: "@" + f.Name + " sets features of its own",
+			Text: fmt.Sprintf(`"target-features"=%q overrides the processor's defaults in the feature list. Your toggles apply after it.`, f.TargetFeatures),
+		})
+	}
+	return notices
+}

@@ -1,0 +1,76 @@
+package scene
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+)
+
+// A Section is a run of stages in the rail.
+type Section struct {
+	Title     string
+	Long      bool // may scroll, so that the landmarks stay in sight
+	Stops     []Stop
+	Unchanged int
+}
+
+// A Stop is one stage in the rail.
+type Stop struct {
+	*capture.Stage
+	Label    string
+	Landmark bool
+	Current  bool
+	Failed   bool // the last stage before the compile stopped
+}
+
+var landmarks = map[string]string{
+	capture.Initial: "Initial", capture.Legalized: "Legalized", capture.Trace: "ISel trace",
+	capture.Selected: "Selected", capture.Asm: "Assembly",
+	"irtranslator": "irtranslator", "legalizer": "legalizer", "instruction-select": "instruction-select",
+}
+
+// Rail returns the stages of the function in view.
+func (s *Scene) Rail() (sections []*Section) {
+	f := s.Now.Function
+	if f == nil {
+		return nil
+	}
+	position := func(name string) int {
+		return slices.IndexFunc(f.Stages, func(stage *capture.Stage) bool { return stage.Name == name })
+	}
+	first, last := position("irtranslator"), position("instruction-select")
+	if last < 0 {
+		last = len(f.Stages)
+	}
+	failure := s.Now.Capture.Failure
+	for i, stage := range f.Stages {
+		section := Section{Title: "Machine passes", Long: true}
+		switch {
+		case stage.Kind == capture.KindAsm:
+			section = Section{}
+		case stage.Kind == capture.KindDAG || stage.Kind == capture.KindTrace:
+			section = Section{Title: "SelectionDAG"}
+		case first >= 0 && first <= i && i <= last:
+			section = Section{Title: "GlobalISel"}
+		case stage.Kind == capture.KindIR && len(sections) <= 1:
+			section.Title = "IR passes"
+		}
+		if len(sections) == 0 || sections[len(sections)-1].Title != section.Title {
+			sections = append(sections, &section)
+		}
+		stop := Stop{
+			Stage: stage, Label: cmp.Or(landmarks[stage.Name], stage.Name), Landmark: landmarks[stage.Name] != "",
+			Current: stage == s.Now.Stage, Failed: failure != nil && failure.Function == f.Name && i == len(f.Stages)-1,
+		}
+		current := sections[len(sections)-1]
+		current.Stops = append(current.Stops, stop)
+		if stop.Folded() {
+			current.Unchanged++
+		}
+	}
+	return sections
+}
+
+// Folded reports whether the stop is hidden until the user asks for every pass.
+func (s Stop) Folded() bool { return s.Unchanged && !s.Landmark && !s.Failed }

@@ -1,0 +1,71 @@
+// Package scene works out what a page shows, from its state and the Captures
+// that the state asks for. It starts no process, so a stored link makes the same
+// scene as a live compile.
+package scene
+
+import (
+	"time"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
+)
+
+// Material is what a scene is made from.
+type Material struct {
+	Toolchains []compiler.Toolchain
+	Subtarget  *compiler.Subtarget // nil if the flags name none
+	Latest     *capture.Capture    // of the state's input; nil if the request was refused
+	Refusal    string
+	Elapsed    time.Duration
+	LastGood   *capture.Capture // shown while the input does not parse
+	Base       *capture.Capture
+}
+
+// A Scene is a state resolved against its Captures.
+type Scene struct {
+	Material
+	State     state.State
+	Stale     bool // Now is of an earlier input
+	Now, Then Side // Then is the base of the comparison
+
+	Pictures       []string // SVG, once drawn
+	PictureProblem string
+}
+
+// New resolves a state.
+func New(s state.State, m Material) *Scene {
+	scene := &Scene{Material: m, State: s}
+	shown := m.Latest
+	if !Parsed(shown) && m.LastGood != nil {
+		shown, scene.Stale = m.LastGood, true
+	}
+	scene.Now = locate(shown, s.View)
+	if scene.Now.Stage != nil && Parsed(m.Base) {
+		view := s.View
+		view.Func, view.Stage, view.Block = scene.Now.Function.Name, scene.Now.Stage.Name, scene.Now.Block
+		scene.Then = locate(m.Base, view)
+	}
+	return scene
+}
+
+// Parsed reports whether a compile got as far as its first pass.
+func Parsed(c *capture.Capture) bool { return c != nil && c.Status != capture.InvalidInput }
+
+// Settings returns the pickers' values once the extra flags have had their say.
+func (s *Scene) Settings() state.Settings {
+	flags, err := s.State.Input.Flags()
+	if err != nil {
+		return s.State.Input.Settings
+	}
+	return state.SettingsOf(s.State.Input.LLVM, flags)
+}
+
+// Command returns the llc command that does the same compile.
+func (s *Scene) Command() string {
+	flags, err := s.State.Input.Flags()
+	if err != nil {
+		return ""
+	}
+	return compiler.JoinFlags(append([]string{"llc"}, flags...))
+}

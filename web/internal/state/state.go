@@ -1,0 +1,94 @@
+// Package state is all that one page shows, as one value. The browser owns it,
+// and the same JSON travels over the websocket, in the address bar and in links.
+package state
+
+import (
+	"fmt"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
+)
+
+// Version is the format of the states that this release writes.
+const Version = 1
+
+// A State says what to compile, what to compare it with and what to look at.
+type State struct {
+	Version int        `json:"version"`
+	Input   Input      `json:"input"`
+	Compare Comparison `json:"compare"`
+	View    View       `json:"view"`
+}
+
+// An Input is one compile.
+type Input struct {
+	Source string `json:"source"`
+	Settings
+}
+
+// Settings are the page's pickers. An empty one leaves the choice to LLVM.
+type Settings struct {
+	LLVM     string   `json:"llvm"`
+	Triple   string   `json:"triple"`
+	CPU      string   `json:"cpu"`
+	Opt      string   `json:"opt"`
+	Selector string   `json:"selector"`
+	Features []string `json:"features"`
+	More     string   `json:"more"` // further flags, as typed
+}
+
+// A Comparison chooses the other side of the diff.
+type Comparison struct {
+	Base *Input `json:"base,omitempty"`
+}
+
+// A View says what is in sight. It keeps what the user asked for even while
+// the compile has no such thing, so that it comes back when the compile does.
+type View struct {
+	Func  string `json:"func,omitempty"`
+	Block int    `json:"block,omitempty"` // index into the function's DAG blocks
+	Stage string `json:"stage,omitempty"`
+	Node  string `json:"node,omitempty"` // "t7", or a register such as "%12"
+	Step  int    `json:"step,omitempty"` // of the trace, from 1
+
+	DAGAsText   bool `json:"dagAsText,omitempty"`
+	CodeAsGraph bool `json:"codeAsGraph,omitempty"`
+}
+
+// Open returns the state that shows a source with its first usable RUN line's settings.
+func Open(source string) State {
+	s := State{Version: Version, Input: Input{Source: source, Settings: SettingsOf("", nil)}}
+	for _, run := range compiler.RunLines([]byte(source)) {
+		if run.Problem == "" {
+			s.Input.Settings = SettingsOf("", run.Flags)
+			break
+		}
+	}
+	return s
+}
+
+// SettingsOf sorts llc flags into the pickers.
+func SettingsOf(llvm string, flags []string) Settings {
+	s := compiler.ParseSettings(flags)
+	return Settings{llvm, s.Triple, s.CPU, s.Opt, s.Selector, append([]string{}, s.Features...), compiler.JoinFlags(s.Rest)}
+}
+
+// Flags returns the llc flags that the settings stand for.
+func (s Settings) Flags() ([]string, error) {
+	more, err := compiler.SplitFlags(s.More)
+	if err != nil {
+		return nil, &compiler.RefusedError{Reason: fmt.Sprintf("the extra llc flags cannot be read: %v", err)}
+	}
+	picked := compiler.Settings{Triple: s.Triple, CPU: s.CPU, Opt: s.Opt, Selector: s.Selector, Features: s.Features}
+	// What is typed beats a picker, except that a RUN line's -global-isel=0 must not pin the selector.
+	layered := compiler.ParseSettings(compiler.LayerFlags(picked.Flags(), more))
+	if compiler.ParseSettings(more).Selector == "" && s.Selector != "" {
+		layered.Selector = s.Selector
+	}
+	return layered.Flags(), nil
+}
+
+// Request returns the compile that the input stands for.
+func (in Input) Request() (compiler.Request, error) {
+	flags, err := in.Flags()
+	return compiler.Request{Source: []byte(in.Source), Flags: flags, LLVM: in.LLVM}, err
+}

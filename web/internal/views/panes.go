@@ -1,0 +1,66 @@
+// Package views renders scenes as HTML. Controls say what they do in data
+// attributes, which static/js/controls.js carries out.
+package views
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/a-h/templ"
+
+	"github.com/isel-explorer/isel-explorer/web/internal/examples"
+	"github.com/isel-explorer/isel-explorer/web/internal/scene"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
+)
+
+// Start is what a page needs before its websocket opens.
+type Start struct {
+	State    state.State        `json:"state"`
+	Examples []examples.Example `json:"examples"`
+}
+
+// A Pane is the content of the element with that id.
+type Pane struct {
+	ID   string
+	Body templ.Component
+}
+
+// Panes returns the panes that need no layout.
+func Panes(s *scene.Scene) []Pane {
+	panes := []Pane{
+		{"place", place(s)}, {"rail", rail(s)}, {"stage-head", stageHead(s)}, {"notices", notices(s)}, {"steps", steps(s)},
+		{"diff", diff(s)}, {"inspector", inspector(s)}, {"remarks", remarks(s)}, {"status", status(s)}, {"changes", featureChanges(s)},
+		{"pickers", pickers(s)},
+	}
+	if s.Subtarget != nil {
+		panes = append(panes, Pane{"features", features(s.Subtarget.Features)})
+	}
+	return panes
+}
+
+// PicturePanes returns the panes that wait for the scene to be drawn.
+func PicturePanes(s *scene.Scene) []Pane { return []Pane{{"canvas", canvas(s)}} }
+
+// to spells a change of the view, as pairs of a JSON field and its value.
+func to(pairs ...any) string {
+	change := map[string]any{}
+	for i := 0; i < len(pairs); i += 2 {
+		change[fmt.Sprint(pairs[i])] = pairs[i+1]
+	}
+	text, _ := json.Marshal(change) // strings, numbers and booleans only
+	return string(text)
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func tabIndex(current bool) int {
+	if current {
+		return 0
+	}
+	return -1
+}
