@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -95,6 +96,30 @@ func TestAgreementWithLLC(t *testing.T) {
 		llvm.Version, agreed, len(runs), 100*share, compiles)
 	if share < agreementFloor {
 		t.Errorf("at least %.0f%% must agree", 100*agreementFloor)
+	}
+}
+
+func TestSettingsMeanTheSameToLLC(t *testing.T) {
+	runs := litRuns(t)
+	llvm, err := toolchain.Resolve(*agreementLLVM)
+	if err != nil {
+		t.Fatal(err)
+	}
+	scratch := t.TempDir()
+	for _, run := range runs {
+		respelled := run
+		respelled.Flags = compiler.ParseSettings(run.Flags).Flags()
+		if slices.Equal(run.Flags, respelled.Flags) {
+			continue
+		}
+		want, wantErr := runPackagedLLC(t.Context(), llvm.LLC, scratch, run)
+		got, gotErr := runPackagedLLC(t.Context(), llvm.LLC, scratch, respelled)
+		if err := errors.Join(wantErr, gotErr); err != nil {
+			t.Fatal(err)
+		}
+		if got.outcome != want.outcome || got.stdout != want.stdout {
+			t.Errorf("%s: llc tells %q from %q", run.place, run.Flags, respelled.Flags)
+		}
 	}
 }
 

@@ -92,7 +92,12 @@ func (in input) flags(run uint, s streams, layers ...[]string) ([]string, error)
 	if triple := moduleTriple.FindSubmatch(in.source); triple != nil && overridden {
 		base = append([]string{"-mtriple=" + string(triple[1])}, base...)
 	}
-	return compiler.LayerFlags(append([][]string{base}, layers...)...), nil
+	// llc tells MIR by the file's name, which LLVM does not see here.
+	var language []string
+	if strings.HasSuffix(in.name, ".mir") {
+		language = []string{"-x=mir"}
+	}
+	return compiler.LayerFlags(append([][]string{language, base}, layers...)...), nil
 }
 
 var moduleTriple = regexp.MustCompile(`(?m)^\s*target triple\s*=\s*"([^"]+)"`)

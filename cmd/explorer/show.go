@@ -61,17 +61,20 @@ func show(ctx context.Context, args []string, s streams) error {
 	if err == nil && v.block != "" && !hasDAGs(c, v.stage) {
 		fmt.Fprintln(s.err, "explorer: warning: -block narrows only DAGs, and there are none here")
 	}
-	reportDiagnostics(s.err, in.name, c)
-	switch c.Status {
-	case capture.OK:
-		return err
-	case capture.Timeout, capture.TooLarge:
-		return exitTrouble
-	}
-	if err != nil && c.Status != capture.InvalidInput {
+	// Rejected input has no stages at all, and the failure says why.
+	if err != nil && c.Status != capture.InvalidInput && ctx.Err() == nil {
 		fmt.Fprintln(s.err, "explorer:", err)
 	}
-	return exitFailed
+	reportDiagnostics(s.err, in.name, c)
+	switch {
+	case c.Status == capture.Timeout, c.Status == capture.TooLarge:
+		return exitTrouble
+	case c.Status != capture.OK:
+		return exitFailed
+	case err != nil:
+		return exitTrouble
+	}
+	return nil
 }
 
 // compile runs LLVM on a command's operands.
