@@ -3,7 +3,7 @@
 import { all, first } from "./dom.js";
 
 /** Below this, opcodes cannot be read, so a graph opens cropped rather than smaller. */
-const readable = 0.8;
+const readable = 0.88;
 const [nearest, farthest, largestFit] = [3, 0.02, 1.3];
 /** A pointer that moves less than this has clicked. */
 const dragThreshold = 4;

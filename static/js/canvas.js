@@ -9,6 +9,8 @@ import { colourListings, lightValue } from "./listing.js";
 export class Canvas {
   #element;
   #selected = "";
+  /** Whether the next content is of another compile, and so not a step on from this one. */
+  recompiled = false;
   /** What the camera last looked at. */
   #last = { subject: "", stage: "", focus: "" };
 
@@ -65,7 +67,7 @@ export class Canvas {
     }
     const focus = this.#node(now.focus);
     classify(this.#element, "focus", focus ? [focus] : []);
-    const stepped = now.stage === last.stage && now.focus !== last.focus;
+    const stepped = !this.recompiled && now.stage === last.stage && now.focus !== last.focus;
     const holds = camera.moved || stepped || (before.has(this.#selected) && this.#node(this.#selected));
     if (now.subject !== last.subject || !holds) {
       this.#frame();

@@ -96,6 +96,8 @@ store.subscribe((cause) => {
   if (cause === "open") editor.setText(input.source);
   complain("");
   canvas.select(view.node ?? "");
+  canvas.recompiled = cause !== "view";
+  if (cause === "open") canvas.camera.moved = false;
   tidied = undefined;
   byId("stage").ariaBusy = "true";
   clearTimeout(timer);

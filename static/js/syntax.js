@@ -28,9 +28,10 @@ const grammars = {
     ["number", number],
   ],
   mir: [
-    ["comment", raw`^\s*[#;].*|; .*|:: \(.*|/\*.*?\*/`],
+    ["comment", raw`^\s*[#;].*|^(?:Function Live Ins|Frame Objects):|; .*|:: \(.*|/\*.*?\*/`],
     ["minor", raw`^\d+B\b|\b(?:implicit-def|implicit|killed|dead|undef|renamable|early-clobber|nofpexcept|successors|liveins|frame-setup|frame-destroy)\b`],
     ["label", raw`%?\bbb\.\d+[-\w.]*`],
+    ["symbol", raw`%(?:ir|ir-block|stack|fixed-stack|subreg|const)\.[-\w.]+`],
     ["value", raw`%\d+|[%$][A-Za-z_]\w*(?:\.\d+)?`],
     ["symbol", `[@&]${name}`],
     ["type", raw`(?<=\w):\w+|\((?:[sp]\d+|<[^>]*>)\)`],

@@ -20,12 +20,14 @@ type Example struct {
 
 // All returns the examples. A new page opens the first.
 func All() []Example {
+	combines := open("gisel-combines.ll", "What GlobalISel's combiners form", "amdgpu-prelegalizer-combiner")
+	combines.State.View.Func = "load_byte"
 	return []Example{
 		open("fma-f16.ll", "Which half-precision FMA is selected", capture.Selected),
 		open("fdiv-denormals.ll", "How a division is lowered", capture.Legalized),
 		open("lds-atomic.ll", "An atomic whose result is unused", capture.Selected),
 		open("sendmsg-rtn.ll", "An intrinsic that only some GPUs have", capture.Trace),
-		open("gisel-combines.ll", "What GlobalISel's combiners form", "amdgpu-prelegalizer-combiner"),
+		combines,
 	}
 }
 

@@ -78,7 +78,7 @@ func (s *Session) Run(ctx context.Context) {
 }
 
 func (s *Session) keepAlive(ctx context.Context) {
-	defer s.Conn.Close() //nolint:errcheck // this ends the reader, which reports
+	defer s.Conn.Close() // which ends the reader
 	ticks := time.NewTicker(pingEvery)
 	defer ticks.Stop()
 	for {
