@@ -155,6 +155,19 @@ export class Camera {
   }
 
   /**
+   * Pans no more than it takes to show all of a node that is partly in sight.
+   * @param {Element} node
+   */
+  uncover(node) {
+    const [box, room] = [node.getBoundingClientRect(), node.closest(".viewport")?.getBoundingClientRect()];
+    if (!room) return;
+    const margin = 16;
+    this.x += Math.max(room.left + margin - box.left, 0) + Math.min(room.right - margin - box.right, 0);
+    this.y += Math.max(room.top + margin - box.top, 0) + Math.min(room.bottom - margin - box.bottom, 0);
+    this.apply();
+  }
+
+  /**
    * Puts a point of the graph at a place in the viewport.
    * @param {Point} point
    * @param {Point} [place] its middle by default

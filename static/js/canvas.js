@@ -112,6 +112,7 @@ export class Canvas {
   reveal(element) {
     if (!element.matches(".node")) scrollTo(element, "center");
     else if (!this.camera.sees(centreOf(element))) this.camera.put(centreOf(element));
+    else this.camera.uncover(element);
   }
 
   /** @param {string} id of a node or a register; empty for none */
