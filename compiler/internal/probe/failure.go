@@ -18,6 +18,10 @@ func (d *decoder) failureHere(message string) *capture.Failure {
 	}
 	if d.function != nil {
 		f.Function = d.function.Name
+		// The verifier is no stage, and what it finds is the fault of the last one.
+		if stages := d.function.Stages; strings.HasPrefix(f.Pass, "machineverifier") && len(stages) > 0 {
+			f.Pass = stages[len(stages)-1].Name
+		}
 	}
 	if d.block.selecting() {
 		f.Node = &capture.Place{Block: d.block.index, ID: d.block.step.Node.ID}

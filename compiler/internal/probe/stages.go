@@ -150,7 +150,8 @@ func (d *decoder) readText() {
 		f.stages[d.pass] = stage
 		f.Stages = append(f.Stages, stage)
 	}
-	if changed {
+	// Loop passes take turns, so one that has changed anything must end up current.
+	if changed || !stage.Unchanged {
 		stage.Unchanged, stage.Text = false, f.text
 	}
 }

@@ -66,7 +66,7 @@ void verify(Module &M) {
   if (DisableVerify || !verifyModule(M, &OS))
     return;
   reportModule(M);
-  fail("input module cannot be verified: " + Complaints);
+  fail(Complaints);
 }
 
 } // namespace

@@ -37,9 +37,11 @@ Diagnostic inSource(StringRef Severity, const SMDiagnostic &Source) {
 }
 
 struct Handler : DiagnosticHandler {
-  /// These count instructions after every pass and in every block.
+  /// The first two count instructions after every pass and in every block. The
+  /// last crashes when the pipeline stops before selection.
   static bool isNoise(StringRef Pass) {
-    return Pass == "size-info" || Pass == "asm-printer";
+    return Pass == "size-info" || Pass == "asm-printer" ||
+           Pass == "stack-frame-layout";
   }
   bool isAnalysisRemarkEnabled(StringRef Pass) const override {
     return !isNoise(Pass) || DiagnosticHandler::isAnalysisRemarkEnabled(Pass);
@@ -67,8 +69,9 @@ struct Handler : DiagnosticHandler {
     } else if (auto *MIR = dyn_cast<DiagnosticInfoMIRParser>(&Info)) {
       D = inSource(D.Severity, MIR->getDiagnostic());
     } else if (auto *Asm = dyn_cast<DiagnosticInfoSrcMgr>(&Info)) {
-      Asm->getSMDiag().print(nullptr, Message, /*ShowColors=*/false,
-                             /*ShowKindLabel=*/false);
+      // Its place is in a snippet of assembly, not in the source.
+      const SMDiagnostic &Error = Asm->getSMDiag();
+      Message << Error.getMessage() << '\n' << Error.getLineContents();
     } else {
       DiagnosticPrinterRawOStream Printer(Message);
       Info.print(Printer);

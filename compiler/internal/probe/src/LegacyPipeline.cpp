@@ -51,23 +51,26 @@ DenseMap<const Pass *, KnownPass> KnownPasses;
 const Pass *AssemblyPrinter;
 bool IsInsidePass;
 
-/// Analyses, printers and the machine verifier are no stages. Some passes that
-/// transform are registered as analyses, but those do not preserve everything.
-bool onlyLooks(const Pass &P, const PassInfo *Info) {
+/// Analyses, printers, clean-up and the machine verifier are no stages. Some
+/// passes that transform are registered as analyses, but those do not preserve
+/// everything.
+bool isStage(const Pass &P, const PassInfo *Info) {
   StringRef Argument = Info ? Info->getPassArgument() : "";
-  if (Argument == "machineverifier" || Argument == "mir-printer" ||
-      Argument == "machineinstr-printer" || Argument.starts_with("print-"))
-    return true;
+  if (Argument == "machineverifier" || P.getPassID() == &MIRPrintingPassID ||
+      P.getPassName() == "Free MachineFunction" ||
+      Argument == "stack-frame-layout" || Argument == "machineinstr-printer" ||
+      Argument.starts_with("print-"))
+    return false;
   AnalysisUsage Usage;
   P.getAnalysisUsage(Usage);
-  return Info && Info->isAnalysis() && Usage.getPreservesAll();
+  return !(Info && Info->isAnalysis() && Usage.getPreservesAll());
 }
 
 KnownPass declare(const Pass &P, bool Scheduled) {
   const PassInfo *Info = Pass::lookupPassInfo(P.getPassID());
   unsigned Number = declarePass(Info ? Info->getPassArgument() : "",
                                 P.getPassName(), Scheduled);
-  return KnownPasses[&P] = {P.getPassID(), Number, !onlyLooks(P, Info)};
+  return KnownPasses[&P] = {P.getPassID(), Number, isStage(P, Info)};
 }
 
 KnownPass identify(const Pass &P) {

@@ -36,7 +36,7 @@ static cl::opt<bool> ShowEncoding("show-mc-encoding"),
     PreserveComments("preserve-as-comments", cl::init(true)),
     DwarfDirectory("dwarf-directory", cl::init(true));
 static cl::list<std::string> IncludeFolders("I");
-#if LLVM_VERSION_MAJOR >= 20
+#if LLVM_VERSION_MAJOR >= 21
 static cl::opt<unsigned> AsmVariant("output-asm-variant");
 static cl::list<std::string> PrinterOptions("M");
 #else
@@ -156,7 +156,7 @@ static TargetOptions targetOptions(const Triple &Settled) {
                            : DwarfDirectory
                                ? MCTargetOptions::EnableDwarfDirectory
                                : MCTargetOptions::DisableDwarfDirectory;
-#if LLVM_VERSION_MAJOR >= 20
+#if LLVM_VERSION_MAJOR >= 21
   MC.InstPrinterOptions = PrinterOptions;
   if (AsmVariant.getNumOccurrences())
     MC.OutputAsmVariant = AsmVariant;
