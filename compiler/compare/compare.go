@@ -1,0 +1,140 @@
+// Package compare says what differs between two Captures, and at which stage
+// that began. A is the base, and B the new side.
+package compare
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/compare/internal/listing"
+)
+
+// Options choose what to compare.
+type Options struct {
+	// OpcodesOnly compares IR, MIR and assembly by their opcodes alone.
+	OpcodesOnly bool
+	// FuncA and FuncB compare just that pair of functions, whatever their
+	// names. If only one is set, it names both.
+	FuncA, FuncB string
+}
+
+// A Report is the comparison of two Captures.
+type Report struct {
+	Differs   bool        `json:"differs"`
+	First     string      `json:"first,omitempty"` // the earliest stage that differs
+	Functions []*Function `json:"functions"`       // in B's order, then those that only A has
+	// Data is set where the variables and constants outside the functions differ.
+	Data *TextDiff `json:"data,omitempty"`
+}
+
+// State says what became of a node or a line.
+type State string
+
+// The states.
+const (
+	Same    State = "same"
+	Changed State = "changed"
+	Added   State = "added"   // only B has it
+	Removed State = "removed" // only A has it
+)
+
+func stateOf(inA, inB, differs bool) State {
+	switch {
+	case !inA:
+		return Added
+	case !inB:
+		return Removed
+	case differs:
+		return Changed
+	}
+	return Same
+}
+
+func (s State) mirror() State { return stateOf(s != Removed, s != Added, s == Changed) }
+
+// Captures compares two compiles, function by function and stage by stage.
+func Captures(a, b *capture.Capture, o Options) *Report {
+	r := &Report{Functions: []*Function{}}
+	var earliest *Function
+	for _, pair := range pairFunctions(a, b, o) {
+		f := compareFunctions([2]*capture.Capture{a, b}, pair, o)
+		r.Functions = append(r.Functions, f)
+		if f.First != "" && (earliest == nil || cmp.Or(slices.Compare(f.rank[:], earliest.rank[:]), strings.Compare(f.First, earliest.First)) < 0) {
+			earliest = f
+		}
+	}
+	whole := o.FuncA == "" && o.FuncB == ""
+	if whole && !o.OpcodesOnly && a.Status == capture.OK && b.Status == capture.OK && a.Asm != b.Asm && a.Asm != "" && b.Asm != "" {
+		if d := Text(capture.KindAsm, data(a), data(b), o); d.Differs() {
+			r.Data = d
+		}
+	}
+	switch x, y := failureOf(a), failureOf(b); {
+	case earliest != nil:
+		r.First = earliest.First
+	case x != y && (whole || len(r.Functions) == 0):
+		r.First = cmp.Or(y.stage, x.stage, capture.Asm)
+	case r.Data != nil:
+		r.First = capture.Asm
+	}
+	r.Differs = r.First != ""
+	return r
+}
+
+func pairFunctions(a, b *capture.Capture, o Options) (pairs [][2]*capture.Function) {
+	if o.FuncA != "" || o.FuncB != "" {
+		x, y := a.Function(cmp.Or(o.FuncA, o.FuncB)), b.Function(cmp.Or(o.FuncB, o.FuncA))
+		if x == nil && y == nil {
+			return nil
+		}
+		return [][2]*capture.Function{{x, y}}
+	}
+	unpaired := make(map[string]*capture.Function, len(a.Functions))
+	for _, f := range a.Functions {
+		unpaired[f.Name] = f
+	}
+	for _, f := range b.Functions {
+		pairs = append(pairs, [2]*capture.Function{unpaired[f.Name], f})
+		delete(unpaired, f.Name)
+	}
+	for _, f := range a.Functions {
+		if unpaired[f.Name] != nil {
+			pairs = append(pairs, [2]*capture.Function{f, nil})
+		}
+	}
+	return pairs
+}
+
+// data returns what the assembly defines outside its functions.
+func data(c *capture.Capture) string {
+	var outside strings.Builder
+	rest := c.Asm
+	for _, text := range functionsInOrder(c) {
+		if before, after, found := strings.Cut(rest, text); found {
+			outside.WriteString(before + "\n\t.text\n")
+			rest = after
+		}
+	}
+	return listing.Data(outside.String() + rest)
+}
+
+// functionsInOrder returns the functions' assembly in the order it was
+// printed, which on some targets puts callees first.
+func functionsInOrder(c *capture.Capture) []string {
+	var texts []string
+	offsets, from := map[string]int{}, 0
+	for _, f := range c.Functions {
+		if stage := f.Stage(capture.Asm); stage != nil {
+			offset := strings.Index(c.Asm[from:], stage.Text)
+			if offset < 0 {
+				from, offset = 0, max(strings.Index(c.Asm, stage.Text), 0)
+			}
+			from += offset
+			texts, offsets[stage.Text] = append(texts, stage.Text), from
+		}
+	}
+	slices.SortFunc(texts, func(x, y string) int { return offsets[x] - offsets[y] })
+	return texts
+}

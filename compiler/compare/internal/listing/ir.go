@@ -1,0 +1,86 @@
+package listing
+
+var (
+	irAlphabet   = newAlphabet("_.$%@!#-")
+	moduleLines  = setOf("target attributes source_filename")
+	callPrefixes = setOf("tail musttail notail")
+)
+
+func isSemicolon(rest string) bool { return rest[0] == ';' }
+
+func readIR(lines []Line) {
+	defined := map[string]bool{}
+	name, atEntry := "", false
+	for i := range lines {
+		line := &lines[i]
+		tokens, _ := irAlphabet.split(line.Text, isSemicolon)
+		if len(tokens) == 0 || moduleLines[tokens[0].Text] && at(tokens, 1) != ":" {
+			continue
+		}
+		isEntry := atEntry
+		atEntry = false
+		switch {
+		case at(tokens, 1) == ":":
+			tokens[0].Text, tokens[0].Defines = "%"+tokens[0].Text, true
+			if isEntry { // an entry block without a name has no label
+				defined[tokens[0].Text] = true
+				continue
+			}
+		case tokens[0].Text == "define":
+			atEntry = true
+			for k, t := range tokens {
+				if name == "" && t.Text[0] == '@' {
+					name = t.Text
+				}
+				isLast := t.End < len(line.Text) && (line.Text[t.End] == ',' || line.Text[t.End] == ')')
+				tokens[k].Defines = t.Text[0] == '%' && isLast && line.Text[t.Start-1] == ' '
+			}
+		case tokens[0].Text != "}":
+			first := 0
+			if at(tokens, 1) == "=" {
+				tokens[0].Defines, first = true, 2
+			}
+			if callPrefixes[at(tokens, first)] {
+				first++
+			}
+			line.Opcode = at(tokens, first)
+		}
+		line.Tokens = meaningfulIR(tokens, name)
+		for _, t := range line.Tokens {
+			if t.Defines {
+				defined[t.Text] = true
+			}
+		}
+	}
+	// A %name that the function does not define is a type's.
+	for _, line := range lines {
+		for k, t := range line.Tokens {
+			if t.Text[0] == '%' && (defined[t.Text] || isNumber(t.Text[1:])) {
+				line.Tokens[k].Class = "%"
+			}
+		}
+	}
+}
+
+func meaningfulIR(tokens []Token, name string) []Token {
+	kept := tokens[:0]
+	for i := 0; i < len(tokens); i++ {
+		t := tokens[i]
+		switch {
+		case t.Text == "!dbg":
+			i++
+			continue
+		case t.Text[0] == '#' && isNumber(t.Text[1:]):
+			continue
+		case t.Text == "captures" && at(tokens, i+2) == "none" && at(tokens, i+3) == ")":
+			i += 3
+			t.Text, t.End = "nocapture", tokens[i].End // as LLVM 19 spells it
+		case t.Text == name:
+			t.Text = self
+		case t.Text[0] == '!' && isNumber(t.Text[1:]):
+			t.Class = "!"
+		}
+		kept = append(kept, t)
+	}
+	return kept
+}

@@ -1,0 +1,140 @@
+// Package listing reads IR, MIR and assembly as lines of tokens that carry
+// meaning, and pairs the lines of two such texts.
+package listing
+
+import (
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+)
+
+// A Line is one line of a text. One without tokens carries no meaning.
+type Line struct {
+	Text   string
+	Tokens []Token
+	Opcode string // "" unless the line is an instruction
+}
+
+// A Token is a word or a sign, spelled so that equal meanings read the same.
+type Token struct {
+	Text       string
+	Start, End int // in the line
+	// Class is set for a name whose spelling means nothing, such as a virtual
+	// register. It can stand for another name of its class.
+	Class   string
+	Defines bool
+}
+
+// self stands for the function's own name, so that two functions can be equal.
+const self = "\x00self"
+
+// Parse reads one function's text.
+func Parse(kind capture.Kind, text string) []Line {
+	if text == "" {
+		return nil
+	}
+	lines := make([]Line, 0, strings.Count(text, "\n")+1)
+	for line := range strings.Lines(text) {
+		lines = append(lines, Line{Text: strings.TrimRight(line, "\r\n")})
+	}
+	switch kind {
+	case capture.KindIR:
+		readIR(lines)
+	case capture.KindMIR:
+		readMIR(lines)
+	default:
+		readAsm(lines)
+	}
+	return lines
+}
+
+// KeepOpcodes takes the meaning from all but the opcodes.
+func KeepOpcodes(lines []Line) {
+	for i := range lines {
+		line := &lines[i]
+		tokens := line.Tokens
+		line.Tokens = nil
+		for k, t := range tokens {
+			if t.Text == line.Opcode {
+				line.Tokens = tokens[k : k+1]
+				break
+			}
+		}
+	}
+}
+
+// An alphabet holds the bytes that words are made of.
+type alphabet [256]bool
+
+func newAlphabet(signs string) *alphabet {
+	var a alphabet
+	for c := range a {
+		a[c] = c >= 0x80 || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' || strings.IndexByte(signs, byte(c)) >= 0
+	}
+	return &a
+}
+
+// split returns the tokens of a line, without commas, and the offset at which
+// its comment starts. A quoted string is part of a word.
+func (a *alphabet) split(text string, isComment func(rest string) bool) ([]Token, int) {
+	tokens := make([]Token, 0, len(text)/5+1)
+	for i := 0; i < len(text); {
+		if c := text[i]; c == ' ' || c == '\t' || c == ',' {
+			i++
+			continue
+		}
+		if isComment(text[i:]) {
+			return tokens, i
+		}
+		start := i
+		for i < len(text) && (a[text[i]] || text[i] == '"') {
+			if text[i] == '"' {
+				for i++; i < len(text) && text[i] != '"'; i++ {
+					if text[i] == '\\' {
+						i++
+					}
+				}
+			}
+			i++
+		}
+		i = min(max(i, start+1), len(text))
+		tokens = append(tokens, Token{Text: text[start:i], Start: start, End: i})
+	}
+	return tokens, len(text)
+}
+
+func isNumber(text string) bool {
+	return text != "" && leadingDigits(text) == len(text)
+}
+
+func leadingDigits(text string) int {
+	n := 0
+	for n < len(text) && text[n] >= '0' && text[n] <= '9' {
+		n++
+	}
+	return n
+}
+
+// at returns the text of a token, or "" beyond the end.
+func at(tokens []Token, i int) string {
+	if i >= len(tokens) {
+		return ""
+	}
+	return tokens[i].Text
+}
+
+// closing returns the index of the first token from i on that reads sign, or the last index.
+func closing(tokens []Token, i int, sign string) int {
+	for i < len(tokens)-1 && tokens[i].Text != sign {
+		i++
+	}
+	return i
+}
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
