@@ -45,6 +45,9 @@ func CFG(text string) *Graph {
 		boxes[block.name] = b
 		g.boxes = append(g.boxes, b)
 	}
+	if len(g.boxes) > 0 {
+		g.root = g.boxes[0]
+	}
 	for _, block := range blocks {
 		linked := map[*box]bool{}
 		for _, name := range block.successors {

@@ -40,6 +40,7 @@ func dagGraph(d *capture.DAG) (*Graph, map[int]*box) {
 			g.boxes = append(g.boxes, boxes[n.ID])
 		}
 	}
+	g.root = boxes[d.Root]
 	for _, n := range d.Nodes {
 		for i, op := range n.Operands {
 			if from := boxes[op.Node]; from != nil {

@@ -31,6 +31,8 @@ func (g *Graph) DOT() string {
 			switch l.style {
 			case heading:
 				text = "<b>" + sign + text + "</b>"
+			case former:
+				text = "<s>" + text + "</s>"
 			case code:
 				align = "left"
 			}

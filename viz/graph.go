@@ -16,6 +16,9 @@ type Graph struct {
 	boxes []*box
 	edges []edge
 	marks map[string]Mark // by the id of a box or of a cell
+
+	root   *box         // where a partial picture starts by default
+	hidden map[*box]int // in a partial picture, how many neighbours each box has out of sight
 }
 
 // A Mark sets a node apart.
@@ -51,6 +54,7 @@ type box struct {
 type cell struct {
 	text, class string
 	id          string // of the leaf that is folded into the cell
+	changed     bool
 }
 
 type line struct {
@@ -63,6 +67,7 @@ type lineStyle string
 const (
 	heading lineStyle = "heading"
 	note    lineStyle = "note"
+	former  lineStyle = "was"  // what a changed node had
 	code    lineStyle = "code" // left-aligned
 )
 

@@ -109,6 +109,11 @@ func (g *Graph) drawBox(w *bytes.Buffer, b *box, centre layout.Point) {
 	if mark != "" {
 		fmt.Fprintf(w, `<g class="badge" transform="translate(%d)"><circle r="7"/><text y="4">%s</text></g>`, width, mark.sign())
 	}
+	if hidden := g.hidden[b]; hidden > 0 {
+		label := fmt.Sprintf("+%d", hidden)
+		pill := textWidth(label, smallFont) + 2*cellPadding
+		fmt.Fprintf(w, `<g class="more"><title>Show the neighbours</title><rect x="-8" y="-11" width="%d" height="14" rx="7"/><text x="%d">%s</text></g>`, pill, pill/2-8, label)
+	}
 	w.WriteString("</g>")
 }
 
@@ -120,10 +125,14 @@ func (g *Graph) drawRow(w *bytes.Buffer, row []cell, width, top, rule int) {
 	rules, x := fmt.Sprintf("M0 %dh%d", rule, width), 0
 	for i, cellWidth := range spread(row, width) {
 		c, leaf := row[i], ""
+		mark := g.marks[c.id]
+		if c.changed {
+			mark = Changed
+		}
 		if c.id != "" {
 			leaf = ` data-leaf="` + c.id + `"`
 		}
-		fmt.Fprintf(w, `<text class="%s"%s x="%d" y="%d">%s</text>`, classes(c.class, string(g.marks[c.id])), leaf, x+cellWidth/2, top+portHeight-4, html.EscapeString(c.text))
+		fmt.Fprintf(w, `<text class="%s"%s x="%d" y="%d">%s</text>`, classes(c.class, string(mark)), leaf, x+cellWidth/2, top+portHeight-4, html.EscapeString(c.text))
 		if i > 0 {
 			rules += fmt.Sprintf("M%d %dv%d", x, top, portHeight)
 		}

@@ -23,7 +23,7 @@ export class Canvas {
     this.#element = element;
     this.camera = new Camera(element, embedded);
     on("click", ".viewport, #canvas .listing", (_, { target }) => {
-      if (!(target instanceof Element) || target.closest("button, [data-view]") || getSelection()?.isCollapsed === false) return;
+      if (!(target instanceof Element) || target.closest("button, summary, [data-view], .more, .before") || getSelection()?.isCollapsed === false) return;
       const value = target.closest(".tok-value")?.textContent ?? target.closest("[data-language=dag] .chunk > div")?.querySelector(".tok-value")?.textContent;
       choose(value ?? target.getAttribute("data-leaf") ?? target.closest(".node")?.getAttribute("data-node") ?? "");
     });
@@ -75,7 +75,9 @@ export class Canvas {
     }
     if (stepped || now.stage !== last.stage) this.#anchor(before, [now.focus, this.#selected]);
     camera.apply();
+    const chosen = this.#node(this.#selected);
     if (stepped && focus) this.reveal(focus);
+    else if (chosen && !before.has(this.#selected)) this.reveal(chosen);
     else if (camera.scale > 0.5 && !all(this.#element, ".node").some((node) => camera.sees(centreOf(node)))) camera.put(this.#interest());
   }
 
@@ -105,7 +107,8 @@ export class Canvas {
   }
 
   #frame() {
-    this.camera.frame(this.#interest());
+    // Graphs side by side have half the room, and so may open smaller.
+    this.camera.frame(this.#interest(), all(this.#element, ".viewport").length > 1 ? 0.7 : undefined);
   }
 
   /** @param {Element} element a node or a line */

@@ -1,5 +1,6 @@
 // What each button and key does. A button names its action in data-do.
 
+import { stepChange } from "./comparison.js";
 import { byId, first, on, scrollTo } from "./dom.js";
 import { flipTheme, fold } from "./frame.js";
 import { stepControl, stepStage } from "./navigation.js";
@@ -19,7 +20,10 @@ const keys = {
   3: ["stage", "trace"],
   4: ["stage", "selected"],
   5: ["stage", "asm"],
+  n: ["next-change"],
+  p: ["previous-change"],
   g: ["form"],
+  d: ["layout"],
   "/": ["search"],
   "+": ["zoom-in"],
   "=": ["zoom-in"],
@@ -67,6 +71,10 @@ export function enableControls({ store, canvas, editor, examples }) {
     "previous-step": () => stepControl("#step", -1),
     stage: (stage) => store.look({ stage }),
     form: () => first(document, "#form [aria-pressed=false]")?.click(),
+    layout: () => (first(document, "#layouts [aria-pressed=true] + button") ?? first(document, "#layouts button"))?.click(),
+    "next-change": () => stepChange(1),
+    "previous-change": () => stepChange(-1),
+    functions: () => byId("functions", HTMLDialogElement).showModal(),
     deselect: () => store.look({ node: "" }),
     unfold: () => byId("rail").classList.toggle("unfolded"),
     search: () => byId("search", HTMLInputElement).select(),
@@ -88,6 +96,12 @@ export function enableControls({ store, canvas, editor, examples }) {
   };
 
   on("click", "[data-do]", (button) => actions[button.dataset.do ?? ""]?.(button.value, button));
+
+  on("click", "dialog [data-view]", (link) => link.closest("dialog")?.close());
+  on("click", ".node .more", (badge) => {
+    const node = badge.closest(".node")?.getAttribute("data-node") ?? "";
+    store.look({ node, expanded: [...(store.state.view.expanded ?? []), node] });
+  });
 
   document.addEventListener("keydown", (event) => {
     const { target, key } = event;

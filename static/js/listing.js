@@ -31,7 +31,7 @@ function colour(chunk) {
   watcher.unobserve(chunk);
   coloured.add(chunk);
   const language = chunk.closest("[data-language]")?.getAttribute("data-language") ?? "";
-  for (const line of all(chunk, ":scope > div:not(.gap, .pair), .pair > div, text.code")) colourLine(line, language);
+  for (const line of all(chunk, ":scope > div, text.code")) colourLine(line, language);
   if (chunk.closest("#canvas")) lightTokens(chunk);
 }
 
@@ -83,7 +83,7 @@ export function lightValue(root, value) {
   const language = root.querySelector("[data-language]")?.getAttribute("data-language") ?? "";
   /** @type {HTMLElement[][]} */
   const [definitions, uses] = [[], []];
-  for (const line of value ? all(root, ".chunk > div") : []) {
+  for (const line of value ? all(root, ".chunk > div:not(.before)") : []) {
     const text = line.textContent ?? "";
     const mention = text.includes(value) && tokens(language, text).find((t) => t.kind === "value" && text.slice(t.from, t.to) === value);
     if (mention) (mention.from < text.indexOf(" = ") ? definitions : uses).push(line);

@@ -2,6 +2,7 @@
 
 import { follow, restore } from "./address.js";
 import { Canvas } from "./canvas.js";
+import { enableComparison } from "./comparison.js";
 import { enableControls } from "./controls.js";
 import { all, byId, scrollTo } from "./dom.js";
 import { createEditor } from "./editor.js";
@@ -34,6 +35,7 @@ const editor = await createEditor(store.state.input.source, (source) => store.ty
 const canvas = new Canvas(byId("canvas"), (node) => store.look({ node }));
 const markMatches = enableSearch(canvas);
 const filterFeatures = enableSettings(store);
+enableComparison(store);
 enableNavigation((change) => store.look(change));
 enableControls({ store, canvas, editor, examples: start.examples });
 
@@ -50,12 +52,12 @@ function show(panes) {
   }
   if ("features" in panes) filterFeatures();
   if ("canvas" in panes) markMatches();
-  if ("diff" in panes) colourListings();
+  if ("difference" in panes) colourListings();
   if ("rail" in panes || "steps" in panes) all(document, ":is(#rail, #steps) [aria-selected=true]").forEach((row) => scrollTo(row));
 }
 
 /** The panes whose controls run ahead of the server, and so are put right after every reply. */
-const controlPanes = ["rail", "pickers", "features", "place"];
+const controlPanes = ["rail", "pickers", "features", "place", "comparison"];
 /** @type {Record<string, string>} */
 const lastControls = {};
 

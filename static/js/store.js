@@ -13,7 +13,12 @@
  * @typedef {Settings & {source: string}} Input
  *
  * @typedef {object} Comparison
+ * @property {string} [against] empty for the last change
  * @property {Input} [base]
+ * @property {Partial<Settings>} [other]
+ * @property {string} [func]
+ * @property {boolean} [opcodesOnly]
+ * @property {boolean} [encodings]
  *
  * @typedef {object} View
  * @property {string} [func]
@@ -23,6 +28,9 @@
  * @property {number} [step]
  * @property {boolean} [dagAsText]
  * @property {boolean} [codeAsGraph]
+ * @property {string} [layout]
+ * @property {boolean} [changesOnly]
+ * @property {string[]} [expanded]
  *
  * @typedef {{version: number, input: Input, compare: Comparison, view: View}} State
  *
@@ -85,7 +93,7 @@ export class Store {
    */
   #changeInput(cause, change, continues) {
     const { input, compare } = this.state;
-    const base = continues || !this.parsed ? compare.base : input;
+    const base = continues || !this.parsed || compare.against ? compare.base : input;
     this.#change(cause, { input: { ...input, ...change }, compare: { ...compare, base } });
   }
 
@@ -99,14 +107,22 @@ export class Store {
     if (differs) this.#change("tidy", { input });
   }
 
+  /**
+   * @param {Comparison} change
+   * @param {boolean} [typed]
+   */
+  compare(change, typed = false) {
+    this.#change(typed ? "typing" : "setting", { compare: { ...this.state.compare, ...change } });
+  }
+
   /** @param {View} change */
   look(change) {
     const { view } = this.state;
     // Blocks, nodes and steps are numbered within their function and block.
     /** @type {View} */
     let reset = {};
-    if (change.block !== undefined && change.block !== (view.block ?? 0)) reset = { node: "", step: 0 };
-    if (change.func !== undefined && change.func !== view.func) reset = { block: 0, node: "", step: 0 };
+    if (change.block !== undefined && change.block !== (view.block ?? 0)) reset = { node: "", step: 0, expanded: [] };
+    if (change.func !== undefined && change.func !== view.func) reset = { block: 0, node: "", step: 0, expanded: [] };
     this.#change("view", { view: { ...view, ...reset, ...change } });
   }
 }

@@ -24,11 +24,11 @@ type compile struct {
 	err     error
 }
 
-// compilesFor returns a compile for each input, and cancels all others.
-func (s *Session) compilesFor(ctx context.Context, inputs []state.Input) []*compile {
+// compilesFor returns a compile for each of the state's inputs, and cancels all others.
+func (s *Session) compilesFor(ctx context.Context, st state.State) []*compile {
 	var wanted []*compile
-	for _, input := range inputs {
-		request, err := input.Request()
+	for _, input := range st.Inputs() {
+		request, err := st.Request(input)
 		known := slices.Concat(wanted, s.compiles)
 		if i := slices.IndexFunc(known, func(c *compile) bool { return c.serves(request) }); i >= 0 && err == nil {
 			wanted = append(wanted, known[i])

@@ -18,7 +18,7 @@ type update struct {
 	Sources []json.RawMessage `json:"sources"`
 }
 
-// inputs returns the compiles that the state asks for, its own first.
+// inputs returns the places in the state that hold a source.
 func (u *update) inputs() []*state.Input {
 	if u.State.Compare.Base == nil {
 		return []*state.Input{&u.State.Input}

@@ -16,7 +16,6 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/viz"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
-	"github.com/isel-explorer/isel-explorer/web/internal/state"
 	"github.com/isel-explorer/isel-explorer/web/internal/views"
 )
 
@@ -38,6 +37,7 @@ type Session struct {
 	// One update is answered at a time, so these need no lock.
 	compiles []*compile
 	lastGood *capture.Capture
+	memo     scene.Memo
 	sent     map[string]uint64 // hashes of the panes that the browser has
 }
 
@@ -62,11 +62,7 @@ func (s *Session) Run(ctx context.Context) {
 			return
 		}
 		abandon()
-		var inputs []state.Input
-		for _, input := range u.inputs() {
-			inputs = append(inputs, *input)
-		}
-		compiles := s.compilesFor(ctx, inputs)
+		compiles := s.compilesFor(ctx, u.State)
 		answering, stop := context.WithCancel(ctx)
 		answered := make(chan struct{})
 		abandon = func() { stop(); <-answered }
@@ -97,7 +93,7 @@ func (s *Session) keepAlive(ctx context.Context) {
 func (s *Session) Announce(progress string) { s.send(reply{Progress: &progress}) }
 
 func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
-	m := scene.Material{Toolchains: s.Compiler.Toolchains()}
+	m := scene.Material{Toolchains: s.Compiler.Toolchains(), Memo: &s.memo}
 	// Flags that name no subtarget fail the compile too, which says why.
 	m.Subtarget, _ = s.Compiler.Subtarget(ctx, compiles[0].request)
 	for _, c := range compiles {
@@ -111,6 +107,9 @@ func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
 	}
 	if len(compiles) > 1 {
 		m.Base = compiles[1].capture
+		if err := compiles[1].err; err != nil {
+			m.BaseRefusal = err.Error()
+		}
 	}
 	if scene.Parsed(m.Latest) {
 		s.lastGood = m.Latest

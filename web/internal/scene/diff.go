@@ -1,13 +1,246 @@
 package scene
 
 import (
-	"strings"
+	"cmp"
+	"fmt"
+	"slices"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/compare"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
-// Diff returns the unified diff of the stage in view, from the base to now.
-func (s *Scene) Diff() []string {
-	lines := strings.Split(strings.TrimSuffix(udiff.Unified("", "", s.Then.Text(), s.Now.Text()), "\n"), "\n")
-	return lines[min(2, len(lines)):] // past the file names
+// A Diff is how the place in view differs from the base.
+type Diff struct {
+	Report   *compare.Report   // nil against the previous stage
+	Function *compare.Function // the one in view
+	Then     Side
+	Now      Side   // the place in view, or what it is compared as
+	Obstacle string // why the stage has no counterpart; if empty, one of the next two is set
+	DAG      *compare.DAGDiff
+	Text     *compare.TextDiff
 }
+
+// A Memo keeps the last Report, which a change of view alone does not outdate.
+type Memo struct {
+	a, b    *capture.Capture
+	options compare.Options
+	report  *compare.Report
+}
+
+func (m *Memo) captures(a, b *capture.Capture, o compare.Options) *compare.Report {
+	if m.report == nil || m.a != a || m.b != b || m.options != o {
+		*m = Memo{a, b, o, compare.Captures(a, b, o)}
+	}
+	return m.report
+}
+
+// diff returns nil if there is nothing to compare with.
+func (s *Scene) diff() *Diff {
+	if s.Now.Stage == nil {
+		return nil
+	}
+	d := &Diff{Now: s.Now}
+	if selected := s.Now.Function.Stage(capture.Selected); selected != nil && s.Now.Stage.Kind == capture.KindTrace {
+		d.Now = s.Now.at(selected)
+	}
+	comparison := s.State.Compare
+	options := compare.Options{OpcodesOnly: comparison.OpcodesOnly}
+	base := s.Base
+	switch comparison.Against {
+	case state.PreviousStage:
+		d.findPreviousStage()
+		if d.comparable() && d.Now.IsDAG() {
+			d.DAG = compare.Phases(d.Then.DAG, d.Now.DAG)
+		} else if d.Obstacle == "" {
+			d.Text = compare.Text(d.Now.Stage.Kind, d.Then.Text(), d.Now.Text(), options)
+		}
+		return d
+	case state.OtherFunction:
+		base, options.FuncA, options.FuncB = s.Now.Capture, s.OtherFunction(), s.Now.Function.Name
+	}
+	if !Parsed(base) || s.Stale && base == s.Now.Capture && options.FuncA == "" {
+		return nil
+	}
+	if comparison.Against != state.OtherFunction && len(base.Functions) == 1 && len(s.Now.Capture.Functions) == 1 {
+		// An only function is the same function, whatever it is called now.
+		options.FuncA, options.FuncB = base.Functions[0].Name, s.Now.Function.Name
+	}
+	d.Report = cmp.Or(s.Memo, &Memo{}).captures(base, s.Now.Capture, options)
+	if pair := d.findCounterpart(base); d.comparable() && d.Now.IsDAG() {
+		d.DAG = d.Function.DAGs(pair, [2]int{d.Then.Block, d.Now.Block})
+	} else if d.Obstacle == "" {
+		d.Text = d.Function.Text(pair)
+	}
+	return d
+}
+
+// OtherFunction names the function that the one in view is compared with.
+func (s *Scene) OtherFunction() string {
+	functions := s.Now.Capture.Functions
+	if chosen := s.State.Compare.Func; s.Now.Capture.Function(chosen) != nil {
+		return chosen
+	}
+	return functions[(slices.Index(functions, s.Now.Function)+1)%len(functions)].Name
+}
+
+func (d *Diff) findPreviousStage() {
+	stages := d.Now.Function.Stages
+	if d.Then = d.Now.lastLike(d.Now, stages[:slices.Index(stages, d.Now.Stage)]); d.Then.Stage == nil {
+		d.Obstacle = "This is the first stage of its kind, so there is nothing before it to compare with."
+	}
+}
+
+// lastLike returns s moved to the last of the stages that can be compared with other.
+func (s Side) lastLike(other Side, stages []*capture.Stage) Side {
+	for _, stage := range slices.Backward(stages) {
+		if there := s.at(stage); there.Language() == other.Language() && stage.Kind != capture.KindTrace && (there.DAG != nil || !there.IsDAG()) {
+			return there
+		}
+	}
+	return Side{Capture: s.Capture, Function: s.Function}
+}
+
+func (d *Diff) findCounterpart(base *capture.Capture) (pair compare.Stage) {
+	i := slices.IndexFunc(d.Report.Functions, func(f *compare.Function) bool { return f.B == d.Now.Function.Name })
+	if i >= 0 {
+		d.Function = d.Report.Functions[i]
+		d.Then = Side{Capture: base, Function: base.Function(d.Function.A), Block: -1}
+	}
+	f := d.Then.Function
+	if f == nil {
+		d.Obstacle = fmt.Sprintf("The base has no function @%s.", d.Now.Function.Name)
+		return pair
+	}
+	for _, pair := range compare.Blocks(f, d.Now.Function) {
+		if pair[1] == d.Now.Block {
+			d.Then.Block = pair[0]
+		}
+	}
+	// A stage that the base did not run is compared with the last that it did.
+	var reached []*capture.Stage
+	for _, pair := range d.Function.Stages {
+		if stage := f.Stage(pair.A); stage != nil {
+			reached = append(reached, stage)
+		}
+		if pair.B != d.Now.Stage.Name {
+			continue
+		}
+		stopped := pair.A == "" && len(reached) == len(f.Stages) && len(reached) > 0 && (base.Failure != nil || f.Removed != nil)
+		if d.Then = d.Then.lastLike(d.Now, reached); stopped {
+			d.Obstacle = fmt.Sprintf("The base never got here: its last stage is %s.", reached[len(reached)-1].Name)
+		} else if d.Then.Stage == nil {
+			d.Obstacle = "The base has no stage like this one."
+			if d.Now.IsDAG() && len(f.Blocks) > 0 {
+				d.Obstacle = "The base has no such block."
+			}
+		}
+		return pair
+	}
+	d.Obstacle = "The base has no stage like this one."
+	return pair
+}
+
+func (d *Diff) comparable() bool {
+	switch {
+	case d.Obstacle != "" || !d.Now.IsDAG():
+	case d.Now.DAG == nil:
+		d.Obstacle = "LLVM did not run this phase on this block."
+	case d.Now.Stage.Kind == capture.KindTrace:
+		d.Obstacle = "Traces are compared by their outcome, and selection did not finish here."
+	}
+	return d.Obstacle == ""
+}
+
+// Differs reports whether the stage in view was compared, and differs.
+func (d *Diff) Differs() bool {
+	return d != nil && (d.DAG != nil && d.DAG.Differs() || d.Text != nil && d.Text.Differs())
+}
+
+// Changes returns the nodes that differ, top down.
+func (d *Diff) Changes() []compare.Node {
+	if d.DAG == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(d.DAG.Nodes), func(n compare.Node) bool { return n.State == compare.Same })
+}
+
+// ChangeName is the id by which pictures of a diff know a node.
+func ChangeName(n compare.Node) string {
+	if n.B == nil {
+		return "-" + NodeName(n.A.ID)
+	}
+	return NodeName(n.B.ID)
+}
+
+// Layout says how the stage shows its difference.
+func (s *Scene) Layout() state.Layout {
+	switch {
+	case !s.CanShowDiff():
+		return state.Current
+	case s.State.View.Layout != "":
+		return s.State.View.Layout
+	case s.State.Compare.Against == state.LastChange:
+		return state.Current // whoever is only editing wants to see what there is now
+	}
+	return state.Merged
+}
+
+// CanShowDiff reports whether the stage has a difference to lay out.
+func (s *Scene) CanShowDiff() bool {
+	return s.Diff.Differs() && !s.Tracing() && s.AsGraph() == s.Now.IsDAG()
+}
+
+// NewLines returns the numbers of the lines in view that the base does not have.
+func (s *Scene) NewLines() map[int]bool {
+	numbers := map[int]bool{}
+	if s.Diff != nil && s.Diff.Text != nil {
+		for _, row := range s.Diff.Text.Rows {
+			if row.State != compare.Same {
+				numbers[row.B.Number] = true
+			}
+		}
+	}
+	return numbers
+}
+
+// A Figure is a measure of the function in view, and what it was in the base.
+type Figure struct {
+	Name       string
+	Now, Then  int
+	Comparable bool
+}
+
+// Figures returns the function's instruction count and resources.
+func (s *Scene) Figures() []Figure {
+	if s.Diff != nil && s.Diff.Function != nil {
+		return FiguresOf(s.Diff.Function)
+	}
+	if s.Now.Function == nil {
+		return nil
+	}
+	return FiguresOf(&compare.Function{FiguresB: compare.Measure(s.Now.Capture, s.Now.Function)})
+}
+
+// FiguresOf pairs the figures of a function's two sides.
+func FiguresOf(f *compare.Function) (figures []Figure) {
+	for _, now := range f.FiguresB {
+		figure := Figure{Name: now.Name, Now: now.Value}
+		if i := slices.IndexFunc(f.FiguresA, func(then compare.Figure) bool { return then.Name == now.Name }); i >= 0 {
+			figure.Then, figure.Comparable = f.FiguresA[i].Value, true
+		}
+		figures = append(figures, figure)
+	}
+	return figures
+}
+
+// Delta spells the change, or is empty if there is none.
+func (f Figure) Delta() string {
+	if !f.Comparable || f.Now == f.Then {
+		return ""
+	}
+	return fmt.Sprintf("%+d", f.Now-f.Then)
+}
+
+// Worse reports whether the change is for the worse.
+func (f Figure) Worse() bool { return f.Now > f.Then != (f.Name == "occupancy") }

@@ -59,6 +59,19 @@ func (s *Scene) Node() *NodeFacts {
 	return facts
 }
 
+// Formerly returns the selected node's line in the base, if it was removed or changed since.
+func (s *Scene) Formerly() string {
+	if s.Diff == nil {
+		return ""
+	}
+	for _, n := range s.Diff.Changes() {
+		if n.A != nil && ChangeName(n) == s.State.View.Node {
+			return s.Diff.Then.DAG.Index().Line(n.A)
+		}
+	}
+	return ""
+}
+
 // Lines returns the text in view.
 func (s *Scene) Lines() []string {
 	text := s.Now.Text()

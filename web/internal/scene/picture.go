@@ -3,8 +3,11 @@ package scene
 import (
 	"context"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/viz"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
 // CanGraph reports whether the stage has a picture as well as a text.
@@ -18,16 +21,34 @@ func (s *Scene) AsGraph() bool {
 	return s.CanGraph() && s.State.View.CodeAsGraph
 }
 
-// Graph returns the picture of the stage.
-func (s *Scene) Graph() *viz.Graph {
+// Graphs returns the pictures of the stage: one, or the base's and then this side's.
+func (s *Scene) Graphs() []*viz.Graph {
+	if !s.CanShowDiff() || s.Diff.DAG == nil {
+		return []*viz.Graph{s.graph()}
+	}
+	merged, before, after := viz.Diff(s.Diff.Then.DAG, s.Now.DAG, s.Diff.DAG)
+	graphs := map[state.Layout][]*viz.Graph{state.Merged: {merged}, state.SideBySide: {before, after}}[s.Layout()]
+	if graphs == nil {
+		graphs = []*viz.Graph{after}
+	}
+	if view := s.State.View; view.ChangesOnly {
+		for i, g := range graphs {
+			graphs[i] = g.Around(merged.Marked(), 1, g.Len(), view.Expanded)
+		}
+	}
+	return graphs
+}
+
+func (s *Scene) graph() *viz.Graph {
 	if s.Now.DAG == nil {
 		return viz.CFG(s.Now.Text())
 	}
 	g := viz.DAG(s.DAG())
 	if number := s.StepNumber(); number > 0 {
 		step := s.Now.DAG.Trace[number-1]
+		newest := s.newestNodeBefore(number)
 		for _, n := range step.Changed {
-			if n.ID > s.newestNodeBefore(number) {
+			if n.ID > newest {
 				g.Mark(NodeName(n.ID), viz.Added)
 			}
 		}
@@ -59,10 +80,17 @@ func (s *Scene) Draw(ctx context.Context, r *viz.Renderer) {
 	if !s.AsGraph() {
 		return
 	}
-	svg, err := r.Inline(ctx, s.Graph())
-	if err != nil {
-		s.PictureProblem = err.Error()
-		return
+	graphs := s.Graphs()
+	s.Pictures = make([]string, len(graphs))
+	var layouts errgroup.Group
+	for i, g := range graphs {
+		layouts.Go(func() error {
+			svg, err := r.Inline(ctx, g)
+			s.Pictures[i] = string(svg)
+			return err
+		})
 	}
-	s.Pictures = []string{string(svg)}
+	if err := layouts.Wait(); err != nil {
+		s.PictureProblem = err.Error()
+	}
 }

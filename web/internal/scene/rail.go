@@ -21,6 +21,8 @@ type Stop struct {
 	Label    string
 	Landmark bool
 	Current  bool
+	Differs  bool
+	First    bool // of those that differ
 	Failed   bool // the last stage before the compile stopped
 }
 
@@ -44,6 +46,7 @@ func (s *Scene) Rail() (sections []*Section) {
 		last = len(f.Stages)
 	}
 	failure := s.Now.Capture.Failure
+	differs, firstDifferent := s.differingStages()
 	for i, stage := range f.Stages {
 		section := Section{Title: "Machine passes", Long: true}
 		switch {
@@ -63,6 +66,7 @@ func (s *Scene) Rail() (sections []*Section) {
 			Stage: stage, Label: cmp.Or(landmarks[stage.Name], stage.Name), Landmark: landmarks[stage.Name] != "",
 			Current: stage == s.Now.Stage, Failed: failure != nil && failure.Function == f.Name && i == len(f.Stages)-1,
 		}
+		stop.Differs, stop.First = differs[stage.Name], stage.Name == firstDifferent
 		current := sections[len(sections)-1]
 		current.Stops = append(current.Stops, stop)
 		if stop.Folded() {
@@ -72,5 +76,23 @@ func (s *Scene) Rail() (sections []*Section) {
 	return sections
 }
 
+// differingStages goes by this side's names, and stands the next of them in for a stage that only the base has.
+func (s *Scene) differingStages() (differs map[string]bool, first string) {
+	if s.Diff == nil || s.Diff.Function == nil {
+		return nil, ""
+	}
+	differs = map[string]bool{}
+	reached := false
+	for _, pair := range s.Diff.Function.Stages {
+		name := s.Diff.Function.First
+		reached = reached || name != "" && (pair.B == name || pair.A == name)
+		if pair.B != "" && reached && first == "" {
+			first = pair.B
+		}
+		differs[pair.B] = pair.Differs
+	}
+	return differs, first
+}
+
 // Folded reports whether the stop is hidden until the user asks for every pass.
-func (s Stop) Folded() bool { return s.Unchanged && !s.Landmark && !s.Failed }
+func (s Stop) Folded() bool { return s.Unchanged && !s.Landmark && !s.Failed && !s.First }

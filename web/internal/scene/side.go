@@ -38,6 +38,12 @@ func locate(c *capture.Capture, view state.View) Side {
 	return side
 }
 
+// at returns the same place in another stage of the function.
+func (s Side) at(stage *capture.Stage) Side {
+	s.Stage, s.DAG = stage, stage.DAG(s.Block)
+	return s
+}
+
 // counterparts pairs the steps of SelectionDAG with those of GlobalISel.
 var counterparts = map[string]string{
 	capture.Initial: "irtranslator", "irtranslator": capture.Initial,

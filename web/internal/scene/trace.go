@@ -69,8 +69,8 @@ func (s *Scene) DAG() *capture.DAG {
 	index, root := s.Now.DAG.Index(), s.Now.DAG.Root
 	for _, step := range s.Now.DAG.Trace[:number] {
 		index.Apply(step.Edit)
-		if step.Node.ID == root && index[root] == nil && len(step.Results) > 0 {
-			root = step.Results[len(step.Results)-1]
+		if step.Root != nil {
+			root = *step.Root
 		}
 	}
 	dag := &capture.DAG{Block: s.Now.Block, Root: root}

@@ -36,11 +36,6 @@ type Settings struct {
 	More     string   `json:"more"` // further flags, as typed
 }
 
-// A Comparison chooses the other side of the diff.
-type Comparison struct {
-	Base *Input `json:"base,omitempty"`
-}
-
 // A View says what is in sight. It keeps what the user asked for even while
 // the compile has no such thing, so that it comes back when the compile does.
 type View struct {
@@ -50,8 +45,11 @@ type View struct {
 	Node  string `json:"node,omitempty"` // "t7", or a register such as "%12"
 	Step  int    `json:"step,omitempty"` // of the trace, from 1
 
-	DAGAsText   bool `json:"dagAsText,omitempty"`
-	CodeAsGraph bool `json:"codeAsGraph,omitempty"`
+	DAGAsText   bool     `json:"dagAsText,omitempty"`
+	CodeAsGraph bool     `json:"codeAsGraph,omitempty"`
+	Layout      Layout   `json:"layout,omitempty"`      // of the difference; empty for what suits the comparison
+	ChangesOnly bool     `json:"changesOnly,omitempty"` // hide the nodes that are far from any change
+	Expanded    []string `json:"expanded,omitempty"`    // nodes whose hidden neighbours were asked for
 }
 
 // Open returns the state that shows a source with its first usable RUN line's settings.
@@ -85,10 +83,4 @@ func (s Settings) Flags() ([]string, error) {
 		layered.Selector = s.Selector
 	}
 	return layered.Flags(), nil
-}
-
-// Request returns the compile that the input stands for.
-func (in Input) Request() (compiler.Request, error) {
-	flags, err := in.Flags()
-	return compiler.Request{Source: []byte(in.Source), Flags: flags, LLVM: in.LLVM}, err
 }

@@ -29,7 +29,8 @@ type Pane struct {
 func Panes(s *scene.Scene) []Pane {
 	panes := []Pane{
 		{"place", place(s)}, {"rail", rail(s)}, {"stage-head", stageHead(s)}, {"notices", notices(s)}, {"steps", steps(s)},
-		{"diff", diff(s)}, {"inspector", inspector(s)}, {"remarks", remarks(s)}, {"status", status(s)}, {"changes", featureChanges(s)},
+		{"comparison", comparison(s)}, {"difference", diff(s)}, {"figures", figures(s)}, {"function-table", functionTable(s)},
+		{"inspector", inspector(s)}, {"remarks", remarks(s)}, {"status", status(s)}, {"changes", featureChanges(s)},
 		{"pickers", pickers(s)},
 	}
 	if s.Subtarget != nil {

@@ -1,0 +1,105 @@
+package viz
+
+// Len returns the number of boxes.
+func (g *Graph) Len() int { return len(g.boxes) }
+
+// Marked returns the ids of the boxes that are marked or hold a marked leaf, top down.
+func (g *Graph) Marked() (ids []string) {
+	for _, b := range g.boxes {
+		marked := g.marks[b.id] != ""
+		for _, c := range b.inputs {
+			marked = marked || g.marks[c.id] != ""
+		}
+		if marked {
+			ids = append(ids, b.id)
+		}
+	}
+	return ids
+}
+
+// Around returns the part of the graph within so many edges of the given nodes,
+// nearest first and at most limit boxes. With no such node it starts from the
+// root. The expanded nodes bring their neighbours on top of that. A box that has
+// neighbours out of sight says how many.
+func (g *Graph) Around(ids []string, hops, limit int, expanded []string) *Graph {
+	neighbours := make(map[*box][]*box, len(g.boxes))
+	for _, e := range g.edges {
+		neighbours[e.to] = append(neighbours[e.to], e.from)
+	}
+	for _, e := range g.edges {
+		neighbours[e.from] = append(neighbours[e.from], e.to)
+	}
+	kept := map[*box]bool{}
+	keep := func(boxes []*box, room int) (fresh []*box) {
+		for _, b := range boxes {
+			if !kept[b] && len(fresh) < room {
+				kept[b], fresh = true, append(fresh, b)
+			}
+		}
+		return fresh
+	}
+	byID := g.boxesByID()
+	var seeds []*box
+	for _, id := range ids {
+		if b := byID[id]; b != nil {
+			seeds = append(seeds, b)
+		}
+	}
+	if seeds == nil && g.root != nil {
+		seeds = []*box{g.root}
+	}
+	for ring := keep(seeds, limit); hops > 0 && len(ring) > 0; hops-- {
+		var next []*box
+		for _, b := range ring {
+			next = append(next, keep(neighbours[b], min(limit-len(kept), ringShare))...)
+		}
+		ring = next
+	}
+	for _, id := range expanded {
+		if b := byID[id]; b != nil {
+			kept[b] = true
+			keep(neighbours[b], expansion)
+		}
+	}
+
+	part := &Graph{title: "Part of: " + g.title, marks: g.marks, hidden: map[*box]int{}}
+	for _, b := range g.boxes {
+		if !kept[b] {
+			continue
+		}
+		part.boxes = append(part.boxes, b)
+		counted := map[*box]bool{}
+		for _, other := range neighbours[b] {
+			if !kept[other] && !counted[other] {
+				counted[other] = true
+				part.hidden[b]++
+			}
+		}
+	}
+	for _, e := range g.edges {
+		if kept[e.from] && kept[e.to] {
+			part.edges = append(part.edges, e)
+		}
+	}
+	return part
+}
+
+const (
+	// A hub such as the entry token brings only so many neighbours, or it would fill the picture.
+	ringShare = 8
+	expansion = 16
+)
+
+// boxesByID finds a folded leaf in the first box that holds it.
+func (g *Graph) boxesByID() map[string]*box {
+	byID := make(map[string]*box, len(g.boxes))
+	for _, b := range g.boxes {
+		byID[b.id] = b
+		for _, c := range b.inputs {
+			if c.id != "" && byID[c.id] == nil {
+				byID[c.id] = b
+			}
+		}
+	}
+	return byID
+}
