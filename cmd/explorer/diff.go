@@ -1,0 +1,220 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+)
+
+const diffSynopsis = "diff [-llvm SPEC] [-run N|all] [-func F] [-block B] [-stage S] [-llvm-b SPEC] [-func-b F] [-a 'flags'] [-b 'flags'] [-opcodes] [-encodings] [-format text|json] FILE [FILE_B] [llc flags]"
+
+// A diffCall holds the options and operands of diff.
+type diffCall struct {
+	view
+	allRuns, opcodes, encodings bool
+	llvmB, functionB, format    string
+	shared                      []string // llc's flags for both sides
+	sides                       [2]diffSide
+}
+
+type diffSide struct {
+	input
+	own      []string // the flags of -a or -b
+	compiler *compiler.Compiler
+}
+
+func diff(ctx context.Context, args []string, s streams) error {
+	var call diffCall
+	if err := call.parse(ctx, args, s); err != nil {
+		return err
+	}
+	for i, spec := range []string{call.llvm, call.llvmB} {
+		if i == 1 && spec == "" {
+			call.sides[1].compiler = call.sides[0].compiler
+			break
+		}
+		llvm, err := newCompiler(spec, s)
+		if err != nil {
+			return err
+		}
+		defer llvm.Close()
+		call.sides[i].compiler = llvm
+	}
+	runs, err := call.runLines()
+	if err != nil {
+		return err
+	}
+	var all runResults
+	var code exitCode
+	for _, run := range runs {
+		result, err := call.compareRun(ctx, run, s)
+		if err != nil {
+			return err
+		}
+		all.Runs = append(all.Runs, result)
+		all.Differs, all.First = all.Differs || result.Differs, cmp.Or(all.First, result.First)
+		code = max(code, result.code)
+	}
+	if !slices.ContainsFunc(all.Runs, func(r *diffResult) bool { return r.notInView == nil }) {
+		return all.Runs[0].notInView
+	}
+	out := bufio.NewWriter(s.out)
+	if err := errors.Join(call.write(out, all, wantsColour(s.out)), out.Flush()); err != nil {
+		return err
+	}
+	if code != 0 {
+		return code
+	}
+	return nil
+}
+
+func (call *diffCall) write(w io.Writer, all runResults, colour bool) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	switch {
+	case call.format == "json" && call.allRuns:
+		return encoder.Encode(all)
+	case call.format == "json":
+		return encoder.Encode(all.Runs[0])
+	case call.allRuns:
+		return writeDiff(w, runTable(all), colour)
+	}
+	return writeDiff(w, diffText(all.Runs[0]), colour)
+}
+
+func (call *diffCall) parse(ctx context.Context, args []string, s streams) error {
+	options, viewOptions := flag.NewFlagSet("diff", flag.ContinueOnError), flag.NewFlagSet("", flag.ContinueOnError)
+	call.register(viewOptions)
+	viewOptions.VisitAll(func(f *flag.Flag) {
+		if f.Name != "run" {
+			options.Var(f.Value, f.Name, f.Usage)
+		}
+	})
+	options.Func("run", "take flags from each file's `N`th llc RUN line (default 1); 0 for none, or all for a table of every one", func(value string) error {
+		if call.allRuns = value == "all"; call.allRuns {
+			return nil
+		}
+		return viewOptions.Set("run", value)
+	})
+	options.StringVar(&call.llvmB, "llvm-b", "", "use the LLVM `SPEC` for side B (default: side A's)")
+	options.StringVar(&call.functionB, "func-b", "", "compare the function of -func with side B's function `F`")
+	for i, name := range []string{"a", "b"} {
+		options.Func(name, "add llc `flags` to side "+strings.ToUpper(name)+" only", func(line string) error {
+			words, err := compiler.SplitFlags(line)
+			call.sides[i].own = append(call.sides[i].own, words...)
+			return err
+		})
+	}
+	options.BoolVar(&call.opcodes, "opcodes", false, "compare IR, MIR and assembly by opcode alone, which also ignores register allocation")
+	options.BoolVar(&call.encodings, "encodings", false, "show and compare the instructions' bytes")
+	options.StringVar(&call.format, "format", "text", "write as `FORMAT`: text or json")
+	if err := parseOptions(options, diffSynopsis, args, s); err != nil {
+		return err
+	}
+	switch {
+	case call.format != "text" && call.format != "json":
+		return fmt.Errorf("there is no format %q; the formats are text and json", call.format)
+	case call.functionB != "" && call.function == "":
+		return errors.New("-func-b needs -func, to name the function of side A")
+	case call.opcodes && call.encodings:
+		return errors.New("-opcodes leaves out the bytes that -encodings adds; choose one")
+	}
+	return call.readOperands(ctx, options, s)
+}
+
+func (call *diffCall) readOperands(ctx context.Context, options *flag.FlagSet, s streams) error {
+	path, rest, err := operands(options)
+	if err != nil {
+		return err
+	}
+	pathB := path
+	if len(rest) > 0 && (rest[0] == "-" || !strings.HasPrefix(rest[0], "-")) {
+		pathB, rest = rest[0], rest[1:]
+	}
+	if call.shared = rest; call.encodings {
+		call.shared = append(rest, "-show-mc-encoding")
+	}
+	if call.sides[0].input, err = readInput(ctx, path, s); err != nil {
+		return err
+	}
+	if call.sides[1].input = call.sides[0].input; pathB != path {
+		call.sides[1].input, err = readInput(ctx, pathB, s)
+	}
+	return err
+}
+
+// flagSource returns the input whose RUN lines a side uses. An edited copy
+// often has none, and is still meant for the same target.
+func (call *diffCall) flagSource(side int) input {
+	own, other := call.sides[side].input, call.sides[1-side].input
+	if len(compiler.RunLines(own.source)) == 0 && len(compiler.RunLines(other.source)) > 0 {
+		own.source = other.source
+	}
+	return own
+}
+
+func (call *diffCall) runLines() ([]uint, error) {
+	if !call.allRuns {
+		return []uint{call.run}, nil
+	}
+	var runs []uint
+	for i := range max(len(compiler.RunLines(call.sides[0].source)), len(compiler.RunLines(call.sides[1].source))) {
+		runs = append(runs, uint(i+1))
+	}
+	if runs == nil {
+		return nil, fmt.Errorf("-run all: %s has no RUN line that calls llc", call.sides[0].name)
+	}
+	return runs, nil
+}
+
+func (call *diffCall) compareRun(ctx context.Context, run uint, s streams) (*diffResult, error) {
+	var requests [2]compiler.Request
+	for i, side := range call.sides {
+		warnings := s
+		if i == 1 && side.name == call.sides[0].name {
+			warnings.err = io.Discard
+		}
+		flags, err := call.flagSource(i).flags(run, warnings, call.shared, side.own)
+		if err != nil {
+			return nil, err
+		}
+		requests[i] = compiler.Request{Source: side.source, Flags: flags}
+	}
+	var captures [2]*capture.Capture
+	group, ctx := errgroup.WithContext(ctx)
+	for i, side := range call.sides {
+		group.Go(func() (err error) {
+			captures[i], err = side.compiler.Capture(ctx, requests[i])
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for i, name := range []string{"A", "B"} {
+		var said strings.Builder
+		if reportDiagnostics(&said, call.sides[i].name, captures[i]); said.Len() == 0 {
+			continue
+		}
+		if call.allRuns {
+			name += " of RUN line " + strconv.Itoa(int(run))
+		}
+		fmt.Fprintf(s.err, "side %s:\n%s", name, said.String())
+	}
+	result := call.result(captures)
+	result.Run = run
+	return result, nil
+}
