@@ -67,7 +67,7 @@ func (s *Server) page(w http.ResponseWriter, r *http.Request) {
 	start := views.Start{Examples: examples.All()}
 	start.State = start.Examples[0].State
 	if s.options.Source != nil {
-		start.State = state.Open(string(s.options.Source))
+		start.State = state.Open(s.options.Source)
 	}
 	w.Header().Set("Cache-Control", "no-store")
 	templ.Handler(views.Page(start)).ServeHTTP(w, r)

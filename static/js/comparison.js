@@ -11,7 +11,7 @@ export function enableComparison(store) {
     const { input, compare } = store.state;
     // A baseline pinned just after a change keeps showing that change; "Pin again" takes the present.
     const base = { pinned: compare.against ? input : (compare.base ?? input), text: input }[value];
-    store.compare({ against: value, base });
+    store.compare({ against: value, base, func: "" });
   });
   on("click", "[data-do=pin]", () => store.compare({ against: "pinned", base: store.state.input }));
   on("change", "[data-set='compare.func']", ({ value }) => store.compare({ func: value }));

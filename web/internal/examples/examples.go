@@ -33,7 +33,7 @@ func All() []Example {
 
 func open(file, title, stage string) Example {
 	source, _ := files.ReadFile(file) // embedded, and a test opens each
-	e := Example{file, title, state.Open(string(source))}
+	e := Example{file, title, state.Open(source)}
 	e.State.View.Stage = stage
 	return e
 }

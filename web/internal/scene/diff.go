@@ -56,6 +56,10 @@ func (s *Scene) diff() *Diff {
 			d.Text = compare.Text(d.Now.Stage.Kind, d.Then.Text(), d.Now.Text(), options)
 		}
 		return d
+	case state.Pinned:
+		if comparison.Func != "" {
+			options.FuncA, options.FuncB = comparison.Func, s.Now.Function.Name
+		}
 	case state.OtherFunction:
 		base, options.FuncA, options.FuncB = s.Now.Capture, s.OtherFunction(), s.Now.Function.Name
 	}
@@ -150,6 +154,28 @@ func (d *Diff) comparable() bool {
 		d.Obstacle = "Traces are compared by their outcome, and selection did not finish here."
 	}
 	return d.Obstacle == ""
+}
+
+// FirstDifference returns the view, with whatever it leaves open set to where the sides first differ.
+func (s *Scene) FirstDifference() state.View {
+	view := s.State.View
+	if s.Diff == nil || s.Diff.Report == nil {
+		return view
+	}
+	for _, f := range s.Diff.Report.Functions {
+		if f.First == "" || f.B == "" || view.Func != "" && view.Func != f.B {
+			continue
+		}
+		view.Func, view.Stage = f.B, cmp.Or(view.Stage, f.First)
+		for view.Block = range s.Now.Capture.Function(f.B).Blocks {
+			if there := s.At(view); !there.Now.IsDAG() || there.Diff.Differs() {
+				return view
+			}
+		}
+		view.Block = 0
+		break
+	}
+	return view
 }
 
 // Differs reports whether the stage in view was compared, and differs.

@@ -25,6 +25,7 @@ type Material struct {
 	LastGood    *capture.Capture // shown while the input does not parse
 	Base        *capture.Capture
 	BaseRefusal string
+	Stored      bool  // the Captures come from a link
 	Memo        *Memo // optional
 }
 
@@ -50,6 +51,13 @@ func New(s state.State, m Material) *Scene {
 	scene.Now = locate(shown, s.View)
 	scene.Diff = scene.diff()
 	return scene
+}
+
+// At returns another view of the same compiles.
+func (s *Scene) At(view state.View) *Scene {
+	other := s.State
+	other.View = view
+	return New(other, s.Material)
 }
 
 // Parsed reports whether a compile got as far as its first pass.

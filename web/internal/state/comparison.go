@@ -12,7 +12,7 @@ type Comparison struct {
 	Against Against   `json:"against,omitempty"`
 	Base    *Input    `json:"base,omitempty"` // for LastChange and Pinned; for OtherText, its source alone
 	Other   Overrides `json:"other,omitzero"` // for OtherSettings
-	Func    string    `json:"func,omitempty"` // for OtherFunction
+	Func    string    `json:"func,omitempty"` // for OtherFunction; with Pinned, a function of the base
 
 	OpcodesOnly bool `json:"opcodesOnly,omitempty"`
 	Encodings   bool `json:"encodings,omitempty"`
@@ -60,7 +60,7 @@ func (s State) Inputs() []Input {
 		base.Opt, base.Selector = cmp.Or(c.Other.Opt, base.Opt), cmp.Or(c.Other.Selector, base.Selector)
 		base.More = strings.TrimSpace(base.More + " " + c.Other.More)
 	case c.Against == OtherText && c.Base != nil:
-		base.Source = c.Base.Source
+		base.Source, base.Base64 = c.Base.Source, c.Base.Base64
 	case (c.Against == LastChange || c.Against == Pinned) && c.Base != nil:
 		base = *c.Base
 	default:
@@ -75,5 +75,5 @@ func (s State) Request(in Input) (compiler.Request, error) {
 	if s.Compare.Encodings {
 		flags = compiler.LayerFlags(flags, []string{"-show-mc-encoding"})
 	}
-	return compiler.Request{Source: []byte(in.Source), Flags: flags, LLVM: in.LLVM}, err
+	return compiler.Request{Source: in.Bytes(), Flags: flags, LLVM: in.LLVM}, err
 }

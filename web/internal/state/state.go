@@ -3,7 +3,9 @@
 package state
 
 import (
+	"encoding/base64"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 )
@@ -22,7 +24,25 @@ type State struct {
 // An Input is one compile.
 type Input struct {
 	Source string `json:"source"`
+	Base64 bool   `json:"base64,omitempty"` // Source encodes bytes that are not text, such as bitcode
 	Settings
+}
+
+// InputOf returns the input that compiles a source.
+func InputOf(source []byte, settings Settings) Input {
+	if utf8.Valid(source) {
+		return Input{Source: string(source), Settings: settings}
+	}
+	return Input{Source: base64.StdEncoding.EncodeToString(source), Base64: true, Settings: settings}
+}
+
+// Bytes returns the source as LLVM gets it.
+func (in Input) Bytes() []byte {
+	if !in.Base64 {
+		return []byte(in.Source)
+	}
+	decoded, _ := base64.StdEncoding.DecodeString(in.Source) // LLVM says what is wrong with the part that decodes
+	return decoded
 }
 
 // Settings are the page's pickers. An empty one leaves the choice to LLVM.
@@ -53,9 +73,9 @@ type View struct {
 }
 
 // Open returns the state that shows a source with its first usable RUN line's settings.
-func Open(source string) State {
-	s := State{Version: Version, Input: Input{Source: source, Settings: SettingsOf("", nil)}}
-	for _, run := range compiler.RunLines([]byte(source)) {
+func Open(source []byte) State {
+	s := State{Version: Version, Input: InputOf(source, SettingsOf("", nil))}
+	for _, run := range compiler.RunLines(source) {
 		if run.Problem == "" {
 			s.Input.Settings = SettingsOf("", run.Flags)
 			break

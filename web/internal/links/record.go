@@ -1,0 +1,53 @@
+// Package links stores permalinks: a state together with the Captures that it shows.
+package links
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/web/internal/scene"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
+)
+
+// Version is the format of the records that this release writes. Every later
+// release must open them; testdata holds one of each format.
+const Version = 1
+
+// A Record is all that a link needs to open, with no LLVM.
+type Record struct {
+	Version   int                 `json:"version"`
+	State     state.State         `json:"state"`
+	Capture   *capture.Capture    `json:"capture"`
+	Base      *capture.Capture    `json:"base,omitempty"`
+	Subtarget *compiler.Subtarget `json:"subtarget,omitempty"`
+}
+
+// Of returns the record that shows a scene.
+func Of(s *scene.Scene) *Record {
+	r := &Record{Version: Version, State: s.State, Capture: s.Latest, Base: s.Base, Subtarget: s.Subtarget}
+	r.State.Version = state.Version
+	if len(r.State.Inputs()) == 1 {
+		r.State.Compare.Base = nil // text that the link does not show must not travel in it
+	}
+	return r
+}
+
+// Material returns what the record's scenes are made from.
+func (r *Record) Material() scene.Material {
+	return scene.Material{Latest: r.Capture, Base: r.Base, Subtarget: r.Subtarget, Stored: true, Memo: &scene.Memo{}}
+}
+
+// Scene returns the linked view.
+func (r *Record) Scene() *scene.Scene { return scene.New(r.State, r.Material()) }
+
+// Serves reports whether the record holds every compile that a state needs.
+func (r *Record) Serves(s state.State) bool {
+	wanted, held := s.Inputs(), r.State.Inputs()
+	return len(wanted) <= len(held) && slices.EqualFunc(wanted, held[:len(wanted)], func(a, b state.Input) bool {
+		x, errX := s.Request(a)
+		y, errY := r.State.Request(b)
+		return errX == nil && errY == nil && x.LLVM == y.LLVM && slices.Equal(x.Flags, y.Flags) && bytes.Equal(x.Source, y.Source)
+	})
+}
