@@ -79,8 +79,8 @@ func measure(c *capture.Capture, f *capture.Function) (Figures, map[string]int) 
 func spills(f *capture.Function, asm string) int {
 	count := strings.Count(asm, "-byte Folded Spill") + strings.Count(asm, "-byte Spill")
 	for _, stage := range slices.Backward(f.Stages) {
-		if stage.Kind == capture.KindMIR && !stage.Unchanged {
-			return count + strings.Count(stage.Text, " SI_SPILL_S32_TO_VGPR ")
+		if toLanes := strings.Count(stage.Text, " SI_SPILL_S32_TO_VGPR "); toLanes > 0 {
+			return count + toLanes
 		}
 	}
 	return count

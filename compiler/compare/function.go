@@ -93,7 +93,6 @@ type walk struct {
 	// Most passes change nothing, so the last verdict usually holds.
 	lastTexts   [2]string
 	lastDiffers bool
-	lastLines   [2][]listing.Line
 }
 
 // A side is one function, and how far the walk has come in it.
@@ -190,8 +189,7 @@ func (w *walk) step(p align.Pair) {
 	case other == nil:
 		differs = w.textsDiffer(c)
 	case !stage.Unchanged:
-		_, equal := listing.Equal(parse(c.kind, textBefore, w.options), parse(c.kind, stage.Text, w.options))
-		differs = !equal && w.textsDiffer(c)
+		differs = !equalTexts(c.kind, textBefore, stage.Text, w.options) && w.textsDiffer(c)
 	}
 	w.Stages = append(w.Stages, Stage{names[0], names[1], differs})
 	w.shown[names] = c
@@ -235,13 +233,7 @@ func (w *walk) textsDiffer(c *contents) bool {
 		return false
 	}
 	if c.texts != w.lastTexts {
-		for i, text := range c.texts {
-			if text != w.lastTexts[i] {
-				w.lastTexts[i], w.lastLines[i] = text, parse(c.kind, text, w.options)
-			}
-		}
-		_, equal := listing.Equal(w.lastLines[0], w.lastLines[1])
-		w.lastDiffers = !equal
+		w.lastTexts, w.lastDiffers = c.texts, !equalTexts(c.kind, c.texts[0], c.texts[1], w.options)
 	}
 	return w.lastDiffers
 }
@@ -266,14 +258,14 @@ func (w *walk) dagsDiffer(c *contents) bool {
 func (w *walk) pairBlocks() {
 	a, b := w.sides[0], w.sides[1]
 	w.blocks, w.names = Blocks(a.Function, b.Function), renaming.New()
-	x, y := a.selectedMIR(), b.selectedMIR()
-	if names, equal := listing.Equal(x, y); equal && x != nil {
+	if x, y := a.selectedMIR(), b.selectedMIR(); x != "" && !listing.MIRSurelyDiffers(x, y) {
+		names, equal := listing.Equal(listing.Parse(capture.KindMIR, x), listing.Parse(capture.KindMIR, y))
 		for name, partner := range names[0] {
-			if _, class := listing.MachineName(name); class == "%" {
+			if _, class := listing.MachineName(name); equal && class == "%" {
 				w.names.Bind(name, partner)
 			}
 		}
-		w.matching.AnyOrder = true
+		w.matching.AnyOrder = equal
 	}
 	for _, p := range w.blocks {
 		if p[0] >= 0 && p[1] >= 0 {
@@ -282,12 +274,12 @@ func (w *walk) pairBlocks() {
 	}
 }
 
-func (s *side) selectedMIR() []listing.Line {
+func (s *side) selectedMIR() string {
 	i := slices.IndexFunc(s.Stages, func(stage *capture.Stage) bool { return stage.Name == capture.Selected })
 	if i < 0 || i+1 == len(s.Stages) || s.Stages[i+1].Kind != capture.KindMIR {
-		return nil
+		return ""
 	}
-	return listing.Parse(capture.KindMIR, s.Stages[i+1].Text)
+	return s.Stages[i+1].Text
 }
 
 // conclude gives the trace its verdict, and finds the first difference.

@@ -93,6 +93,14 @@ func Text(kind capture.Kind, a, b string, o Options) *TextDiff {
 	return d
 }
 
+func equalTexts(kind capture.Kind, a, b string, o Options) bool {
+	if kind == capture.KindMIR && !o.OpcodesOnly && listing.MIRSurelyDiffers(a, b) {
+		return false
+	}
+	_, equal := listing.Equal(parse(kind, a, o), parse(kind, b, o))
+	return equal
+}
+
 func parse(kind capture.Kind, text string, o Options) []listing.Line {
 	lines := listing.Parse(kind, text)
 	if o.OpcodesOnly {

@@ -4,6 +4,7 @@ package graph
 import (
 	"hash/maphash"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -101,7 +102,7 @@ func newGraph(d *capture.DAG, o Options) *graph {
 			switch from := byID[op.Node]; {
 			case from == nil:
 			case from.IsLeaf():
-				e.operands[i].leaf = leafValue(e.Node, i, &from.node, o)
+				e.operands[i].leaf = leafValue(&e.node, i, &from.node, o)
 			default:
 				visit(from)
 				e.operands[i] = resultOf(&from.node, op.Result)
@@ -112,6 +113,9 @@ func newGraph(d *capture.DAG, o Options) *graph {
 	}
 	for i := range entries {
 		if e := &entries[i]; !e.used && e.ID != d.Root {
+			if o.TwoReleases && e.Opcode == "TargetConstant" { // left over, most often from an intrinsic
+				e.detail.shape = e.Opcode
+			}
 			visit(e)
 		}
 	}
@@ -163,21 +167,23 @@ func readDetail(n *capture.Node, o Options) value {
 }
 
 // leafValue knows the constants that are really entries in a table of one LLVM release.
-func leafValue(user *capture.Node, position int, leaf *node, o Options) value {
+func leafValue(user *node, position int, leaf *node, o Options) value {
 	if leaf.Opcode != "TargetConstant" && leaf.Opcode != "Constant" {
 		return leaf.detail
 	}
 	class := ""
 	switch opcode := user.Opcode; {
 	case strings.HasPrefix(opcode, "llvm."):
-		idPosition := 0
-		if slices.Contains(user.Types, "ch") {
-			idPosition = 1
-		}
-		if position == idPosition {
+		if position == 0 || position == 1 && user.operands[0].edge == "chain" {
 			return value{shape: "intrinsic"}
 		}
 	case !o.TwoReleases:
+	case strings.HasPrefix(opcode, "inlineasm"):
+		// The word that describes a register operand has its class in the high half.
+		word, _ := strconv.Atoi(strings.Trim(leaf.Detail, "<>"))
+		if kind := word & 7; word>>16 > 0 && kind >= 1 && kind <= 4 && position+1 < len(user.Operands) {
+			return value{"register operand " + strconv.Itoa(word&0xffff), []name{{"asm class " + strconv.Itoa(word>>16), "register class"}}}
+		}
 	case opcode == "REG_SEQUENCE" && position == 0, opcode == "COPY_TO_REGCLASS" && position == 1:
 		class = "register class"
 	case opcode == "REG_SEQUENCE", opcode == "EXTRACT_SUBREG", opcode == "INSERT_SUBREG", opcode == "SUBREG_TO_REG" && position == 2:

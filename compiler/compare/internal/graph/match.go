@@ -30,6 +30,7 @@ func match(a, b *graph) {
 	m.everywhere(below, true)
 	m.everywhere(label, false)
 	m.allow(m.operandsAnywhere(opcode), m.users(opcode))
+	m.everywhere(func(n *node) uint64 { return opcode(n) + n.inputs() }, false)
 	if a.root != nil && b.root != nil && a.root.opcode == b.root.opcode {
 		m.pair(a.root, b.root)
 	}

@@ -9,7 +9,7 @@ import (
 var (
 	asmAlphabet   = newAlphabet("_.$%")
 	beginFunction = regexp.MustCompile(`(\S+) -- Begin function (.+)`)
-	localLabel    = regexp.MustCompile(`^\$?(\.L[A-Za-z_]*|(?:L__|[Ll])?(?:BB|CPI|JTI)|L_*(?:tmp|loh|func_begin|func_end|exception)|GCC_except_table)\d+(?:_\d+)?(\$\w+)?$`)
+	localLabel    = regexp.MustCompile(`^\$?(\.L[A-Za-z_]*|(?:L__|[Ll])?(?:BB|CPI|JTI)|L_*(?:tmp|loh|func_begin|func_end|exception)|GCC_except_table|__local_depot)\d+(?:_\d+)?(\$\w+)?$`)
 	ptxRegister   = regexp.MustCompile(`^%(p|rs|r|rd|rq|f|fd)\d+$`)
 	// LLVM 20 and later repeat a function's resource comments as symbols.
 	resourceSymbol = regexp.MustCompile(`\.(num_[avs]gpr|numbered_sgpr|num_named_barrier|private_seg_size|uses_vcc|uses_flat_scratch|has_dyn_sized_stack|has_recursion|has_indirect_call)"?$`)
@@ -99,7 +99,7 @@ func (d dialect) read(line *Line) {
 }
 
 func (d dialect) name(t *Token) {
-	if strings.ContainsAny(t.Text, "LBCJ") {
+	if strings.ContainsAny(t.Text, "LBCJ") || d.isPTX {
 		if found := localLabel.FindStringSubmatch(t.Text); found != nil {
 			t.Class = found[1] + found[2]
 			if t.Text[0] == '$' { // an immediate on x86, and part of every label on others

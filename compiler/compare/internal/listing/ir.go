@@ -1,5 +1,11 @@
 package listing
 
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
 var (
 	irAlphabet   = newAlphabet("_.$%@!#-")
 	moduleLines  = setOf("target attributes source_filename")
@@ -45,7 +51,7 @@ func readIR(lines []Line) {
 			}
 			line.Opcode = at(tokens, first)
 		}
-		line.Tokens = meaningfulIR(tokens, name)
+		line.Tokens = meaningfulIR(line.Text, tokens, name)
 		for _, t := range line.Tokens {
 			if t.Defines {
 				defined[t.Text] = true
@@ -62,7 +68,7 @@ func readIR(lines []Line) {
 	}
 }
 
-func meaningfulIR(tokens []Token, name string) []Token {
+func meaningfulIR(text string, tokens []Token, name string) []Token {
 	kept := tokens[:0]
 	for i := 0; i < len(tokens); i++ {
 		t := tokens[i]
@@ -75,6 +81,13 @@ func meaningfulIR(tokens []Token, name string) []Token {
 		case t.Text == "captures" && at(tokens, i+2) == "none" && at(tokens, i+3) == ")":
 			i += 3
 			t.Text, t.End = "nocapture", tokens[i].End // as LLVM 19 spells it
+		case t.Text == "<" || t.Text == "splat" || t.Text == "shufflevector":
+			if element, length := splat(text[t.Start:]); length > 0 {
+				t.Text, t.End = "splat "+element, t.Start+length
+				for i+1 < len(tokens) && tokens[i+1].Start < t.End {
+					i++
+				}
+			}
 		case t.Text == name:
 			t.Text = self
 		case t.Text[0] == '!' && isNumber(t.Text[1:]):
@@ -83,4 +96,20 @@ func meaningfulIR(tokens []Token, name string) []Token {
 		kept = append(kept, t)
 	}
 	return kept
+}
+
+var splatSpellings = regexp.MustCompile(`^(?:splat \(([^()]+)\)|<(\w+ [^ ,<>]+(?:, [^<>]+)?)>|` +
+	`shufflevector \(<[^<>]+> insertelement \(<[^<>]+> poison, ([^,()]+), i64 0\), <[^<>]+> poison, <[^<>]+> zeroinitializer\))`)
+
+// splat reads a vector constant of equal elements, which LLVM 19 spells out.
+func splat(text string) (element string, length int) {
+	found := splatSpellings.FindStringSubmatch(text)
+	if found == nil {
+		return "", 0
+	}
+	elements := slices.Compact(strings.Split(found[1]+found[2]+found[3], ", "))
+	if len(elements) > 1 {
+		return "", 0
+	}
+	return elements[0], len(found[0])
 }

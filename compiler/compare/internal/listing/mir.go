@@ -7,45 +7,74 @@ var beforeOpcode = setOf(`frame-setup frame-destroy nnan ninf nsz arcp contract 
 	nofpexcept nomerge unpredictable noconvergent nneg disjoint samesign inbounds
 	dead undef early-clobber renamable internal implicit-def`)
 
+type mirReader struct {
+	name    string // of the function
+	inBlock bool
+}
+
 func readMIR(lines []Line) {
-	name, inBlock := "", false
+	var r mirReader
 	for i := range lines {
-		line := &lines[i]
-		if rest, found := strings.CutPrefix(line.Text, "# Machine code for function "); found {
-			name = "@" + rest[:max(strings.LastIndexByte(rest, ':'), 0)]
-		}
-		if isMIRRemark(line.Text) {
+		r.read(&lines[i])
+	}
+}
+
+// MIRSurelyDiffers reads only the lines that are spelled differently, up to
+// the first that no renaming can explain. False means that it cannot tell.
+func MIRSurelyDiffers(a, b string) bool {
+	readers := [2]mirReader{{inBlock: true}, {inBlock: true}}
+	for a != "" && b != "" {
+		var x, y Line
+		x.Text, a, _ = strings.Cut(a, "\n")
+		y.Text, b, _ = strings.Cut(b, "\n")
+		if x.Text == y.Text && !strings.HasPrefix(x.Text, "#") {
 			continue
 		}
-		tokens, _ := irAlphabet.split(line.Text, isSemicolon)
-		if slot, found := strings.CutSuffix(at(tokens, 0), "B"); found && isNumber(slot) {
-			tokens = tokens[1:]
+		x.Text, y.Text = strings.TrimRight(x.Text, "\r"), strings.TrimRight(y.Text, "\r")
+		readers[0].read(&x)
+		readers[1].read(&y)
+		if !sameShape(x, y) {
+			return len(x.Tokens) > 0 && len(y.Tokens) > 0
 		}
-		if len(tokens) == 0 {
-			continue
-		}
-		first := tokens[0].Text
-		isLabel := strings.HasPrefix(first, "bb.")
-		inBlock = inBlock || isLabel
-		definitions := 0 // how many tokens come before the opcode
-		switch {
-		case isLabel:
-			tokens[0].Text, definitions = "%"+first, 1
-		case strings.HasPrefix(first, "fi#"):
-			tokens[0].Text, definitions = "%stack."+first[3:], 1
-		case strings.HasPrefix(first, "cp#"):
-			tokens[0].Text, definitions = "%const."+first[3:], 1
-		case strings.HasPrefix(first, "%jump-table."):
-			definitions = 1
-		case first == "successors" || first == "liveins" || first == "}":
-		case inBlock || line.Text[0] == ' ' || first[0] == '%':
-			definitions = opcodeIndex(tokens)
-			line.Opcode = at(tokens, definitions)
-		}
-		line.Tokens = meaningfulMIR(tokens, definitions, name)
-		if isLabel {
-			line.Tokens = withoutIRBlock(line.Tokens)
-		}
+	}
+	return false
+}
+
+func (r *mirReader) read(line *Line) {
+	if rest, found := strings.CutPrefix(line.Text, "# Machine code for function "); found {
+		r.name = "@" + rest[:max(strings.LastIndexByte(rest, ':'), 0)]
+	}
+	if isMIRRemark(line.Text) {
+		return
+	}
+	tokens, _ := irAlphabet.split(line.Text, isSemicolon)
+	if slot, found := strings.CutSuffix(at(tokens, 0), "B"); found && isNumber(slot) {
+		tokens = tokens[1:]
+	}
+	if len(tokens) == 0 {
+		return
+	}
+	first := tokens[0].Text
+	isLabel := strings.HasPrefix(first, "bb.")
+	r.inBlock = r.inBlock || isLabel
+	definitions := 0 // how many tokens come before the opcode
+	switch {
+	case isLabel:
+		tokens[0].Text, definitions = "%"+first, 1
+	case strings.HasPrefix(first, "fi#"):
+		tokens[0].Text, definitions = "%stack."+first[3:], 1
+	case strings.HasPrefix(first, "cp#"):
+		tokens[0].Text, definitions = "%const."+first[3:], 1
+	case strings.HasPrefix(first, "%jump-table."):
+		definitions = 1
+	case first == "successors" || first == "liveins" || first == "}":
+	case r.inBlock || line.Text[0] == ' ' || first[0] == '%':
+		definitions = opcodeIndex(tokens)
+		line.Opcode = at(tokens, definitions)
+	}
+	line.Tokens = meaningfulMIR(tokens, definitions, r.name)
+	if isLabel {
+		line.Tokens = withoutIRBlock(line.Tokens)
 	}
 }
 

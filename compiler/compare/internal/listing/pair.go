@@ -22,6 +22,10 @@ func Same(a, b Line, names renaming.Map) bool {
 	return slices.EqualFunc(a.Tokens, b.Tokens, func(x, y Token) bool { return sameToken(x, y, names) })
 }
 
+func sameShape(a, b Line) bool {
+	return slices.EqualFunc(a.Tokens, b.Tokens, func(x, y Token) bool { return x.shape() == y.shape() })
+}
+
 func sameToken(a, b Token, names renaming.Map) bool {
 	return a.shape() == b.shape() && (a.Class == "" || names.Bind(a.Text, b.Text))
 }
@@ -55,25 +59,21 @@ func Pair(a, b []Line) ([]align.Pair, renaming.Map) {
 		return pairs, names
 	}
 	x, y := describe(a, inA), describe(b, inB)
-	pairBy := func(first ...align.Keys) []align.Pair {
-		pairs := align.Sequences(append(first,
-			align.Keys{A: x.shapes, B: y.shapes},
-			align.Keys{A: x.opcodes, B: y.opcodes},
-			align.Keys{A: x.families, B: y.families},
-			align.Keys{A: x.roles, B: y.roles})...)
-		for k, p := range pairs {
-			for side, in := range [2][]int{inA, inB} {
-				if p[side] >= 0 {
-					pairs[k][side] = in[p[side]]
-				}
-			}
-		}
-		return pairs
-	}
-	pairs := pairBy(
+	pairs := align.Sequences(
 		align.Keys{A: x.contexts, B: y.contexts, Anchors: true},
 		align.Keys{A: x.values, B: y.values, Anchors: true},
-		align.Keys{A: x.shapes, B: y.shapes, Anchors: true})
+		align.Keys{A: x.shapes, B: y.shapes, Anchors: true},
+		align.Keys{A: x.shapes, B: y.shapes},
+		align.Keys{A: x.opcodes, B: y.opcodes},
+		align.Keys{A: x.families, B: y.families},
+		align.Keys{A: x.roles, B: y.roles})
+	for k, p := range pairs {
+		for side, in := range [2][]int{inA, inB} {
+			if p[side] >= 0 {
+				pairs[k][side] = in[p[side]]
+			}
+		}
+	}
 	names = renaming.New()
 	// A value that both sides compute alike is the same value, even if it has moved.
 	for value, i := range x.definitions {
@@ -91,7 +91,7 @@ func bind(a, b []Line, pairs []align.Pair, names renaming.Map) {
 	for _, p := range pairs {
 		switch {
 		case p[0] < 0 || p[1] < 0:
-		case slices.EqualFunc(a[p[0]].Tokens, b[p[1]].Tokens, func(x, y Token) bool { return x.shape() == y.shape() }):
+		case sameShape(a[p[0]], b[p[1]]):
 			alike = append(alike, p)
 		default:
 			unlike = append(unlike, p)
@@ -229,11 +229,10 @@ func Marks(a, b Line, names renaming.Map) (marks [2][][2]int) {
 
 // mark adds the whole operand that a token is part of.
 func (l Line) mark(marks [][2]int, t Token) [][2]int {
-	start, end := t.Start, len(l.Text)
 	if n := len(marks); n > 0 && t.End <= marks[n-1][1] {
 		return marks
 	}
-	start = strings.LastIndexAny(l.Text[:start], " \t,") + 1
+	start, end := strings.LastIndexAny(l.Text[:t.Start], " \t,")+1, len(l.Text)
 	if length := strings.IndexAny(l.Text[t.End:], " \t,"); length >= 0 {
 		end = t.End + length
 	}
