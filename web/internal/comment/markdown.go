@@ -1,0 +1,139 @@
+package comment
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Users' text enters a comment only through code and fenced: inside code, hosts
+// see no markup, mention, reference, emoji or command.
+
+// code returns a code span.
+func code(text string) string {
+	text = strings.ReplaceAll(printable(text), "\n", `\0A`)
+	ticks := backticks(text, 1)
+	if len(ticks) > 1 || text == "" {
+		text = " " + text + " "
+	}
+	return ticks + text + ticks
+}
+
+// fenced returns a code block and the blank line after it.
+func fenced(language, text string) string {
+	fence := backticks(text, 3)
+	return fence + language + "\n" + strings.TrimSuffix(printable(text), "\n") + "\n" + fence + "\n\n"
+}
+
+// backticks returns a run that text does not hold.
+func backticks(text string, least int) string {
+	run := 0
+	for _, c := range []byte(text) {
+		if run++; c != '`' {
+			run = 0
+		}
+		least = max(least, run+1)
+	}
+	return strings.Repeat("`", least)
+}
+
+// printable spells control characters and stray bytes as LLVM does.
+func printable(text string) string {
+	var b strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		if r == '\n' || r == '\t' || unicode.IsGraphic(r) && (r != utf8.RuneError || size > 1) {
+			b.WriteString(text[:size])
+		} else {
+			for _, c := range []byte(text[:size]) {
+				fmt.Fprintf(&b, `\%02X`, c)
+			}
+		}
+		text = text[size:]
+	}
+	return b.String()
+}
+
+// clip shortens printable text to about size bytes, and says by how much.
+// Backticks count thrice, because they lengthen the marks on both sides.
+func clip(text string, size int) string {
+	text = printable(text)
+	for i, r := range text {
+		if size -= utf8.RuneLen(r); r == '`' || r == '\n' {
+			size -= 2
+		}
+		if size < 0 {
+			return fmt.Sprintf("%s… (%s)", text[:i], count(len(text)-i, "more byte"))
+		}
+	}
+	return text
+}
+
+var (
+	bareName    = regexp.MustCompile(`^[-\w$.]+$`)
+	version     = regexp.MustCompile(`^[0-9][0-9a-z.-]{0,30}$`)
+	nameEscapes = strings.NewReplacer(`\`, `\5C`, `"`, `\22`, "\n", `\0A`, "\t", `\09`)
+	unsafeInURL = regexp.MustCompile(`[^\w:/?#@!$*+,;=.~%\[\]-]`)
+)
+
+// functionName spells a name as the IR does.
+func functionName(name string) string {
+	if !bareName.MatchString(name) {
+		name = `"` + nameEscapes.Replace(name) + `"`
+	}
+	return code(clip("@"+name, maxName))
+}
+
+// plain leaves a version number outside a code span.
+func plain(text string) string {
+	if version.MatchString(text) {
+		return text
+	}
+	return code(clip(text, maxName))
+}
+
+// destination escapes what would end a link early, or be read as an entity.
+func destination(url string) string {
+	return unsafeInURL.ReplaceAllStringFunc(url, func(s string) (escaped string) {
+		if s == "&" {
+			return "&amp;"
+		}
+		for _, c := range []byte(s) {
+			escaped += fmt.Sprintf("%%%02X", c)
+		}
+		return escaped
+	})
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// table returns a table's lines, with the columns lined up.
+func table(rows [][]string) (lines []string) {
+	const maxPadding = 32 // one long name must not widen every row
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i := range row {
+			row[i] = strings.ReplaceAll(row[i], "|", `\|`)
+			widths[i] = max(widths[i], min(utf8.RuneCountInString(row[i]), maxPadding))
+		}
+	}
+	for n, row := range rows {
+		line, rule := "|", "|"
+		for i, cell := range row {
+			line += fmt.Sprintf(" %-*s |", widths[i], cell)
+			rule += strings.Repeat("-", widths[i]+2) + "|"
+		}
+		if lines = append(lines, line+"\n"); n == 0 {
+			lines = append(lines, rule+"\n")
+		}
+	}
+	return lines
+}
