@@ -19,13 +19,15 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 )
 
-const diffSynopsis = "diff [-llvm SPEC] [-run N|all] [-func F] [-block B] [-stage S] [-llvm-b SPEC] [-func-b F] [-a 'flags'] [-b 'flags'] [-opcodes] [-encodings] [-format text|json] FILE [FILE_B] [llc flags]"
+const diffSynopsis = "diff [-llvm SPEC] [-run N|all] [-func F] [-block B] [-stage S] [-llvm-b SPEC] [-func-b F] [-a 'flags'] [-b 'flags'] [-opcodes] [-encodings] [-format text|json|markdown|html] [-mermaid] [-url URL] FILE [FILE_B] [llc flags]"
 
 // A diffCall holds the options and operands of diff.
 type diffCall struct {
 	view
 	allRuns, opcodes, encodings bool
 	llvmB, functionB, format    string
+	mermaid                     bool
+	link                        explorerURL
 	shared                      []string // llc's flags for both sides
 	sides                       [2]diffSide
 }
@@ -72,7 +74,7 @@ func diff(ctx context.Context, args []string, s streams) error {
 		return all.Runs[0].notInView
 	}
 	out := bufio.NewWriter(s.out)
-	if err := errors.Join(call.write(out, all, wantsColour(s.out)), out.Flush()); err != nil {
+	if err := errors.Join(call.write(ctx, out, all, wantsColour(s.out)), out.Flush()); err != nil {
 		return err
 	}
 	if code != 0 {
@@ -81,10 +83,18 @@ func diff(ctx context.Context, args []string, s streams) error {
 	return nil
 }
 
-func (call *diffCall) write(w io.Writer, all runResults, colour bool) error {
+func (call *diffCall) write(ctx context.Context, w io.Writer, all runResults, colour bool) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	switch {
+	case call.format == "markdown":
+		comment, err := call.export(all.Runs[0]).Markdown(call.mermaid)
+		if err == nil {
+			_, err = io.WriteString(w, comment)
+		}
+		return err
+	case call.format == "html":
+		return call.export(all.Runs[0]).WriteHTML(ctx, w)
 	case call.format == "json" && call.allRuns:
 		return encoder.Encode(all)
 	case call.format == "json":
@@ -120,13 +130,19 @@ func (call *diffCall) parse(ctx context.Context, args []string, s streams) error
 	}
 	options.BoolVar(&call.opcodes, "opcodes", false, "compare IR, MIR and assembly by opcode alone, which also ignores register allocation")
 	options.BoolVar(&call.encodings, "encodings", false, "show and compare the instructions' bytes")
-	options.StringVar(&call.format, "format", "text", "write as `FORMAT`: text or json")
+	options.StringVar(&call.format, "format", "text", "write as `FORMAT`: text, json, markdown (a review comment) or html (one file with every stage)")
+	options.BoolVar(&call.mermaid, "mermaid", false, "add a Mermaid graph of the changed nodes to a review comment")
+	call.link.register(options)
 	if err := parseOptions(options, diffSynopsis, args, s); err != nil {
 		return err
 	}
 	switch {
-	case call.format != "text" && call.format != "json":
-		return fmt.Errorf("there is no format %q; the formats are text and json", call.format)
+	case !slices.Contains([]string{"text", "json", "markdown", "html"}, call.format):
+		return fmt.Errorf("there is no format %q; the formats are text, json, markdown and html", call.format)
+	case call.allRuns && (call.format == "markdown" || call.format == "html"):
+		return fmt.Errorf("-format %s shows one RUN line; choose it with -run N", call.format)
+	case call.mermaid && call.format != "markdown":
+		return errors.New("-mermaid needs -format markdown")
 	case call.functionB != "" && call.function == "":
 		return errors.New("-func-b needs -func, to name the function of side A")
 	case call.opcodes && call.encodings:
@@ -215,6 +231,6 @@ func (call *diffCall) compareRun(ctx context.Context, run uint, s streams) (*dif
 		fmt.Fprintf(s.err, "side %s:\n%s", name, said.String())
 	}
 	result := call.result(captures)
-	result.Run = run
+	result.Run, result.requests, result.captures = run, requests, captures
 	return result, nil
 }

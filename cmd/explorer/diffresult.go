@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
 )
@@ -27,6 +28,8 @@ type diffResult struct {
 	Functions []functionResult  `json:"functions"`
 	Data      *compare.TextDiff `json:"data,omitempty"`
 
+	requests  [2]compiler.Request
+	captures  [2]*capture.Capture
 	code      exitCode
 	notInView error // the view names what neither side has
 }

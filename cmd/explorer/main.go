@@ -39,6 +39,7 @@ var commands = []struct {
 	{"serve", "serve the explorer's page (the default)", serve},
 	{"show", "print one stage of a compile as text, JSON, DOT or SVG", show},
 	{"diff", "say what differs between two compiles, and at which stage that began", diff},
+	{"export", "write every stage of a compile as one HTML file", export},
 	{"doctor", "say what is installed, and how to get what is missing", doctor},
 }
 

@@ -1,0 +1,160 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/web"
+)
+
+const exportSynopsis = "export [-llvm SPEC] [-run N] [-func F] [-block B] [-stage S] [-url URL] -o OUT.html FILE [llc flags]"
+
+func export(ctx context.Context, args []string, s streams) error {
+	var v view
+	var link explorerURL
+	options := flag.NewFlagSet("export", flag.ContinueOnError)
+	v.register(options)
+	for name, usage := range map[string]string{"func": "the function `F`", "block": "the block `B`, such as entry or bb.0", "stage": "the stage `S` (default: selected)"} {
+		options.Lookup(name).Usage = "open on " + usage
+	}
+	link.register(options)
+	output := options.String("o", "", "write the page to `OUT.html`, or - for standard output")
+	if err := parseOptions(options, exportSynopsis, args, s); err != nil {
+		return err
+	}
+	path, llcFlags, err := operands(options)
+	if err != nil {
+		return err
+	}
+	if err := checkOutput(*output, path); err != nil {
+		return err
+	}
+	in, err := readInput(ctx, path, s)
+	if err != nil {
+		return err
+	}
+	request := compiler.Request{Source: in.source}
+	if request.Flags, err = in.flags(v.run, s, llcFlags); err != nil {
+		return err
+	}
+	llvm, err := newCompiler(v.llvm, s)
+	if err != nil {
+		return err
+	}
+	defer llvm.Close()
+	c, err := llvm.Capture(ctx, request)
+	if err != nil {
+		return err
+	}
+	reportDiagnostics(s.err, in.name, c)
+	if c.Status == capture.InvalidInput {
+		return exitFailed // there is no stage to show, so an earlier export is worth more
+	}
+
+	e := web.Export{Compile: web.Compile{Request: request, Capture: c}, Block: v.block, Stage: v.stage, URL: string(link)}
+	narrowed, err := v.narrow(c)
+	switch {
+	case err != nil && c.Status == capture.OK:
+		return err
+	case err != nil:
+		e.Block, e.Stage = "", "" // LLVM did not get there, and the page opens on its failure
+	case v.function+v.block+v.stage != "" && len(narrowed.Functions) > 0:
+		e.Func = narrowed.Functions[0].Name
+	}
+	var page bytes.Buffer
+	if err := e.WriteHTML(ctx, &page); err != nil {
+		return err
+	}
+	if err := writeWhole(*output, page.Bytes(), s.out); err != nil {
+		return fmt.Errorf("cannot write %s: %w", *output, err)
+	}
+	switch c.Status {
+	case capture.OK:
+		return nil
+	case capture.Timeout, capture.TooLarge:
+		return exitTrouble
+	}
+	return exitFailed
+}
+
+// export returns a comparison, to be opened on the first function in view that differs.
+func (call *diffCall) export(r *diffResult) web.Export {
+	e := web.Export{
+		Compile: web.Compile{Request: r.requests[1], Capture: r.captures[1]},
+		Base:    &web.Compile{Request: r.requests[0], Capture: r.captures[0]},
+		URL:     string(call.link), OpcodesOnly: call.opcodes,
+	}
+	if call.function+call.block+call.stage == "" {
+		return e
+	}
+	for _, f := range r.Functions {
+		if f.B == "" || e.Func != "" && f.First == "" {
+			continue
+		}
+		e.Func, e.Block, e.Stage = f.B, call.block, call.stage
+		if call.functionB != "" {
+			e.BaseFunc = f.A
+		}
+		if f.First != "" {
+			break
+		}
+	}
+	return e
+}
+
+func checkOutput(output, input string) error {
+	if output == "" {
+		return errors.New("no -o given: name the file to write, or - for standard output")
+	}
+	to, errTo := os.Stat(output)
+	from, errFrom := os.Stat(input)
+	if errTo == nil && errFrom == nil && os.SameFile(to, from) {
+		return fmt.Errorf("-o %s would overwrite the input", output)
+	}
+	return nil
+}
+
+// writeWhole leaves a file either complete or as it was.
+func writeWhole(path string, data []byte, stdout io.Writer) error {
+	if path == "-" {
+		_, err := stdout.Write(data)
+		return err
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, data, 0o600) // a device or a pipe must not be replaced
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return maybe.WriteFile(path, data, 0o666)
+}
+
+// An explorerURL is the value of -url: where an export's link opens.
+type explorerURL string
+
+func (u *explorerURL) register(options *flag.FlagSet) {
+	*u = "http://127.0.0.1:8742"
+	options.Var(u, "url", "link to the explorer at `URL`; empty for no link")
+}
+
+func (u *explorerURL) String() string { return string(*u) }
+
+func (u *explorerURL) Set(value string) error {
+	p, err := url.Parse(value)
+	if value != "" && (err != nil || p.Scheme != "http" && p.Scheme != "https" || p.Host == "" || p.RawQuery+p.Fragment != "") {
+		return errors.New("give an explorer's address, such as https://explorer.example.com")
+	}
+	*u = explorerURL(value)
+	return nil
+}
