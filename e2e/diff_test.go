@@ -95,7 +95,7 @@ func TestTwinsAndTheTableOfFunctions(t *testing.T) {
 	p.choose("Diff against", "settings")
 	p.choose("Base LLVM", "22")
 	p.click("[data-do=functions]")
-	p.sees("dialog[open]", "+1 v_mul_f32", "-1 v_fma_f32", "VGPRs", "occupancy")
+	p.sees("dialog[open]", "+1 v_mul_f32", "-1 v_fma_f32", "VGPRs", "code size")
 	p.click("dialog[open] button", "frozen")
 	p.sees("#figures .delta", "+1")
 }

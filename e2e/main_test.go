@@ -93,7 +93,7 @@ type server struct {
 // serve starts the explorer on a free port, unless args name one.
 func serve(t testing.TB, args ...string) *server {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), binary, append([]string{"serve", "-addr", "127.0.0.1:0"}, args...)...)
+	cmd := exec.CommandContext(t.Context(), binary, append([]string{"serve", "-addr", "127.0.0.1:0", "-data", t.TempDir()}, args...)...)
 	cmd.Stderr = t.Output()
 	out, err := cmd.StdoutPipe()
 	if err != nil {

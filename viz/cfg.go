@@ -34,14 +34,7 @@ func CFG(text string) *Graph {
 	g := &Graph{title: fmt.Sprintf("Control-flow graph of %d blocks", len(blocks))}
 	boxes := make(map[string]*box, len(blocks))
 	for _, block := range blocks {
-		b := &box{id: clip(block.name, maxTip), class: "block", lines: []line{{clip(block.header, maxOpcode), heading}}}
-		for i, text := range block.code {
-			if i == maxBlockLines {
-				b.lines = append(b.lines, line{fmt.Sprintf("%d more lines in the text", len(block.code)-i), note})
-				break
-			}
-			b.lines = append(b.lines, line{clip(text, maxCodeLine), code})
-		}
+		b := codeBox(block.name, block.header, block.code, maxBlockLines)
 		boxes[block.name] = b
 		g.boxes = append(g.boxes, b)
 	}

@@ -33,7 +33,7 @@ func (g *Graph) DOT() string {
 				text = "<b>" + sign + text + "</b>"
 			case former:
 				text = "<s>" + text + "</s>"
-			case code:
+			case code, addedCode, removedCode:
 				align = "left"
 			}
 			fmt.Fprintf(&w, `<tr><td cellpadding="2" align=%q><font point-size="%d">%s</font></td></tr>`, align, l.font(), text)

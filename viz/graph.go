@@ -65,11 +65,15 @@ type line struct {
 type lineStyle string
 
 const (
-	heading lineStyle = "heading"
-	note    lineStyle = "note"
-	former  lineStyle = "was"  // what a changed node had
-	code    lineStyle = "code" // left-aligned
+	heading     lineStyle = "heading"
+	note        lineStyle = "note"
+	former      lineStyle = "was"  // what a changed node had
+	code        lineStyle = "code" // left-aligned, as are the next two
+	addedCode   lineStyle = "code plus"
+	removedCode lineStyle = "code minus"
 )
+
+func (s lineStyle) isCode() bool { return strings.HasPrefix(string(s), string(code)) }
 
 // An edge runs from an output to an input, or between whole boxes.
 type edge struct {

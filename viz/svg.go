@@ -99,7 +99,7 @@ func (g *Graph) drawBox(w *bytes.Buffer, b *box, centre layout.Point) {
 	y := rowHeight(b.inputs)
 	for _, l := range b.lines {
 		x := width / 2
-		if l.style == code {
+		if l.style.isCode() {
 			x = linePadding
 		}
 		y += l.height()

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"syscall"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/web/internal/links"
 )
 
 // maxBody leaves room for JSON's escapes around the largest source.
@@ -50,27 +52,31 @@ func (s *Server) capture(w http.ResponseWriter, r *http.Request) {
 		s.fail(w, r, err)
 		return
 	}
-	request, err := body.request()
+	c, err := s.compile(r, body)
 	if err != nil {
 		s.fail(w, r, err)
 		return
 	}
-	c, err := s.options.Compiler.Capture(r.Context(), request)
-	if err != nil {
-		s.fail(w, r, err)
-		return
+	writeJSON(w, http.StatusOK, c.Capture)
+}
+
+func (s *Server) compile(r *http.Request, body compileBody) (c Compile, err error) {
+	if c.Request, err = body.request(); err == nil {
+		c.Capture, err = s.options.Compiler.Capture(r.Context(), c.Request)
 	}
-	writeJSON(w, http.StatusOK, c)
+	return c, err
 }
 
 func readJSON(w http.ResponseWriter, r *http.Request, body any) error {
 	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(body)
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); err != nil && !tooLarge {
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return errTooLarge
+	} else if err != nil {
 		return refuse("the body is not the JSON that this route takes: %v", err)
 	}
-	return err
+	return nil
 }
 
 func writeJSON(w http.ResponseWriter, status int, body any) {
@@ -82,13 +88,29 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 }
 
 func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
-	status := http.StatusInternalServerError
-	if _, ok := errors.AsType[*compiler.RefusedError](err); ok {
-		status = http.StatusBadRequest
-	} else if limit, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		status, err = http.StatusRequestEntityTooLarge, fmt.Errorf("the request is larger than %d MB", limit.Limit>>20)
-	} else if r.Context().Err() == nil {
+	s.failWith(w, s.statusOf(r, err), err)
+}
+
+func (s *Server) failWith(w http.ResponseWriter, status int, err error) {
+	writeJSON(w, status, map[string]string{"error": err.Error()})
+}
+
+var errTooLarge = fmt.Errorf("the request is larger than %d MB", maxBody>>20)
+
+// statusOf also logs the errors that are the server's fault.
+func (s *Server) statusOf(r *http.Request, err error) int {
+	switch _, refused := errors.AsType[*compiler.RefusedError](err); {
+	case refused:
+		return http.StatusBadRequest
+	case errors.Is(err, errTooLarge):
+		return http.StatusRequestEntityTooLarge
+	case errors.Is(err, links.ErrNotFound):
+		return http.StatusNotFound
+	case r.Context().Err() == nil:
 		s.options.Log.ErrorContext(r.Context(), "request failed", "path", r.URL.Path, "error", err)
 	}
-	writeJSON(w, status, map[string]string{"error": err.Error()})
+	if errors.Is(err, syscall.ENOSPC) {
+		return http.StatusInsufficientStorage
+	}
+	return http.StatusInternalServerError
 }

@@ -21,6 +21,9 @@ func newServer(t *testing.T, options Options) *Server {
 		t.Cleanup(func() { _ = c.Close() })
 		options.Compiler = c
 	}
+	if options.DataDir == "" {
+		options.DataDir = t.TempDir()
+	}
 	s := New(options)
 	t.Cleanup(func() { _ = s.Close() })
 	return s

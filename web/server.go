@@ -6,14 +6,18 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"path/filepath"
 	"sync"
 
 	"github.com/a-h/templ"
+	"github.com/adrg/xdg"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/static"
 	"github.com/isel-explorer/isel-explorer/viz"
 	"github.com/isel-explorer/isel-explorer/web/internal/assets"
 	"github.com/isel-explorer/isel-explorer/web/internal/examples"
+	"github.com/isel-explorer/isel-explorer/web/internal/links"
 	"github.com/isel-explorer/isel-explorer/web/internal/live"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 	"github.com/isel-explorer/isel-explorer/web/internal/views"
@@ -24,6 +28,8 @@ type Options struct {
 	Compiler *compiler.Compiler
 	Source   []byte // what a new page opens; nil for the first example
 	Log      *slog.Logger
+	DataDir  string // where permalinks are kept; empty for the user's data folder
+	URL      string // the public address, from which links are made; empty for the one that each request names
 }
 
 // A Server is the explorer's HTTP handler.
@@ -31,6 +37,7 @@ type Server struct {
 	options  Options
 	renderer *viz.Renderer
 	routes   *http.ServeMux
+	links    *links.Store
 	closed   context.Context
 	close    context.CancelFunc
 	sockets  sync.WaitGroup
@@ -44,15 +51,23 @@ type Server struct {
 func New(options Options) *Server {
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	s := &Server{options: options, renderer: viz.NewRenderer(), routes: http.NewServeMux(), sessions: map[*live.Session]bool{}}
+	s.links = links.NewStore(cmp.Or(options.DataDir, filepath.Join(xdg.DataHome, "isel-explorer")))
 	s.closed, s.close = context.WithCancel(context.Background())
 	s.routes.HandleFunc("GET /{$}", s.page)
 	s.routes.Handle("GET "+assets.Prefix, assets.Handler())
 	s.routes.HandleFunc("GET /ws", s.socket)
 	s.routes.HandleFunc("POST /api/capture", s.capture)
+	s.routes.HandleFunc("POST /api/links", s.createLink)
+	s.routes.HandleFunc("GET /l/{name}", s.link)
+	s.routes.HandleFunc("GET /l/{name}/embed", s.embed)
+	s.routes.HandleFunc("GET /oembed", s.oEmbed)
+	s.routes.HandleFunc("GET /embed.js", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, static.Files, "js/element.js") })
 	return s
 }
 
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.routes.ServeHTTP(w, r) }
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.routes.ServeHTTP(w, withPolicy(w, r))
+}
 
 // Close ends the websockets and the layout workers, but not the Compiler.
 func (s *Server) Close() error {

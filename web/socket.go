@@ -8,6 +8,8 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/isel-explorer/isel-explorer/web/internal/live"
+	"github.com/isel-explorer/isel-explorer/web/internal/scene"
+	"github.com/isel-explorer/isel-explorer/web/internal/views"
 )
 
 func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
@@ -17,6 +19,9 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 	}
 	conn.SetReadLimit(2 * maxBody)
 	session := &live.Session{Conn: conn, Compiler: s.options.Compiler, Renderer: s.renderer, Log: s.options.Log}
+	session.Share = func(sc *scene.Scene) views.Shared { return s.share(r, sc) }
+	// If the link has gone since the page loaded, its state is compiled afresh.
+	session.Link, _ = s.links.Get(r.URL.Query().Get("link"))
 
 	s.mu.Lock()
 	if s.closed.Err() != nil {

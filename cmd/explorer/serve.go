@@ -18,8 +18,11 @@ const drainTime = 10 * time.Second
 
 func serve(ctx context.Context, args []string, s streams) error {
 	var llvm compiler.Options
+	site := web.Options{Log: slog.New(slog.NewTextHandler(s.err, nil))}
 	options := flag.NewFlagSet("serve", flag.ContinueOnError)
 	addr := options.String("addr", "127.0.0.1:8742", "listen on `HOST:PORT`; port 0 picks one")
+	options.StringVar(&site.URL, "url", "", "make links from the `PUBLIC` address, such as https://isel.example.com/")
+	options.StringVar(&site.DataDir, "data", "", "keep permalinks in `DIR` (default: isel-explorer in the user's data folder)")
 	options.Func("llvm", "offer the LLVM `SPEC`, and may be repeated: a major version, or the path of an llc, an install or a build tree (default: all that are installed)", func(spec string) error {
 		llvm.LLVM = append(llvm.LLVM, spec)
 		return nil
@@ -31,7 +34,6 @@ func serve(ctx context.Context, args []string, s streams) error {
 		return fmt.Errorf("serve takes one FILE, after its options, but %q follows it", options.Arg(1))
 	}
 
-	site := web.Options{Log: slog.New(slog.NewTextHandler(s.err, nil))}
 	if options.NArg() == 1 {
 		in, err := readInput(ctx, options.Arg(0), s)
 		if err != nil {

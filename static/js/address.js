@@ -51,10 +51,11 @@ export async function restore(start) {
 /**
  * Follows the store with the address, and the back and forward buttons with the store.
  * @param {import("./store.js").Store} store
+ * @param {State} start what an address with no state opens
+ * @param {() => string} path where the state belongs: at its link while it shows that, else at the root
  * @param {(problem: string) => void} complain
  */
-export function follow(store, complain) {
-  const start = store.state;
+export function follow(store, start, path, complain) {
   let [timer, newEntry, travelling, typing] = [0, false, false, false];
   /** @type {State | undefined} the state that the address holds */
   let saved = location.hash.startsWith(prefix) ? undefined : start;
@@ -65,17 +66,20 @@ export function follow(store, complain) {
     if (state !== store.state) return;
     const fits = fragment.length <= longestFragment;
     // The history entry holds what is too long for the address.
-    history[newEntry ? "pushState" : "replaceState"](fits ? null : state, "", location.pathname + location.search + (fits ? fragment : ""));
+    history[newEntry ? "pushState" : "replaceState"](fits ? null : state, "", path() + (fits ? fragment : ""));
     [saved, newEntry] = [state, false];
   }
 
   store.subscribe((cause) => {
     if (travelling) return;
+    if (cause === "tidy" && location.pathname.includes("/l/") && !location.hash) return;
     newEntry ||= cause !== "tidy" && !(typing && cause === "typing");
     typing = cause === "typing" || (typing && cause === "tidy");
     clearTimeout(timer);
     timer = setTimeout(save, settle);
   });
+  // A link's own address says it all, and one that failed to open is left for the user to see.
+  if (saved && !location.pathname.includes("/l/") && !location.hash) timer = setTimeout(save, settle);
 
   async function travel() {
     clearTimeout(timer);

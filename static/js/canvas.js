@@ -22,7 +22,7 @@ export class Canvas {
   constructor(element, choose, embedded = false) {
     this.#element = element;
     this.camera = new Camera(element, embedded);
-    on("click", ".viewport, #canvas .listing", (_, { target }) => {
+    on("click", ".viewport, #viewer .listing", (_, { target }) => {
       if (!(target instanceof Element) || target.closest("button, summary, [data-view], .more, .before") || getSelection()?.isCollapsed === false) return;
       const value = target.closest(".tok-value")?.textContent ?? target.closest("[data-language=dag] .chunk > div")?.querySelector(".tok-value")?.textContent;
       choose(value ?? target.getAttribute("data-leaf") ?? target.closest(".node")?.getAttribute("data-node") ?? "");

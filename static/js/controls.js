@@ -29,6 +29,7 @@ const keys = {
   "=": ["zoom-in"],
   "-": ["zoom-out"],
   f: ["fit"],
+  s: ["share"],
   e: ["line"],
   m: ["features"],
   "{": ["fold-left"],
@@ -90,6 +91,12 @@ export function enableControls({ store, canvas, editor, examples }) {
     },
     "fold-left": () => fold("left"),
     "fold-right": () => fold("right"),
+    llvm: (llvm) => store.set({ llvm }),
+    "base-llvm": (llvm) => {
+      const { base, other } = store.state.compare;
+      store.compare({ base: base && { ...base, llvm }, other: other?.llvm ? { ...other, llvm } : other });
+    },
+    share: () => byId("share", HTMLDialogElement).showModal(),
     theme: flipTheme,
     keys: () => byId("keys", HTMLDialogElement).showModal(),
     copy,

@@ -12,6 +12,7 @@ import { morph } from "./morph.js";
 import { enableNavigation } from "./navigation.js";
 import { enableSearch } from "./search.js";
 import { enableSettings } from "./settings.js";
+import { enableSharing } from "./share.js";
 import { Socket } from "./socket.js";
 import { Store } from "./store.js";
 
@@ -22,16 +23,20 @@ import { Store } from "./store.js";
  */
 const pause = (source) => Math.min(10 + source.length / 200, 400);
 
+/** @param {import("./store.js").Input} input */
+const editorText = (input) => (input.base64 ? "; This input is bitcode, which the input stage shows as IR.\n; Typing here replaces it.\n" : input.source);
+
 /** @param {string} problem with the page itself; empty for none */
 function complain(problem) {
   byId("complaint").textContent = problem;
 }
 
+byId("stage").ariaBusy = "true";
 enableFrame();
-/** @type {{state: import("./store.js").State, examples: {state: import("./store.js").State}[]}} */
+/** @type {{state: import("./store.js").State, examples: {state: import("./store.js").State}[], link?: {id: string}}} */
 const start = JSON.parse(byId("start").textContent ?? "");
 const store = new Store(await restore(start.state).catch((error) => (complain(error.message), start.state)));
-const editor = await createEditor(store.state.input.source, (source) => store.type({ source }));
+const editor = await createEditor(editorText(store.state.input), (source) => store.type({ source, base64: false }));
 const canvas = new Canvas(byId("canvas"), (node) => store.look({ node }));
 const markMatches = enableSearch(canvas);
 const filterFeatures = enableSettings(store);
@@ -61,7 +66,11 @@ const controlPanes = ["rail", "pickers", "features", "place", "comparison"];
 /** @type {Record<string, string>} */
 const lastControls = {};
 
-const socket = new Socket(() => store.state, {
+/** The server's own address, which a proxy may have put under a path. */
+const root = new URL("../../../", import.meta.url);
+let stored = Boolean(start.link);
+
+const socket = new Socket(new URL(start.link ? `ws?link=${start.link.id}` : "ws", root), () => store.state, {
   connected(up) {
     byId("progress").textContent = up ? "" : "Connection lost. Reconnecting…";
   },
@@ -76,6 +85,7 @@ const socket = new Socket(() => store.state, {
     show(waiting);
     waiting = {};
     if (result) {
+      stored = result.stored;
       store.parsed = result.parsed;
       editor.showFailure(result.failure);
       tidied = result.settings;
@@ -95,8 +105,9 @@ let timer = 0;
 store.subscribe((cause) => {
   if (cause === "tidy") return;
   const { input, view } = store.state;
-  if (cause === "open") editor.setText(input.source);
+  if (cause === "open") editor.setText(editorText(input));
   complain("");
+  stored &&= cause === "view";
   canvas.select(view.node ?? "");
   canvas.recompiled = cause !== "view";
   if (cause === "open") canvas.camera.moved = false;
@@ -108,4 +119,5 @@ store.subscribe((cause) => {
   else socket.send();
 });
 canvas.select(store.state.view.node ?? "");
-follow(store, complain);
+follow(store, start.state, () => root.pathname + (stored ? `l/${start.link?.id}` : ""), complain);
+enableSharing(socket);

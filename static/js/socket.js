@@ -3,7 +3,7 @@
 /**
  * @typedef {import("./store.js").State} State
  * @typedef {{message: string, line?: number, column?: number}} Failure
- * @typedef {{parsed: boolean, stale: boolean, settings: import("./store.js").Settings, failure?: Failure}} Result
+ * @typedef {{parsed: boolean, stored: boolean, settings: import("./store.js").Settings, failure?: Failure}} Result
  * @typedef {{seq: number, panes?: Record<string, string>, result?: Result, done?: boolean, progress?: string}} Reply
  */
 
@@ -16,23 +16,26 @@ export class Socket {
   #sources = [];
   #seq = 0;
   #retry = 0;
+  /** Whether the Share dialog is waiting for its forms. */
+  sharing = false;
+  #url;
   #state;
   #events;
 
   /**
+   * @param {URL} url
    * @param {() => State} state
    * @param {{reply: (reply: Reply, latest: boolean) => void, connected: (up: boolean) => void}} events
    */
-  constructor(state, events) {
+  constructor(url, state, events) {
+    this.#url = url.href.replace(/^http/, "ws");
     this.#state = state;
     this.#events = events;
     this.#connect();
   }
 
   #connect() {
-    const url = new URL("ws", document.baseURI);
-    url.protocol = url.protocol.replace("http", "ws");
-    const socket = (this.#socket = new WebSocket(url));
+    const socket = (this.#socket = new WebSocket(this.#url));
     socket.onopen = () => {
       this.#sources = [];
       this.#events.connected(true);
@@ -66,6 +69,6 @@ export class Socket {
     const sources = texts.map((text) => (this.#sources.includes(text) ? this.#sources.indexOf(text) : text));
     this.#sources = texts;
     const bare = { ...state, input: { ...input, source: "" }, compare: { ...compare, base: compare.base && { ...compare.base, source: "" } } };
-    this.#socket.send(JSON.stringify({ seq: this.#seq, state: bare, sources }));
+    this.#socket.send(JSON.stringify({ seq: this.#seq, state: bare, sources, share: this.sharing }));
   }
 }

@@ -10,7 +10,7 @@
  * @property {string[]} features
  * @property {string} more
  *
- * @typedef {Settings & {source: string}} Input
+ * @typedef {Settings & {source: string, base64?: boolean}} Input
  *
  * @typedef {object} Comparison
  * @property {string} [against] empty for the last change
@@ -93,6 +93,7 @@ export class Store {
    */
   #changeInput(cause, change, continues) {
     const { input, compare } = this.state;
+    // What could not be compiled is no base.
     const base = continues || !this.parsed || compare.against ? compare.base : input;
     this.#change(cause, { input: { ...input, ...change }, compare: { ...compare, base } });
   }

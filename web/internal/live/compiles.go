@@ -24,10 +24,15 @@ type compile struct {
 	err     error
 }
 
-// compilesFor returns a compile for each of the state's inputs, and cancels all others.
+// compilesFor returns a compile for each of the state's inputs, or none if
+// the page's link holds them, and cancels all others.
 func (s *Session) compilesFor(ctx context.Context, st state.State) []*compile {
 	var wanted []*compile
-	for _, input := range st.Inputs() {
+	inputs := st.Inputs()
+	if s.Link != nil && s.Link.Serves(st) {
+		inputs = nil
+	}
+	for _, input := range inputs {
 		request, err := st.Request(input)
 		known := slices.Concat(wanted, s.compiles)
 		if i := slices.IndexFunc(known, func(c *compile) bool { return c.serves(request) }); i >= 0 && err == nil {
@@ -74,4 +79,11 @@ func (c *compile) wait(ctx context.Context) bool {
 	case <-ctx.Done():
 		return false
 	}
+}
+
+func (c *compile) refusal() string {
+	if c.err == nil {
+		return ""
+	}
+	return c.err.Error()
 }

@@ -13,6 +13,7 @@ import (
 type update struct {
 	Seq   int         `json:"seq"`
 	State state.State `json:"state"`
+	Share bool        `json:"share"` // store the view, and send the forms in which it can be shared
 	// The sources of the input and of the base. A number stands for that entry of
 	// the previous update's list, so a click does not send the text again.
 	Sources []json.RawMessage `json:"sources"`
@@ -56,7 +57,7 @@ type reply struct {
 // A result is what the browser's code, rather than its reader, needs to know.
 type result struct {
 	Parsed   bool             `json:"parsed"`
-	Stale    bool             `json:"stale"`
+	Stored   bool             `json:"stored"` // the page still shows its link
 	Settings state.Settings   `json:"settings"`
 	Failure  *capture.Failure `json:"failure,omitempty"`
 }

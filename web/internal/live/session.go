@@ -15,7 +15,9 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/viz"
+	"github.com/isel-explorer/isel-explorer/web/internal/links"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
 	"github.com/isel-explorer/isel-explorer/web/internal/views"
 )
 
@@ -30,6 +32,8 @@ type Session struct {
 	Compiler *compiler.Compiler
 	Renderer *viz.Renderer
 	Log      *slog.Logger
+	Link     *links.Record // the permalink that the page opened, if any
+	Share    func(*scene.Scene) views.Shared
 
 	work    sync.WaitGroup
 	writing sync.Mutex
@@ -92,25 +96,34 @@ func (s *Session) keepAlive(ctx context.Context) {
 // Announce shows a line of progress in the page, or hides it if empty.
 func (s *Session) Announce(progress string) { s.send(reply{Progress: &progress}) }
 
-func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
-	m := scene.Material{Toolchains: s.Compiler.Toolchains(), Memo: &s.memo}
+// gather waits for the compiles. With none, the state is still the link's.
+func (s *Session) gather(ctx context.Context, st state.State, compiles []*compile) (m scene.Material, ok bool) {
+	if compiles == nil {
+		if m = s.Link.Material(); len(st.Inputs()) == 1 {
+			m.Base = nil
+		}
+		return m, true
+	}
 	// Flags that name no subtarget fail the compile too, which says why.
 	m.Subtarget, _ = s.Compiler.Subtarget(ctx, compiles[0].request)
 	for _, c := range compiles {
 		if !c.wait(ctx) {
-			return
+			return m, false
 		}
 	}
-	m.Latest, m.Elapsed = compiles[0].capture, compiles[0].elapsed
-	if err := compiles[0].err; err != nil {
-		m.Refusal = err.Error()
-	}
+	m.Latest, m.Elapsed, m.Refusal = compiles[0].capture, compiles[0].elapsed, compiles[0].refusal()
 	if len(compiles) > 1 {
-		m.Base = compiles[1].capture
-		if err := compiles[1].err; err != nil {
-			m.BaseRefusal = err.Error()
-		}
+		m.Base, m.BaseRefusal = compiles[1].capture, compiles[1].refusal()
 	}
+	return m, true
+}
+
+func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
+	m, ok := s.gather(ctx, u.State, compiles)
+	if !ok {
+		return
+	}
+	m.Toolchains, m.Memo = s.Compiler.Toolchains(), &s.memo
 	if scene.Parsed(m.Latest) {
 		s.lastGood = m.Latest
 	} else if s.lastGood == nil && scene.Parsed(m.Base) {
@@ -119,7 +132,7 @@ func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
 	m.LastGood = s.lastGood
 
 	sc := scene.New(u.State, m)
-	r := reply{Seq: u.Seq, Result: &result{Parsed: scene.Parsed(m.Latest), Stale: sc.Stale, Settings: sc.Settings()}}
+	r := reply{Seq: u.Seq, Result: &result{Parsed: scene.Parsed(m.Latest), Stored: m.Stored, Settings: sc.Settings()}}
 	if m.Latest != nil {
 		r.Result.Failure = m.Latest.Failure
 	}
@@ -129,7 +142,13 @@ func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
 		defer close(drawn)
 		picture.Draw(ctx, s.Renderer)
 	})
-	s.sendPanes(ctx, r, views.Panes(sc))
+	panes := views.Panes(sc)
+	if u.Share {
+		pane := views.SharePane(s.Share(sc))
+		delete(s.sent, pane.ID) // the dialog was emptied when it closed
+		panes = append(panes, pane)
+	}
+	s.sendPanes(ctx, r, panes)
 	<-drawn
 	s.sendPanes(ctx, reply{Seq: u.Seq, Done: true}, views.PicturePanes(&picture))
 }

@@ -1,11 +1,96 @@
+// Package panel makes the read-only forms of a link: the embedded panel, and the same as one file.
 package panel
 
 import (
 	"context"
 	"io"
+	"slices"
+	"strings"
 
+	"github.com/a-h/templ"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/viz"
 	"github.com/isel-explorer/isel-explorer/web/internal/links"
+	"github.com/isel-explorer/isel-explorer/web/internal/scene"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
+	"github.com/isel-explorer/isel-explorer/web/internal/views"
 )
 
-func WriteFile(context.Context, io.Writer, *viz.Renderer, *links.Record, string) error { return nil }
+// Scene returns a record's linked view as the panel shows it.
+func Scene(r *links.Record) *scene.Scene {
+	m := r.Material()
+	m.ReadOnly = true
+	return scene.New(r.State, m)
+}
+
+// Move returns the linked scene at another place. What was selected there is left behind.
+func Move(linked *scene.Scene, function, stage string, block int) *scene.Scene {
+	from := linked.State.View
+	there := linked.At(state.View{Func: function, Stage: stage, Block: block, Layout: from.Layout, ChangesOnly: from.ChangesOnly})
+	if now := linked.Now; there.Now.Stage == now.Stage && there.Now.Block == now.Block {
+		return linked.At(from)
+	}
+	return there
+}
+
+// A file takes no more functions once it is this large. The linked one comes first, then those that differ.
+const fileBudget = 24 << 20
+
+// WriteFile writes the panel with every stage, as a page that loads nothing.
+func WriteFile(ctx context.Context, w io.Writer, renderer *viz.Renderer, r *links.Record, explorer string) error {
+	linked := Scene(r)
+	linked.Draw(ctx, renderer)
+	var file views.File
+	numbers, size := map[string]int{}, 0
+	part := func(c templ.Component) int {
+		var html strings.Builder
+		_ = c.Render(ctx, &html) // fails only when ctx ends, which the last Render reports
+		if _, ok := numbers[html.String()]; !ok {
+			numbers[html.String()], size = len(file.Parts), size+html.Len()
+			file.Parts = append(file.Parts, html.String())
+		}
+		return numbers[html.String()]
+	}
+	for _, f := range byInterest(linked) {
+		if size > fileBudget || ctx.Err() != nil {
+			file.LeftOut++
+			continue
+		}
+		function := views.FileFunction{Name: f.Name, Views: map[string][]int{}}
+		for i, stage := range f.Stages {
+			blocks := 1
+			if stage.Kind == capture.KindDAG || stage.Kind == capture.KindTrace {
+				blocks = len(f.Blocks)
+			}
+			for block := range blocks {
+				s := Move(linked, f.Name, stage.Name, block)
+				s.Draw(ctx, renderer)
+				function.Views[stage.Name] = append(function.Views[stage.Name], part(views.PanelView(s)))
+				if i == 0 && block == 0 {
+					function.Navigation = part(views.PanelNavigation(s, linked.State.View.Stage))
+				}
+			}
+		}
+		file.Functions = append(file.Functions, function)
+	}
+	return views.PanelFile(linked, file, explorer).Render(ctx, w)
+}
+
+func byInterest(s *scene.Scene) []*capture.Function {
+	if s.Now.Capture == nil {
+		return nil
+	}
+	rank := map[string]int{}
+	if s.Diff != nil && s.Diff.Report != nil {
+		for _, f := range s.Diff.Report.Functions {
+			if f.First != "" {
+				rank[f.B] = -1
+			}
+		}
+	}
+	if s.Now.Function != nil {
+		rank[s.Now.Function.Name] = -2
+	}
+	return slices.SortedStableFunc(slices.Values(s.Now.Capture.Functions), func(a, b *capture.Function) int { return rank[a.Name] - rank[b.Name] })
+}

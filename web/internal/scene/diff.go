@@ -206,6 +206,10 @@ func (s *Scene) Layout() state.Layout {
 		return state.Current
 	case s.State.View.Layout != "":
 		return s.State.View.Layout
+	case s.ReadOnly && s.Now.IsDAG():
+		return state.Merged
+	case s.ReadOnly:
+		return state.Current // the panel has the unified diff beside it
 	case s.State.Compare.Against == state.LastChange:
 		return state.Current // whoever is only editing wants to see what there is now
 	}

@@ -3,8 +3,10 @@ package scene
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
@@ -16,13 +18,19 @@ type Notice struct {
 	Text     string
 	Line     int         // in the source
 	Place    *state.View // where to look
+	LLVM     string      // one to switch to
 }
 
 const maxWarnings = 5
 
 // Notices returns the notices, gravest first.
 func (s *Scene) Notices() (notices []Notice) {
-	if s.Refusal != "" {
+	if wanted := s.State.Input.LLVM; s.Refusal != "" && s.nearestLLVM(wanted) != "" {
+		notices = append(notices, Notice{
+			Severity: capture.Error, Title: "This explorer has no LLVM " + wanted, LLVM: s.nearestLLVM(wanted),
+			Text: "Another version may give other results. A permalink or an HTML file from the sender shows exactly what they saw.",
+		})
+	} else if s.Refusal != "" {
 		notices = append(notices, Notice{Severity: capture.Error, Title: "Not compiled", Text: s.Refusal})
 	}
 	if s.Latest != nil && s.Latest.Failure != nil {
@@ -49,6 +57,28 @@ func (s *Scene) Notices() (notices []Notice) {
 		notices = append(notices, Notice{Severity: capture.Note, Title: "LLVM also printed", Text: text})
 	}
 	return notices
+}
+
+// nearestLLVM returns the version on offer that is closest to one that is not, or else "".
+func (s *Scene) nearestLLVM(wanted string) string {
+	if wanted == "" || len(s.Toolchains) == 0 || slices.ContainsFunc(s.Toolchains, func(t compiler.Toolchain) bool { return t.Name == wanted }) {
+		return ""
+	}
+	major := func(name string) int {
+		digits, _, _ := strings.Cut(name, "-")
+		n, _ := strconv.Atoi(digits) // any other name is as far from one as from another
+		return n
+	}
+	distance := func(t compiler.Toolchain) int { return max(major(t.Name)-major(wanted), major(wanted)-major(t.Name)) }
+	return slices.MinFunc(s.Toolchains, func(a, b compiler.Toolchain) int { return distance(a) - distance(b) }).Name
+}
+
+// NearestBaseLLVM returns the version to offer where the base asks for one that is missing.
+func (s *Scene) NearestBaseLLVM() string {
+	if inputs := s.State.Inputs(); s.BaseRefusal != "" && len(inputs) > 1 {
+		return s.nearestLLVM(inputs[1].LLVM)
+	}
+	return ""
 }
 
 var failureTitles = map[capture.Status]string{

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"context"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -37,6 +38,24 @@ func (s *Scene) Graphs() []*viz.Graph {
 		}
 	}
 	return graphs
+}
+
+// Picture returns the stage as one picture that stands alone, even where the page shows text.
+func (s *Scene) Picture() *viz.Graph {
+	view := s.State.View
+	view.DAGAsText = false
+	if view.Layout != state.Current {
+		view.Layout = state.Merged
+	}
+	switch s = s.At(view); {
+	case s.AsGraph():
+		return s.Graphs()[0]
+	case s.Now.Stage == nil:
+		return viz.Listing(s.Title(), []string{s.Summary()})
+	case s.Layout() == state.Merged:
+		return viz.Listing(s.Title(), strings.Split(strings.TrimRight(s.Diff.Text.Unified(3), "\n"), "\n"))
+	}
+	return viz.Listing(s.Title(), s.Lines())
 }
 
 func (s *Scene) graph() *viz.Graph {

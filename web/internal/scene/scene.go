@@ -4,10 +4,6 @@
 package scene
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
@@ -26,6 +22,7 @@ type Material struct {
 	Base        *capture.Capture
 	BaseRefusal string
 	Stored      bool  // the Captures come from a link
+	ReadOnly    bool  // the scene is for the panel, which cannot ask for more
 	Memo        *Memo // optional
 }
 
@@ -69,7 +66,11 @@ func (s *Scene) Settings() state.Settings {
 	if err != nil {
 		return s.State.Input.Settings
 	}
-	return state.SettingsOf(s.State.Input.LLVM, flags)
+	llvm := s.State.Input.LLVM
+	if llvm == "" && len(s.Toolchains) > 0 {
+		llvm = s.Toolchains[0].Name // an address must name it, for an explorer with another default
+	}
+	return state.SettingsOf(llvm, flags)
 }
 
 // Command returns the llc command that does the same compile.
@@ -79,47 +80,4 @@ func (s *Scene) Command() string {
 		return ""
 	}
 	return compiler.JoinFlags(append([]string{"llc"}, request.Flags...))
-}
-
-// BaseSummary says in what the base's input differs from the one in view.
-func (s *Scene) BaseSummary() string {
-	inputs := s.State.Inputs()
-	now, base := inputs[0], inputs[len(inputs)-1]
-	var parts []string
-	if s.Base != nil && s.Latest != nil && s.Base.LLVM != s.Latest.LLVM {
-		parts = append(parts, "LLVM "+s.Base.LLVM)
-	}
-	// Flags that cannot be read are reported as the compile's problem.
-	nowFlags, _ := now.Flags()
-	baseFlags, _ := base.Flags()
-	for _, flag := range baseFlags {
-		if !slices.Contains(nowFlags, flag) {
-			parts = append(parts, flag)
-		}
-	}
-	for _, flag := range nowFlags {
-		name, _, _ := strings.Cut(strings.TrimRight(flag, "0123"), "=")
-		if !slices.ContainsFunc(baseFlags, func(other string) bool { return strings.HasPrefix(other, name) }) {
-			parts = append(parts, "no "+flag)
-		}
-	}
-	if base.Source != now.Source {
-		parts = append(parts, "other IR")
-	}
-	return cmp.Or(strings.Join(parts, ", "), "the same input")
-}
-
-// BaseProblem says why the base did not compile to the end, if it did not.
-func (s *Scene) BaseProblem() string {
-	if s.BaseRefusal != "" {
-		return "The base was not compiled: " + s.BaseRefusal
-	}
-	if s.Base == nil || s.Base.Failure == nil {
-		return ""
-	}
-	n := failureNotice(s.Base)
-	if n.Line > 0 {
-		n.Title += fmt.Sprintf(" on line %d", n.Line)
-	}
-	return fmt.Sprintf("In the base, %s: %s", strings.Replace(n.Title, "The ", "the ", 1), n.Text)
 }

@@ -57,6 +57,9 @@ func (s *Scene) StepNumber() int {
 	if len(trace) > 0 && trace[len(trace)-1].Outcome == capture.Unselectable {
 		return len(trace)
 	}
+	if s.ReadOnly {
+		return 0
+	}
 	return slices.IndexFunc(trace, func(step capture.Selection) bool { return step.Outcome != capture.Kept }) + 1
 }
 

@@ -17,6 +17,42 @@ import (
 type Start struct {
 	State    state.State        `json:"state"`
 	Examples []examples.Example `json:"examples"`
+	Link     *Link              `json:"link,omitempty"`
+}
+
+// A Link is the permalink that a page opens. Its scene is rendered into the
+// page, which so can be read without JavaScript.
+type Link struct {
+	ID     string       `json:"id"`
+	URL    string       `json:"-"`
+	OEmbed string       `json:"-"`
+	Scene  *scene.Scene `json:"-"`
+}
+
+func (s Start) root() string {
+	if s.Link != nil {
+		return "../"
+	}
+	return ""
+}
+
+func (s Start) title() string {
+	if s.Link != nil {
+		return s.Link.Scene.Title()
+	}
+	return "ISel Explorer"
+}
+
+// pane returns what the element of that id starts with.
+func (s Start) pane(id string) templ.Component {
+	if s.Link != nil {
+		for _, p := range append(Panes(s.Link.Scene), PicturePanes(s.Link.Scene)...) {
+			if p.ID == id {
+				return p.Body
+			}
+		}
+	}
+	return templ.NopComponent
 }
 
 // A Pane is the content of the element with that id.

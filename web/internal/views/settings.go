@@ -19,18 +19,14 @@ func including(value string, choices []choice) []choice {
 	return slices.Insert(slices.Clone(choices), 0, choice{value, value})
 }
 
-func llvmChoices(s *scene.Scene) (choices []choice) {
+func llvmChoices(s *scene.Scene, chosen string) (choices []choice) {
 	for _, t := range s.Toolchains {
 		choices = append(choices, choice{t.Name, "LLVM " + t.Name})
 	}
-	return choices
-}
-
-func llvmName(s *scene.Scene, name string) string {
-	if name == "" && len(s.Toolchains) > 0 {
-		return s.Toolchains[0].Name
+	if chosen != "" && !slices.ContainsFunc(choices, func(c choice) bool { return c.value == chosen }) {
+		choices = append(choices, choice{chosen, "LLVM " + chosen + " (not installed)"})
 	}
-	return name
+	return choices
 }
 
 func targetChoices(s *scene.Scene) []choice {

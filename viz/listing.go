@@ -1,0 +1,31 @@
+package viz
+
+import (
+	"fmt"
+	"strings"
+)
+
+const maxListingLines = 300
+
+// Listing pictures text, such as assembly or a unified diff, as one box.
+func Listing(title string, lines []string) *Graph {
+	b := codeBox("text", title, lines, maxListingLines)
+	return &Graph{title: "Listing", boxes: []*box{b}, root: b}
+}
+
+func codeBox(id, title string, lines []string, limit int) *box {
+	b := &box{id: clip(id, maxTip), class: "block", lines: []line{{clip(title, maxCodeLine), heading}}}
+	for _, text := range lines[:min(len(lines), limit)] {
+		style := code
+		if strings.HasPrefix(text, "+") {
+			style = addedCode
+		} else if strings.HasPrefix(text, "-") {
+			style = removedCode
+		}
+		b.lines = append(b.lines, line{clip(strings.ReplaceAll(text, "\t", "  "), maxCodeLine), style})
+	}
+	if len(lines) > limit {
+		b.lines = append(b.lines, line{fmt.Sprintf("%d more lines in the text", len(lines)-limit), note})
+	}
+	return b
+}

@@ -1,0 +1,113 @@
+package web
+
+import (
+	"cmp"
+	"encoding/json"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/web/internal/comment"
+	"github.com/isel-explorer/isel-explorer/web/internal/links"
+	"github.com/isel-explorer/isel-explorer/web/internal/scene"
+	"github.com/isel-explorer/isel-explorer/web/internal/views"
+)
+
+// root returns the server's public address, ending in a slash.
+func (s *Server) root(r *http.Request) string {
+	return strings.TrimSuffix(cmp.Or(s.options.URL, "http://"+r.Host), "/") + "/"
+}
+
+func (s *Server) linkURL(r *http.Request, id string) string { return s.root(r) + "l/" + id }
+
+func isLoopback(host string) bool {
+	return host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host).IsLoopback()
+}
+
+// share stores what a page shows.
+func (s *Server) share(r *http.Request, sc *scene.Scene) views.Shared {
+	record := links.Of(sc)
+	shared := views.Shared{Root: s.root(r), Address: s.root(r) + record.State.Fragment()}
+	if public, err := url.Parse(shared.Root); err == nil {
+		shared.Local = isLoopback(public.Hostname())
+	}
+	if refusal := cmp.Or(sc.Refusal, sc.BaseRefusal); refusal != "" {
+		shared.Problem = "There is no result to store: " + refusal
+		return shared
+	}
+	var err error
+	if shared.ID, err = s.links.Put(record); err != nil {
+		s.options.Log.ErrorContext(r.Context(), "storing a link failed", "error", err)
+		shared.Problem = err.Error()
+		return shared
+	}
+	linked, link := record.Scene(), s.linkURL(r, shared.ID)
+	shared.Comment = comment.Markdown(linked, comment.Options{Link: link})
+	shared.Mermaid = comment.Markdown(linked, comment.Options{Link: link, Mermaid: true})
+	return shared
+}
+
+type linkBody struct {
+	compileBody
+	Base *compileBody `json:"base"`
+	View struct {
+		Func  string    `json:"func"`
+		Block blockName `json:"block"`
+		Stage string    `json:"stage"`
+	} `json:"view"`
+}
+
+// A blockName is a string such as "entry" or "bb.1", or the block's number.
+type blockName string
+
+func (b *blockName) UnmarshalJSON(text []byte) error {
+	if json.Unmarshal(text, (*string)(b)) == nil {
+		return nil
+	}
+	return json.Unmarshal(text, (*json.Number)(b))
+}
+
+// sharing fills the fields that the base leaves out from the other side.
+func (b compileBody) sharing(other compileBody) compileBody {
+	if b.Source == nil && b.SourceBase64 == nil {
+		b.Source, b.SourceBase64 = other.Source, other.SourceBase64
+	}
+	if b.Flags == nil {
+		b.Flags = other.Flags
+	}
+	b.LLVM = cmp.Or(b.LLVM, other.LLVM)
+	return b
+}
+
+func (s *Server) createLink(w http.ResponseWriter, r *http.Request) {
+	id, err := s.storeLink(w, r)
+	if err != nil {
+		s.fail(w, r, err)
+		return
+	}
+	writeJSON(w, http.StatusOK, map[string]string{"id": id, "url": s.linkURL(r, id)})
+}
+
+func (s *Server) storeLink(w http.ResponseWriter, r *http.Request) (id string, err error) {
+	var body linkBody
+	if err := readJSON(w, r, &body); err != nil {
+		return "", err
+	}
+	e := Export{Func: body.View.Func, Block: string(body.View.Block), Stage: body.View.Stage}
+	if e.Compile, err = s.compile(r, body.compileBody); err != nil {
+		return "", err
+	}
+	if body.Base != nil {
+		e.Base = new(Compile)
+		if *e.Base, err = s.compile(r, body.Base.sharing(body.compileBody)); err != nil {
+			return "", err
+		}
+	}
+	record, err := e.record()
+	if err != nil {
+		return "", err
+	}
+	record.Subtarget, _ = s.options.Compiler.Subtarget(r.Context(), e.Request) // flags that LLVM refused have none
+	return s.links.Put(record)
+}
