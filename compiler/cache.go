@@ -3,6 +3,7 @@ package compiler
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"math"
 	"sync"
@@ -54,7 +55,7 @@ func newResultCache[V any](limit int, sizeOf func(V) int) *resultCache[V] {
 }
 
 // get returns the result for a key. The first caller computes it; if that one
-// is cancelled, another who waits starts again.
+// is cancelled or turned away, another who waits starts again.
 func (c *resultCache[V]) get(ctx context.Context, key cacheKey, compute func(context.Context) (value V, keep bool, err error)) (V, error) {
 	for ctx.Err() == nil {
 		c.mu.Lock()
@@ -72,13 +73,13 @@ func (c *resultCache[V]) get(ctx context.Context, key cacheKey, compute func(con
 		if !started {
 			var keep bool
 			work.value, keep, work.err = compute(ctx)
-			work.abandoned = work.err != nil && ctx.Err() != nil
+			work.abandoned = work.err != nil && ctx.Err() != nil || errors.Is(work.err, ErrBusy)
 			c.finish(key, work, keep)
 		}
 		select {
 		case <-ctx.Done():
 		case <-work.done:
-			if !work.abandoned {
+			if !work.abandoned || !started && ctx.Err() == nil {
 				return work.value, work.err
 			}
 		}

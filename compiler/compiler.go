@@ -15,14 +15,15 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/queue"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
 )
 
 const (
-	defaultTimeout = 30 * time.Second
-	defaultMemory  = 2 << 30
-	maxSourceSize  = 16 << 20
-	maxOutputSize  = 512 << 20
+	defaultTimeout    = 30 * time.Second
+	defaultMemory     = 2 << 30
+	defaultSourceSize = 16 << 20
+	maxOutputSize     = 512 << 20
 
 	captureCacheSize   = 64 << 20
 	subtargetCacheSize = 4 << 20
@@ -41,6 +42,11 @@ type Options struct {
 	Timeout time.Duration
 	// Memory bounds one compile, in bytes. The default is 2 GB.
 	Memory int64
+	// SourceSize bounds a source, in bytes. The default is 16 MB.
+	SourceSize int64
+	// Workers is how many compiles run at once. The default is the number of
+	// cores, and at least 2.
+	Workers int
 	// Progress, if set, is called with a Toolchain's name while its probe
 	// builds, and with the message "" when that ends. Calls come from other
 	// goroutines, and may overlap for different toolchains.
@@ -51,6 +57,8 @@ type Options struct {
 type Compiler struct {
 	offers     []*offer
 	noLLVM     error // why there are no offers
+	sourceSize int64
+	queue      *queue.Queue
 	captures   *resultCache[*capture.Capture]
 	subtargets *resultCache[*Subtarget]
 }
@@ -76,7 +84,10 @@ type Request struct {
 }
 
 // A RefusedError says that the request itself is wrong.
-type RefusedError struct{ Reason string }
+type RefusedError struct {
+	Reason   string
+	TooLarge bool // the source is over Options.SourceSize
+}
 
 func (e *RefusedError) Error() string { return e.Reason }
 
@@ -84,10 +95,12 @@ func (e *RefusedError) Error() string { return e.Reason }
 // It fails if one that the options name is unusable. If they name none and
 // none is installed, it is each compile that fails, and says what to install.
 func New(options Options) (*Compiler, error) {
-	if options.Timeout < 0 || options.Memory < 0 {
-		return nil, errors.New("the limits on time and memory must be positive")
+	if options.Timeout < 0 || options.Memory < 0 || options.SourceSize < 0 || options.Workers < 0 {
+		return nil, errors.New("the limits on time, memory, source size and workers must be positive")
 	}
 	c := &Compiler{
+		sourceSize: cmp.Or(options.SourceSize, defaultSourceSize),
+		queue:      newQueue(options.Workers),
 		captures:   newResultCache[*capture.Capture](captureCacheSize, captureSize),
 		subtargets: newResultCache[*Subtarget](subtargetCacheSize, subtargetSize),
 	}
@@ -171,8 +184,8 @@ func (c *Compiler) Toolchains() []Toolchain {
 }
 
 // Capture compiles a source. A compile that fails is a result, with a Failure.
-// The error is a *RefusedError for a wrong request, the context's once that is
-// done, and otherwise says why LLVM could not run.
+// The error is a *RefusedError for a wrong request, [ErrBusy] for a full queue,
+// the context's once that is done, and otherwise says why LLVM could not run.
 //
 // Captures are cached and shared, so they must not be changed.
 func (c *Compiler) Capture(ctx context.Context, r Request) (*capture.Capture, error) {
@@ -181,9 +194,13 @@ func (c *Compiler) Capture(ctx context.Context, r Request) (*capture.Capture, er
 		return nil, err
 	}
 	return c.captures.get(ctx, contentKey(o.Name, r.Source, r.Flags), func(ctx context.Context) (*capture.Capture, bool, error) {
-		result, err := o.probe.Capture(ctx, r.Source, r.Flags)
+		var result *capture.Capture
+		err := c.inTurn(ctx, o.probe, func(ctx context.Context) (err error) {
+			result, err = o.probe.Capture(ctx, r.Source, r.Flags)
+			return err
+		})
 		if refusal, ok := errors.AsType[probe.Refusal](err); ok {
-			err = &RefusedError{string(refusal)}
+			err = &RefusedError{Reason: string(refusal)}
 		}
 		// A time-out may be the fault of a busy machine.
 		return result, err == nil && result.Status != capture.Timeout, err
@@ -192,15 +209,15 @@ func (c *Compiler) Capture(ctx context.Context, r Request) (*capture.Capture, er
 
 // accept checks what can be checked without LLVM, and picks the toolchain.
 func (c *Compiler) accept(r Request) (*offer, error) {
-	if len(r.Source) > maxSourceSize {
-		return nil, &RefusedError{fmt.Sprintf("the source is over the limit of %d MB; cut it down with llvm-extract", maxSourceSize>>20)}
+	if int64(len(r.Source)) > c.sourceSize {
+		return nil, &RefusedError{Reason: fmt.Sprintf("the source is over the limit of %.4g MB; cut it down with llvm-extract", float64(c.sourceSize)/(1<<20)), TooLarge: true}
 	}
 	for _, flag := range r.Flags {
 		if strings.HasPrefix(flag, "@") {
-			return nil, &RefusedError{fmt.Sprintf("%q would read flags from a file: give the flags themselves", flag)}
+			return nil, &RefusedError{Reason: fmt.Sprintf("%q would read flags from a file: give the flags themselves", flag)}
 		}
 		if strings.ContainsRune(flag, 0) {
-			return nil, &RefusedError{fmt.Sprintf("the flag %q holds a NUL character", flag)}
+			return nil, &RefusedError{Reason: fmt.Sprintf("the flag %q holds a NUL character", flag)}
 		}
 	}
 	if len(c.offers) == 0 {
@@ -216,5 +233,5 @@ func (c *Compiler) accept(r Request) (*offer, error) {
 	if i := slices.Index(names, r.LLVM); i >= 0 {
 		return c.offers[i], nil
 	}
-	return nil, &RefusedError{fmt.Sprintf("LLVM %q is not on offer: choose from %s", r.LLVM, strings.Join(names, ", "))}
+	return nil, &RefusedError{Reason: fmt.Sprintf("LLVM %q is not on offer: choose from %s", r.LLVM, strings.Join(names, ", "))}
 }

@@ -1,6 +1,13 @@
 package compiler
 
-import "github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
+import (
+	"github.com/isel-explorer/isel-explorer/compiler/internal/sandbox"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
+)
+
+// Unsandboxed returns "" if Landlock confines LLVM's access to files on this
+// machine, and else one line that says why not.
+func Unsandboxed() string { return sandbox.Missing() }
 
 // An Installation is an LLVM found on this machine, usable or not.
 type Installation struct {

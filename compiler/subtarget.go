@@ -60,7 +60,11 @@ func (c *Compiler) Subtarget(ctx context.Context, r Request) (*Subtarget, error)
 	}
 	source := tripleSource(r.Source)
 	return c.subtargets.get(ctx, contentKey(o.Name, source, flags), func(ctx context.Context) (*Subtarget, bool, error) {
-		tables, err := o.probe.Tables(ctx, source, flags)
+		var tables *probe.Tables
+		err := c.inTurn(ctx, o.probe, func(ctx context.Context) (err error) {
+			tables, err = o.probe.Tables(ctx, source, flags)
+			return err
+		})
 		if err != nil {
 			return nil, false, err
 		}

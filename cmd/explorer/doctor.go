@@ -33,6 +33,11 @@ func doctor(ctx context.Context, args []string, s streams) error {
 			report("unusable", "LLVM %s in %s: %s", llvm.Version, llvm.Path, llvm.Missing)
 		}
 	}
+	if why := compiler.Unsandboxed(); why == "" {
+		report("ok", "LLVM runs in a Landlock sandbox")
+	} else {
+		report("missing", "the sandbox: %s", why)
+	}
 	if _, err := fs.Stat(static.Files, "bundle/editor.js"); err == nil {
 		report("ok", "the editor is bundled")
 	} else {

@@ -75,6 +75,12 @@ func (p *Probe) Close() {
 	}
 }
 
+// Ready waits until the probe is built and running.
+func (p *Probe) Ready(ctx context.Context) error {
+	_, err := p.running(ctx)
+	return err
+}
+
 // Capture does what `llc FLAGS < source` does.
 func (p *Probe) Capture(ctx context.Context, source []byte, flags []string) (*capture.Capture, error) {
 	out, err := p.run(ctx, job{kind: "compile", stdin: source, flags: flags, limits: p.config.Limits})
