@@ -75,10 +75,17 @@ func dispatch(ctx context.Context, args []string, s streams) error {
 		}
 		_, err := io.WriteString(s.out, usage())
 		return err
+	case "version", "-version", "--version":
+		_, err := io.WriteString(s.out, versionText())
+		return err
 	}
 	for _, command := range commands {
 		if command.name == args[0] {
-			return command.run(ctx, args[1:], s)
+			err := command.run(ctx, args[1:], s)
+			if errors.Is(err, flag.ErrHelp) {
+				fmt.Fprintf(s.out, "\n%s%s.\n", strings.ToUpper(command.summary[:1]), command.summary[1:])
+			}
+			return err
 		}
 	}
 	if _, err := os.Stat(args[0]); err != nil && !strings.ContainsAny(args[0], `-./\`) {
@@ -92,7 +99,7 @@ func usage() string {
 	for _, command := range commands {
 		text += fmt.Sprintf("  %-8s%s\n", command.name, command.summary)
 	}
-	return text + "\n`explorer COMMAND -h` lists a command's options.\n"
+	return text + "\n`explorer COMMAND -h` lists a command's options, and `explorer -version` describes this build.\n"
 }
 
 // parseOptions parses a command's options. For -h it prints the synopsis and
