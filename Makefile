@@ -9,7 +9,10 @@ TEST_NEEDS := llvm-22 llvm-19 chromium fonts $(LINT_NEEDS)
 LLVM ?= 22
 LLVM_TESTS ?= ../shared/llvm-tests
 
-.PHONY: build run test lint generate agreement binary bundle checks
+DIST ?= dist
+FUZZ_TIME ?= 10s
+
+.PHONY: build run dist test lint fuzz soak generate agreement binary bundle cross race checks
 
 # Build bin/explorer.
 build:
@@ -22,16 +25,32 @@ run:
 	@$(MAKE) --no-print-directory binary
 	@bin/explorer serve $(ARGS)
 
-# Run the unit and browser tests, and all that lint does.
+# Pack an archive into DIST. For another system: make dist GOOS=darwin GOARCH=arm64
+dist:
+	@scripts/setup.sh node npm-packages
+	@$(MAKE) --no-print-directory bundle
+	@scripts/dist.sh '$(DIST)'
+
+# Run the unit and browser tests, the race detector, the builds for other systems, and all that lint does.
 test:
 	@scripts/setup.sh $(TEST_NEEDS)
 	@$(MAKE) --no-print-directory bundle
 	go test ./...
-	@$(MAKE) --no-print-directory checks
+	@$(MAKE) --no-print-directory race cross checks
 
 lint:
 	@scripts/setup.sh $(LINT_NEEDS)
 	@$(MAKE) --no-print-directory checks
+
+# Run each fuzz target for FUZZ_TIME. Their seeds alone are part of test.
+fuzz:
+	@scripts/setup.sh llvm-22
+	@scripts/fuzz.sh '$(FUZZ_TIME)'
+
+# Load a server as docs/soak.md describes.
+soak:
+	@scripts/setup.sh llvm-22 llvm-19 chromium
+	go test ./e2e -run '^TestSoak$$' -count=1 -v -timeout=20m -soak.full
 
 # Write the Go code of the templ views.
 generate:
@@ -55,6 +74,14 @@ bundle:
 		rm -f static/bundle/editor.js; \
 		echo 'The editor cannot be bundled without Node.js and its packages: the page will have a plain textarea.' >&2; \
 	fi
+
+# The packages that share memory between goroutines. Only the detector's runtime needs cgo.
+race:
+	CGO_ENABLED=1 go test -race -skip '^TestAgreement' ./compiler ./compiler/internal/probe ./viz/... ./web ./web/internal/live ./web/internal/links
+
+cross:
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/explorer
+	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/explorer
 
 checks:
 	go tool templ generate -path web -check
