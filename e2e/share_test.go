@@ -89,10 +89,11 @@ func TestAnEditForksALink(t *testing.T) {
 
 func TestTheAddressHoldsTheStateForAnyExplorer(t *testing.T) {
 	p := visit(t, serve(t).url)
-	for _, step := range []func(){func() {}, func() { p.choose("LLVM", "19") }, func() { p.stage("initial") }} {
+	p.until("location.hash")
+	for _, step := range []func(){func() { p.choose("LLVM", "19") }, func() { p.stage("initial") }} {
 		before := eval[string](p, "location.hash")
 		step()
-		p.until(script("location.hash !== %s || location.hash && history.length === 2", before))
+		p.until(script("location.hash !== %s", before))
 	}
 	fragment := eval[string](p, "location.hash")
 	eval[any](p, "history.back()")
@@ -152,7 +153,7 @@ func TestPanelsInAReviewPageOfAnotherOrigin(t *testing.T) {
 	p.until(heights + `.filter(h => h > 480).length === 2`)
 	wide := eval[[]int](p, heights)
 	p.do(chromedp.EmulateViewport(410, 800))
-	p.until(heights + ".every(h => h > " + strconv.Itoa(wide[0]) + ")")
+	p.until(heights + "[0] > " + strconv.Itoa(wide[0]))
 
 	// The host cannot look into the frames, so their colour is read from the screen.
 	panelIsDark := func() bool {

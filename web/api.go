@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"net/http"
 	"syscall"
+	"time"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/web/internal/links"
 )
-
-// maxBody leaves room for JSON's escapes around the largest source.
-const maxBody = 96 << 20
 
 // compileBody is the JSON that asks for a compile.
 type compileBody struct {
@@ -48,7 +47,7 @@ func (b compileBody) request() (compiler.Request, error) {
 
 func (s *Server) capture(w http.ResponseWriter, r *http.Request) {
 	var body compileBody
-	if err := readJSON(w, r, &body); err != nil {
+	if err := s.readJSON(w, r, &body); err != nil {
 		s.fail(w, r, err)
 		return
 	}
@@ -67,15 +66,19 @@ func (s *Server) compile(r *http.Request, body compileBody) (c Compile, err erro
 	return c, err
 }
 
-func readJSON(w http.ResponseWriter, r *http.Request, body any) error {
-	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody))
+func (s *Server) readJSON(w http.ResponseWriter, r *http.Request, body any) error {
+	// Not every writer has deadlines. This one must be lifted again, or it would cancel a long compile.
+	deadlines := http.NewResponseController(w)
+	_ = deadlines.SetReadDeadline(time.Now().Add(s.transferTime))
+	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, s.maxBody))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(body)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return errTooLarge
+		return s.errTooLarge()
 	} else if err != nil {
 		return refuse("the body is not the JSON that this route takes: %v", err)
 	}
+	_ = deadlines.SetReadDeadline(time.Time{})
 	return nil
 }
 
@@ -92,24 +95,37 @@ func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
 }
 
 func (s *Server) failWith(w http.ResponseWriter, status int, err error) {
-	writeJSON(w, status, map[string]string{"error": err.Error()})
+	if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
+		w.Header().Set("Retry-After", "1")
+	}
+	body := map[string]string{"error": err.Error()}
+	if status == http.StatusRequestEntityTooLarge {
+		body["status"] = string(capture.TooLarge)
+	}
+	writeJSON(w, status, body)
 }
 
-var errTooLarge = fmt.Errorf("the request is larger than %d MB", maxBody>>20)
+func (s *Server) errTooLarge() error {
+	return &compiler.RefusedError{Reason: fmt.Sprintf("the request is larger than %d MB", s.maxBody>>20), TooLarge: true}
+}
 
 // statusOf also logs the errors that are the server's fault.
 func (s *Server) statusOf(r *http.Request, err error) int {
-	switch _, refused := errors.AsType[*compiler.RefusedError](err); {
+	switch refusal, refused := errors.AsType[*compiler.RefusedError](err); {
+	case refused && refusal.TooLarge:
+		return http.StatusRequestEntityTooLarge
 	case refused:
 		return http.StatusBadRequest
-	case errors.Is(err, errTooLarge):
-		return http.StatusRequestEntityTooLarge
 	case errors.Is(err, links.ErrNotFound):
 		return http.StatusNotFound
+	case errors.Is(err, errTooMany):
+		return http.StatusTooManyRequests
+	case errors.Is(err, errOverloaded), errors.Is(err, compiler.ErrBusy):
+		return http.StatusServiceUnavailable
 	case r.Context().Err() == nil:
 		s.options.Log.ErrorContext(r.Context(), "request failed", "path", r.URL.Path, "error", err)
 	}
-	if errors.Is(err, syscall.ENOSPC) {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, links.ErrQuota) {
 		return http.StatusInsufficientStorage
 	}
 	return http.StatusInternalServerError

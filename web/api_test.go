@@ -24,7 +24,10 @@ func newServer(t *testing.T, options Options) *Server {
 	if options.DataDir == "" {
 		options.DataDir = t.TempDir()
 	}
-	s := New(options)
+	s, err := New(options)
+	if err != nil {
+		t.Fatal(err)
+	}
 	t.Cleanup(func() { _ = s.Close() })
 	return s
 }

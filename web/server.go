@@ -1,16 +1,19 @@
-// Package web serves the explorer: its page, the page's websocket and the HTTP API.
+// Package web serves the explorer: its page, the page's websocket, links and the HTTP API.
 package web
 
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
-	"path/filepath"
+	"net/url"
+	"runtime"
 	"sync"
+	"time"
 
 	"github.com/a-h/templ"
-	"github.com/adrg/xdg"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/static"
@@ -23,24 +26,44 @@ import (
 	"github.com/isel-explorer/isel-explorer/web/internal/views"
 )
 
-// Options configure a Server. Only Compiler is required.
+// Options configure a Server. Compiler and DataDir are required.
 type Options struct {
 	Compiler *compiler.Compiler
 	Source   []byte // what a new page opens; nil for the first example
 	Log      *slog.Logger
-	DataDir  string // where permalinks are kept; empty for the user's data folder
-	URL      string // the public address, from which links are made; empty for the one that each request names
+
+	DataDir string // where permalinks are kept
+	Quota   int64  // bytes that they may take; the default is 1 GB
+
+	URL         string // the public address; empty if the server is reached by its own
+	Token       string // what visitors must give; empty for none
+	PublicLinks bool   // the read-only forms of links need no token
+	MaxSource   int64  // bytes of the largest source that the Compiler takes, if not the default
 }
+
+const (
+	socketPath = "/ws"
+	healthPath = "/healthz"
+
+	defaultQuota = 1 << 30
+	largestLog   = 64 << 20
+)
 
 // A Server is the explorer's HTTP handler.
 type Server struct {
 	options  Options
+	public   *url.URL // nil without Options.URL
+	maxBody  int64
 	renderer *viz.Renderer
 	routes   *http.ServeMux
 	links    *links.Store
-	closed   context.Context
-	close    context.CancelFunc
-	sockets  sync.WaitGroup
+
+	requests, pages gate
+	transferTime    time.Duration // a client that takes longer to send a body, or to read a reply, is dropped
+
+	closed  context.Context
+	close   context.CancelFunc
+	sockets sync.WaitGroup
 
 	mu       sync.Mutex
 	sessions map[*live.Session]bool
@@ -48,25 +71,54 @@ type Server struct {
 }
 
 // New returns a Server, which the caller must close.
-func New(options Options) *Server {
+func New(options Options) (*Server, error) {
+	if options.Compiler == nil || options.DataDir == "" {
+		return nil, errors.New("a server needs a compiler and a data folder")
+	}
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
-	s := &Server{options: options, renderer: viz.NewRenderer(), routes: http.NewServeMux(), sessions: map[*live.Session]bool{}}
-	s.links = links.NewStore(cmp.Or(options.DataDir, filepath.Join(xdg.DataHome, "isel-explorer")))
+	s := &Server{
+		options:      options,
+		maxBody:      max(options.MaxSource, largestLog) * 3 / 2, // room for JSON's escapes
+		routes:       http.NewServeMux(),
+		links:        links.NewStore(options.DataDir, cmp.Or(options.Quota, defaultQuota)),
+		requests:     gate{perClient: 32, total: 128, bytes: 256 << 20},
+		pages:        gate{perClient: 100, total: 500},
+		transferTime: 30 * time.Second,
+		sessions:     map[*live.Session]bool{},
+	}
+	if options.URL != "" {
+		var err error
+		if s.public, err = url.Parse(options.URL); err != nil || s.public.Host == "" || s.public.Scheme != "http" && s.public.Scheme != "https" {
+			return nil, fmt.Errorf("the public address %q is not a URL such as https://isel.example.com/", options.URL)
+		}
+	}
+	s.renderer = viz.NewRenderer()
 	s.closed, s.close = context.WithCancel(context.Background())
+
 	s.routes.HandleFunc("GET /{$}", s.page)
 	s.routes.Handle("GET "+assets.Prefix, assets.Handler())
-	s.routes.HandleFunc("GET /ws", s.socket)
-	s.routes.HandleFunc("POST /api/capture", s.capture)
-	s.routes.HandleFunc("POST /api/links", s.createLink)
-	s.routes.HandleFunc("GET /l/{name}", s.link)
-	s.routes.HandleFunc("GET /l/{name}/embed", s.embed)
-	s.routes.HandleFunc("GET /oembed", s.oEmbed)
 	s.routes.HandleFunc("GET /embed.js", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, static.Files, "js/element.js") })
-	return s
+	s.routes.HandleFunc("GET "+healthPath, s.health)
+	s.routes.HandleFunc("GET "+socketPath, s.admit(&s.pages, s.socket))
+	for route, handle := range map[string]http.HandlerFunc{
+		"POST /api/capture": s.capture, "POST /api/links": s.createLink,
+		"GET /l/{name}": s.link, "GET /l/{name}/embed": s.embed, "GET /oembed": s.oEmbed,
+	} {
+		s.routes.HandleFunc(route, s.admit(&s.requests, handle))
+	}
+	return s, nil
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	s.routes.ServeHTTP(w, withPolicy(w, r))
+	reply, start := &recorder{ResponseWriter: w, patience: s.transferTime}, time.Now()
+	r = withPolicy(reply, r)
+	if err := s.checkHost(r); err != nil {
+		s.failWith(reply, http.StatusForbidden, err)
+	} else if s.authorize(reply, r) {
+		s.routes.ServeHTTP(reply, r)
+	}
+	s.options.Log.InfoContext(r.Context(), "request", "method", r.Method, "path", r.URL.Path, "status", reply.status,
+		"client", s.client(r), "ms", time.Since(start).Milliseconds())
 }
 
 // Close ends the websockets and the layout workers, but not the Compiler.
@@ -86,4 +138,15 @@ func (s *Server) page(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Cache-Control", "no-store")
 	templ.Handler(views.Page(start)).ServeHTTP(w, r)
+}
+
+func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
+	versions := []string{}
+	for _, t := range s.options.Compiler.Toolchains() {
+		versions = append(versions, t.Version)
+	}
+	writeJSON(w, http.StatusOK, map[string]any{
+		"status": "ok", "llvm": versions, "sandboxed": compiler.Unsandboxed() == "",
+		"sessions": s.pages.inProgress(), "requests": s.requests.inProgress(), "goroutines": runtime.NumGoroutine(),
+	})
 }

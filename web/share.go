@@ -91,7 +91,7 @@ func (s *Server) createLink(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) storeLink(w http.ResponseWriter, r *http.Request) (id string, err error) {
 	var body linkBody
-	if err := readJSON(w, r, &body); err != nil {
+	if err := s.readJSON(w, r, &body); err != nil {
 		return "", err
 	}
 	e := Export{Func: body.View.Func, Block: string(body.View.Block), Stage: body.View.Stage}

@@ -1,24 +1,23 @@
 package web
 
 import (
-	"maps"
 	"net/http"
-	"slices"
 
 	"github.com/gorilla/websocket"
 
+	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/web/internal/live"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 	"github.com/isel-explorer/isel-explorer/web/internal/views"
 )
 
 func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
-	conn, err := (&websocket.Upgrader{}).Upgrade(w, r, nil)
+	conn, err := (&websocket.Upgrader{CheckOrigin: func(r *http.Request) bool { return s.checkHost(r) == nil }}).Upgrade(w, r, nil)
 	if err != nil {
 		return // Upgrade has replied
 	}
-	conn.SetReadLimit(2 * maxBody)
-	session := &live.Session{Conn: conn, Compiler: s.options.Compiler, Renderer: s.renderer, Log: s.options.Log}
+	conn.SetReadLimit(2 * s.maxBody)
+	session := live.NewSession(conn, s.options.Compiler, s.renderer, s.options.Log)
 	session.Share = func(sc *scene.Scene) views.Shared { return s.share(r, sc) }
 	// If the link has gone since the page loaded, its state is compiled afresh.
 	session.Link, _ = s.links.Get(r.URL.Query().Get("link"))
@@ -32,11 +31,11 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 	s.sockets.Add(1)
 	defer s.sockets.Done()
 	s.sessions[session] = true
-	progress := s.progress
+	session.Announce(s.progress)
 	s.mu.Unlock()
 
-	session.Announce(progress)
-	session.Run(s.closed)
+	// Each page has its own turn in the queue: on a laptop, every client has the same address.
+	session.Run(compiler.WithClient(s.closed, "page "+r.RemoteAddr))
 
 	s.mu.Lock()
 	delete(s.sessions, session)
@@ -46,10 +45,9 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 // Announce shows a line of progress in every page, until it is called with "".
 func (s *Server) Announce(progress string) {
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.progress = progress
-	sessions := slices.Collect(maps.Keys(s.sessions))
-	s.mu.Unlock()
-	for _, session := range sessions {
+	for session := range s.sessions {
 		session.Announce(progress)
 	}
 }

@@ -21,7 +21,7 @@ const (
 	maxHeap = 64 << 20
 	// An abandoned layout may run this much longer: most finish sooner than a new worker starts.
 	grace   = 150 * time.Millisecond
-	timeout = 2 * time.Minute
+	timeout = 2 * time.Minute // for a hung worker, as much as for a huge graph
 )
 
 // A Pool runs layouts and remembers them. It is safe for concurrent use.
@@ -114,8 +114,8 @@ func (p *Pool) run(caller context.Context, dot string) (*Layout, error) {
 		switch {
 		case errors.Is(limit.Err(), context.DeadlineExceeded):
 			return nil, fmt.Errorf("the layout took more than %v", timeout)
-		case errors.Is(err, errGone) && !fresh:
-			continue
+		case err != nil && !fresh && limit.Err() == nil:
+			continue // it may have been dying before it was asked
 		case err != nil:
 			return nil, err
 		case r.Problem != "":

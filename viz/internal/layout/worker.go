@@ -113,14 +113,8 @@ func startWorker() (*worker, error) {
 	return &worker{cmd, gob.NewEncoder(in), gob.NewDecoder(out)}, nil
 }
 
-// errGone says that a worker was dead before it was asked.
-var errGone = errors.New("the layout worker is gone")
-
 func (w *worker) ask(dot string) (r reply, err error) {
-	if w.jobs.Encode(dot) != nil {
-		return r, errGone
-	}
-	if w.replies.Decode(&r) != nil {
+	if w.jobs.Encode(dot) != nil || w.replies.Decode(&r) != nil {
 		return r, errors.New("the layout worker died while drawing this graph")
 	}
 	return r, nil

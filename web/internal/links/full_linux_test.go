@@ -12,7 +12,7 @@ import (
 
 // A limit on file size fails a write half way, as a full disk does.
 func TestAFailedWriteLeavesNothingAndHarmsNoLink(t *testing.T) {
-	store := NewStore(t.TempDir())
+	store := NewStore(t.TempDir(), 1<<20)
 	first, err := store.Put(&Record{Version: Version, Capture: &capture.Capture{Asm: "first"}})
 	if err != nil {
 		t.Fatal(err)
@@ -37,7 +37,7 @@ func TestAFailedWriteLeavesNothingAndHarmsNoLink(t *testing.T) {
 }
 
 func TestANewerFormatSaysSo(t *testing.T) {
-	store := NewStore(t.TempDir())
+	store := NewStore(t.TempDir(), 1<<20)
 	id, err := store.Put(&Record{Version: Version + 1})
 	if err != nil {
 		t.Fatal(err)

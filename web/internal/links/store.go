@@ -2,6 +2,7 @@ package links
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"crypto/sha256"
 	"encoding/base32"
@@ -43,13 +44,14 @@ const (
 // A Store keeps records as immutable files, so several servers can share its folder.
 type Store struct {
 	dir    string
+	quota  quota
 	recent *lru.Cache[string, *Record]
 }
 
-// NewStore returns the store under a data folder. It touches nothing yet.
-func NewStore(dataDir string) *Store {
+// NewStore returns the store under a data folder, which may take limit bytes. It touches nothing yet.
+func NewStore(dataDir string, limit int64) *Store {
 	recent, _ := lru.New[string, *Record](cachedRecords) // fails only for a size below 1
-	return &Store{dir: filepath.Join(dataDir, "links"), recent: recent}
+	return &Store{dir: filepath.Join(dataDir, "links"), quota: quota{limit: limit}, recent: recent}
 }
 
 func (s *Store) path(id string) string { return filepath.Join(s.dir, id+".json.gz") }
@@ -78,20 +80,21 @@ func (s *Store) write(id string, text []byte) error {
 	if err := os.MkdirAll(s.dir, 0o770); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(s.dir, ".unfinished-")
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	_, _ = packer.Write(text) // to memory
+	_ = packer.Close()
+	if err := s.quota.reserve(s.dir, int64(packed.Len())); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(s.dir, unfinishedPrefix)
 	if err != nil {
 		return err
 	}
 	defer os.Remove(file.Name())
-	packer := gzip.NewWriter(file)
-	_, err = packer.Write(text)
+	_, err = packed.WriteTo(file)
 	// Readable by the group, because servers that share the folder may run as different users.
-	for _, next := range []error{packer.Close(), file.Chmod(0o640), file.Sync(), file.Close()} {
-		if err == nil {
-			err = next
-		}
-	}
-	if err != nil {
+	if err := cmp.Or(err, file.Chmod(0o640), file.Sync(), file.Close()); err != nil {
 		return err
 	}
 	if err := os.Rename(file.Name(), s.path(id)); err != nil {

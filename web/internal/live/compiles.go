@@ -3,6 +3,7 @@ package live
 import (
 	"bytes"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -41,11 +42,11 @@ func (s *Session) compilesFor(ctx context.Context, st state.State) []*compile {
 		}
 		ctx, cancel := context.WithCancel(ctx)
 		c := &compile{request: request, cancel: cancel, done: make(chan struct{}), err: err}
-		s.work.Go(func() {
+		s.spawn(func() {
 			defer close(c.done)
 			if c.err == nil {
 				start := time.Now()
-				c.capture, c.err = s.Compiler.Capture(ctx, request)
+				c.capture, c.err = s.capture(ctx, request)
 				c.elapsed = time.Since(start)
 			}
 		})
@@ -58,6 +59,26 @@ func (s *Session) compilesFor(ctx context.Context, st state.State) []*compile {
 	}
 	s.compiles = wanted
 	return wanted
+}
+
+const busyPause = 500 * time.Millisecond
+
+// capture waits out a full queue, which a page cannot do anything else about.
+func (s *Session) capture(ctx context.Context, request compiler.Request) (*capture.Capture, error) {
+	c, err := s.compiler.Capture(ctx, request)
+	if errors.Is(err, compiler.ErrBusy) {
+		s.Announce("The server is busy. Waiting for a turn…")
+		defer s.Announce("")
+	}
+	for errors.Is(err, compiler.ErrBusy) {
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(busyPause):
+			c, err = s.compiler.Capture(ctx, request)
+		}
+	}
+	return c, err
 }
 
 func (c *compile) serves(r compiler.Request) bool {

@@ -6,8 +6,10 @@ import (
 	"context"
 	"hash/maphash"
 	"log/slog"
+	"runtime/debug"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -28,15 +30,18 @@ const (
 
 // A Session serves one connection.
 type Session struct {
-	Conn     *websocket.Conn
-	Compiler *compiler.Compiler
-	Renderer *viz.Renderer
-	Log      *slog.Logger
-	Link     *links.Record // the permalink that the page opened, if any
-	Share    func(*scene.Scene) views.Shared
+	Link  *links.Record // the permalink that the page opened, if any
+	Share func(*scene.Scene) views.Shared
 
-	work    sync.WaitGroup
-	writing sync.Mutex
+	conn     *websocket.Conn
+	compiler *compiler.Compiler
+	renderer *viz.Renderer
+	log      *slog.Logger
+
+	work      sync.WaitGroup
+	writing   sync.Mutex
+	progress  atomic.Pointer[string]
+	announced chan struct{}
 
 	// One update is answered at a time, so these need no lock.
 	compiles []*compile
@@ -45,24 +50,41 @@ type Session struct {
 	sent     map[string]uint64 // hashes of the panes that the browser has
 }
 
+// NewSession returns a session for a connection, which Run closes.
+func NewSession(conn *websocket.Conn, c *compiler.Compiler, r *viz.Renderer, log *slog.Logger) *Session {
+	return &Session{conn: conn, compiler: c, renderer: r, log: log, announced: make(chan struct{}, 1), sent: map[string]uint64{}}
+}
+
+// spawn keeps a fault in one page's work from ending the server, as net/http does for a request.
+func (s *Session) spawn(work func()) {
+	s.work.Go(func() {
+		defer func() {
+			if fault := recover(); fault != nil {
+				s.log.Error("answering a page failed", "panic", fault, "stack", string(debug.Stack()))
+				s.Announce("The explorer failed on this view. The server's log says how.")
+			}
+		}()
+		work()
+	})
+}
+
 // Run serves updates until the connection or ctx ends. A newer update cancels the one before.
 func (s *Session) Run(ctx context.Context) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer s.work.Wait()
 	defer cancel()
-	s.sent = map[string]uint64{}
 	s.work.Go(func() { s.keepAlive(ctx) })
 
 	var sources []string
 	abandon := func() {}
 	for {
 		var u update
-		err := s.Conn.ReadJSON(&u)
+		err := s.conn.ReadJSON(&u)
 		if err == nil {
 			sources, err = u.fillSources(sources)
 		}
 		if err != nil {
-			s.Log.DebugContext(ctx, "websocket closed", "reason", err)
+			s.log.DebugContext(ctx, "websocket closed", "reason", err)
 			return
 		}
 		abandon()
@@ -70,7 +92,7 @@ func (s *Session) Run(ctx context.Context) {
 		answering, stop := context.WithCancel(ctx)
 		answered := make(chan struct{})
 		abandon = func() { stop(); <-answered }
-		s.work.Go(func() {
+		s.spawn(func() {
 			defer close(answered)
 			s.answer(answering, u, compiles)
 		})
@@ -78,23 +100,31 @@ func (s *Session) Run(ctx context.Context) {
 }
 
 func (s *Session) keepAlive(ctx context.Context) {
-	defer s.Conn.Close() // which ends the reader
+	defer s.conn.Close() // which ends the reader
 	ticks := time.NewTicker(pingEvery)
 	defer ticks.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return
+		case <-s.announced:
+			s.send(reply{Progress: s.progress.Load()})
 		case <-ticks.C:
-			if s.Conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(writeTimeout)) != nil {
+			if s.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(writeTimeout)) != nil {
 				return
 			}
 		}
 	}
 }
 
-// Announce shows a line of progress in the page, or hides it if empty.
-func (s *Session) Announce(progress string) { s.send(reply{Progress: &progress}) }
+// Announce shows a line of progress in the page, or hides it if empty. It never waits for the page.
+func (s *Session) Announce(progress string) {
+	s.progress.Store(&progress)
+	select {
+	case s.announced <- struct{}{}:
+	default:
+	}
+}
 
 // gather waits for the compiles. With none, the state is still the link's.
 func (s *Session) gather(ctx context.Context, st state.State, compiles []*compile) (m scene.Material, ok bool) {
@@ -104,13 +134,13 @@ func (s *Session) gather(ctx context.Context, st state.State, compiles []*compil
 		}
 		return m, true
 	}
-	// Flags that name no subtarget fail the compile too, which says why.
-	m.Subtarget, _ = s.Compiler.Subtarget(ctx, compiles[0].request)
 	for _, c := range compiles {
 		if !c.wait(ctx) {
 			return m, false
 		}
 	}
+	// Flags that name no subtarget fail the compile too, which says why.
+	m.Subtarget, _ = s.compiler.Subtarget(ctx, compiles[0].request)
 	m.Latest, m.Elapsed, m.Refusal = compiles[0].capture, compiles[0].elapsed, compiles[0].refusal()
 	if len(compiles) > 1 {
 		m.Base, m.BaseRefusal = compiles[1].capture, compiles[1].refusal()
@@ -123,7 +153,7 @@ func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
 	if !ok {
 		return
 	}
-	m.Toolchains, m.Memo = s.Compiler.Toolchains(), &s.memo
+	m.Toolchains, m.Memo = s.compiler.Toolchains(), &s.memo
 	if scene.Parsed(m.Latest) {
 		s.lastGood = m.Latest
 	} else if s.lastGood == nil && scene.Parsed(m.Base) {
@@ -138,9 +168,9 @@ func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
 	}
 	drawn := make(chan struct{})
 	picture := *sc
-	s.work.Go(func() {
+	s.spawn(func() {
 		defer close(drawn)
-		picture.Draw(ctx, s.Renderer)
+		picture.Draw(ctx, s.renderer)
 	})
 	panes := views.Panes(sc)
 	if u.Share {
@@ -179,7 +209,7 @@ func (s *Session) sendPanes(ctx context.Context, r reply, panes []views.Pane) {
 func (s *Session) send(r reply) {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	if s.Conn.SetWriteDeadline(time.Now().Add(writeTimeout)) != nil || s.Conn.WriteJSON(r) != nil {
-		_ = s.Conn.Close() // the browser connects again, and gets every pane
+	if s.conn.SetWriteDeadline(time.Now().Add(writeTimeout)) != nil || s.conn.WriteJSON(r) != nil {
+		_ = s.conn.Close() // the browser connects again, and gets every pane
 	}
 }
