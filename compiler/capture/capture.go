@@ -9,6 +9,7 @@ const Version = 1
 type Capture struct {
 	Version     int          `json:"version"`
 	LLVM        string       `json:"llvm"` // full version, such as "22.1.8"
+	Origin      Origin       `json:"origin,omitempty"`
 	Status      Status       `json:"status"`
 	Flags       []string     `json:"flags"`            // the llc flags in force
 	Triple      string       `json:"triple,omitempty"` // the target that LLVM settled on
@@ -18,6 +19,16 @@ type Capture struct {
 	Diagnostics []Diagnostic `json:"diagnostics,omitempty"`
 	Stderr      string       `json:"stderr,omitempty"` // what else LLVM printed, such as -print-after's dumps
 }
+
+// Origin says what filled a Capture.
+type Origin string
+
+// The origins. What the others cannot show, a Diagnostic of severity Note explains.
+const (
+	FromProbe Origin = ""
+	FromLLC   Origin = "llc" // a user's own llc, through its printing options
+	FromLog   Origin = "log" // the source was a log, and no LLVM ran
+)
 
 // Status says how a compile ended. Every status but OK comes with a Failure.
 type Status string
@@ -144,11 +155,12 @@ type Operand struct {
 
 // A Selection is one step of the ISel trace: the selector's visit to one node.
 type Selection struct {
-	Node    Node    `json:"node"` // as the selector found it
-	Outcome Outcome `json:"outcome"`
-	By      Chooser `json:"by,omitempty"`
-	Results []int   `json:"results,omitempty"` // the nodes that now give its values
-	Checks  []Check `json:"checks,omitempty"`  // in the order tried
+	Node    Node     `json:"node"` // as the selector found it
+	Outcome Outcome  `json:"outcome"`
+	By      Chooser  `json:"by,omitempty"`
+	Results []int    `json:"results,omitempty"` // the nodes that now give its values
+	Checks  []Check  `json:"checks,omitempty"`  // in the order tried
+	Matcher []string `json:"matcher,omitempty"` // from a log: the matcher table's steps, as LLVM printed them
 	Edit
 }
 
