@@ -23,7 +23,7 @@ const (
 	defaultTimeout    = 30 * time.Second
 	defaultMemory     = 2 << 30
 	defaultSourceSize = 16 << 20
-	maxOutputSize     = 512 << 20
+	maxOutputSize     = 96 << 20
 
 	captureCacheSize   = 64 << 20
 	subtargetCacheSize = 4 << 20
@@ -212,13 +212,8 @@ func (c *Compiler) accept(r Request) (*offer, error) {
 	if int64(len(r.Source)) > c.sourceSize {
 		return nil, &RefusedError{Reason: fmt.Sprintf("the source is over the limit of %.4g MB; cut it down with llvm-extract", float64(c.sourceSize)/(1<<20)), TooLarge: true}
 	}
-	for _, flag := range r.Flags {
-		if strings.HasPrefix(flag, "@") {
-			return nil, &RefusedError{Reason: fmt.Sprintf("%q would read flags from a file: give the flags themselves", flag)}
-		}
-		if strings.ContainsRune(flag, 0) {
-			return nil, &RefusedError{Reason: fmt.Sprintf("the flag %q holds a NUL character", flag)}
-		}
+	if reason := flagRefusal(r.Flags); reason != "" {
+		return nil, &RefusedError{Reason: reason}
 	}
 	if len(c.offers) == 0 {
 		return nil, c.noLLVM

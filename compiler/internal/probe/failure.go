@@ -56,6 +56,8 @@ func (d *decoder) conclude(limits Limits) {
 		reported = capture.Failed
 	}
 	switch {
+	case d.room < 0:
+		c.Status, c.Failure = capture.TooLarge, d.failureHere(fmt.Sprintf("the stages passed the limit of %d MB; try fewer or smaller functions", 2*limits.Output>>20))
 	case d.fatal != nil:
 		c.Status, c.Failure = reported, d.fatal
 		c.Failure.Message = d.withNodeIDs(c.Failure.Message) + verifierComplaint(out.stderr)
@@ -65,6 +67,8 @@ func (d *decoder) conclude(limits Limits) {
 		c.Status, c.Failure = capture.TooLarge, d.failureHere(fmt.Sprintf("LLVM's output passed the limit of %d MB; try fewer or smaller functions", limits.Output>>20))
 	case out.exitCode == exitOutOfMemory:
 		c.Status, c.Failure = capture.TooLarge, d.failureHere(fmt.Sprintf("LLVM needed more than the limit of %d MB of memory", limits.Memory>>20))
+	case out.exitCode == exitOutOfStack:
+		c.Status, c.Failure = capture.TooLarge, d.failureHere("LLVM ran out of stack: the source nests types, constants, metadata or expressions too deeply, or LLVM recurses without end")
 	case out.signal != 0:
 		c.Status, c.Failure = capture.Crashed, d.failureHere(fmt.Sprintf("LLVM crashed with %s (%v)", out.signalName, out.signal))
 	case out.exitCode == 0:

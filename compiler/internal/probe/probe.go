@@ -20,7 +20,7 @@ import (
 type Limits struct {
 	Time   time.Duration
 	Memory int64
-	Output int64 // for each of stdout, stderr and the report
+	Output int64 // for each of stdout, stderr and the report; a Capture may take twice this
 }
 
 // A Config says which probe to run, and how.
@@ -54,8 +54,9 @@ type launch struct {
 }
 
 var (
-	errClosed     = errors.New("the compiler is closed")
-	errServerDied = errors.New("the probe's server ended unexpectedly")
+	errClosed      = errors.New("the compiler is closed")
+	errServerDied  = errors.New("the probe's server ended or hung")
+	errChildKilled = errors.New("the compile was killed from outside; the machine may be short of memory")
 )
 
 // New returns a Probe that builds and starts when it is first used.
@@ -124,21 +125,28 @@ type outcome struct {
 	outputTooLarge bool
 }
 
-// exitOutOfMemory is the child's exit code when an allocation fails.
-const exitOutOfMemory = 86
+// A child's exit codes, as in src/Confine.h.
+const (
+	exitOutOfMemory = 86
+	exitOutOfStack  = 88
+)
+
+// maxAttempts bounds the tries of a job whose process is lost through no fault of its own.
+const maxAttempts = 3
 
 func (p *Probe) run(ctx context.Context, j job) (*outcome, error) {
-	for attempt := 0; ; attempt++ {
+	for attempt := 1; ; attempt++ {
 		l, err := p.running(ctx)
 		if err != nil {
 			return nil, err
 		}
 		out, err := l.server.run(ctx, j)
-		if !errors.Is(err, errServerDied) {
+		if errors.Is(err, errServerDied) {
+			p.retire(l)
+		} else if !errors.Is(err, errChildKilled) {
 			return out, err
 		}
-		p.retire(l)
-		if attempt > 0 {
+		if attempt == maxAttempts {
 			return nil, fmt.Errorf("LLVM %s: %w", p.config.Toolchain.Name, err)
 		}
 	}
@@ -174,7 +182,7 @@ func (p *Probe) launch(l *launch) {
 	defer close(l.done)
 	program, err := obtain(p.life, p.config)
 	if err == nil {
-		l.server, err = startServer(program)
+		l.server, err = startServer(p.life, program)
 	}
 	if err != nil {
 		l.err = fmt.Errorf("the probe for LLVM %s: %w", p.config.Toolchain.Version, err)

@@ -3,6 +3,7 @@ package probe
 import (
 	"encoding/binary"
 	"fmt"
+	"reflect"
 )
 
 // The tags of events, as in src/Report.h.
@@ -41,7 +42,22 @@ const (
 
 // A report reads the fields of a child's events. A handler reads all of an
 // event's fields before it acts, because any read may end the report.
-type report struct{ rest []byte }
+type report struct {
+	rest []byte
+	room int64 // bytes left for what is decoded, which can be many times the report
+}
+
+// outOfRoom is the panic of a read whose result would not fit.
+type outOfRoom struct{}
+
+// eventSize is about what an event becomes, apart from its strings and lists.
+const eventSize = 128
+
+func (r *report) spend(size int) {
+	if r.room -= int64(size); r.room < 0 {
+		panic(outOfRoom{})
+	}
+}
 
 // cutShort is the panic of a read past the end, where a child was killed
 // half way through an event.
@@ -51,11 +67,12 @@ type cutShort struct{}
 // child's memory, so a report that makes no sense is an error and no panic.
 func (r *report) each(handle func(tag byte)) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil && cause != (cutShort{}) {
+		if cause := recover(); cause != nil && cause != (cutShort{}) && cause != (outOfRoom{}) {
 			err = fmt.Errorf("the probe's report is damaged %d bytes before its end: %v", len(r.rest), cause)
 		}
 	}()
 	for len(r.rest) > 0 {
+		r.spend(eventSize)
 		handle(r.bytes(1)[0])
 	}
 	return nil
@@ -66,6 +83,7 @@ func (r *report) bytes(n int) []byte {
 		panic(cutShort{})
 	}
 	taken := r.rest[:n]
+	r.spend(n)
 	r.rest = r.rest[n:]
 	return taken
 }
@@ -92,6 +110,7 @@ func list[T any](r *report, item func() T) []T {
 	if count == 0 {
 		return nil
 	}
+	r.spend(count * int(reflect.TypeFor[T]().Size()))
 	items := make([]T, count)
 	for i := range items {
 		items[i] = item()

@@ -20,7 +20,7 @@ const knownInput = `define i32 @known(i32 %a, i32 %b) {
 // selfCheck has a new probe compile a known input, because a linker or a hook
 // can go wrong without a word.
 func selfCheck(ctx context.Context, program string) error {
-	s, err := startServer(program)
+	s, err := startServer(ctx, program)
 	if err != nil {
 		return err
 	}

@@ -11,35 +11,40 @@ import (
 	"os/exec"
 	"sync"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/isel-explorer/isel-explorer/compiler/internal/sandbox"
 )
 
 // A server is a running probe, which forks a child for each job.
 type server struct {
-	process *exec.Cmd
+	process *sandbox.Cmd
+	silence time.Duration // after which it counts as hung
 	control *net.UnixConn
 	stopped sync.Once
 }
 
 // startServer is the only place that starts LLVM.
-func startServer(program string) (*server, error) {
+func startServer(ctx context.Context, path string) (*server, error) {
+	program, err := sandbox.Find(ctx, path)
+	if err != nil {
+		return nil, err
+	}
 	control, theirs, err := socketPair(unix.SOCK_SEQPACKET)
 	if err != nil {
 		return nil, err
 	}
 	defer theirs.Close()
-	process := exec.Command(program)
+	// The server ends when its socket closes, and each child sets its own limits.
+	process := program.Command(context.WithoutCancel(ctx), sandbox.Policy{Forks: true})
 	process.Stdin = theirs
-	process.Env = []string{}
-	process.Dir = "/"
-	// Ctrl-C is for the explorer. The server ends when its socket closes.
-	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := process.Start(); err != nil {
 		control.Close()
 		return nil, err
 	}
-	return &server{process: process, control: control}, nil
+	return &server{process: process, silence: 5 * time.Second, control: control}, nil
 }
 
 // stop ends the server, whose children die with it.
@@ -83,13 +88,14 @@ func (s *server) run(ctx context.Context, j job) (*outcome, error) {
 		return nil, err
 	}
 	defer status.Close()
+	_ = s.control.SetWriteDeadline(time.Now().Add(s.silence)) // If it is closed, the write says so.
 	_, _, err = s.control.WriteMsgUnix([]byte{0}, unix.UnixRights(append(descriptors, int(theirs.Fd()))...), nil)
 	theirs.Close()
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errServerDied, err)
 	}
 
-	out, err := await(ctx, status, j.limits)
+	out, err := s.await(ctx, status, j.limits)
 	if err != nil {
 		return nil, err
 	}
@@ -101,19 +107,24 @@ func (s *server) run(ctx context.Context, j job) (*outcome, error) {
 }
 
 // await waits for a child to end, and has the server kill it if it must.
-func await(ctx context.Context, status *net.UnixConn, limits Limits) (*outcome, error) {
+func (s *server) await(ctx context.Context, status *net.UnixConn, limits Limits) (*outcome, error) {
 	limited, cancel := context.WithTimeout(ctx, limits.Time)
 	defer cancel()
 	stop := context.AfterFunc(limited, func() { _ = status.CloseWrite() })
 	defer stop()
 
-	var ended unix.WaitStatus
-	err := binary.Read(status, binary.NativeEndian, &ended)
+	const stillRunning = ^unix.WaitStatus(0)
+	ended, err := stillRunning, error(nil)
+	for ended == stillRunning && err == nil {
+		err = errors.Join(status.SetReadDeadline(time.Now().Add(s.silence)), binary.Read(status, binary.NativeEndian, &ended))
+	}
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case err != nil:
 		return nil, errServerDied
+	case ended.Signal() == unix.SIGKILL && limited.Err() == nil:
+		return nil, errChildKilled
 	case ended.Exited():
 		return &outcome{exitCode: ended.ExitStatus()}, nil
 	}
@@ -121,7 +132,7 @@ func await(ctx context.Context, status *net.UnixConn, limits Limits) (*outcome, 
 	return &outcome{
 		signal:         signal,
 		signalName:     unix.SignalName(signal),
-		timedOut:       signal == unix.SIGKILL && limited.Err() != nil,
+		timedOut:       signal == unix.SIGKILL,
 		outputTooLarge: signal == unix.SIGXFSZ,
 	}, nil
 }

@@ -48,7 +48,7 @@ type function struct {
 
 func decodeCapture(out *outcome, limits Limits) (*capture.Capture, error) {
 	d := &decoder{
-		report:    report{out.report},
+		report:    report{out.report, 2*limits.Output - int64(len(out.stdout)+len(out.stderr))},
 		out:       out,
 		capture:   &capture.Capture{Version: capture.Version, Functions: []*capture.Function{}},
 		instances: map[string]int{},

@@ -34,11 +34,13 @@ func (p *Probe) Tables(ctx context.Context, source []byte, flags []string) (*Tab
 	return decodeTables(out)
 }
 
+const maxTablesSize = 64 << 20
+
 func decodeTables(out *outcome) (*Tables, error) {
 	var t Tables
 	var fromTables, fromCodeGen []string
 	var fatal string
-	r := &report{out.report}
+	r := &report{out.report, maxTablesSize}
 	err := r.each(func(tag byte) {
 		switch tag {
 		case tagTriple:
@@ -64,7 +66,7 @@ func decodeTables(out *outcome) (*Tables, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.Targets == nil || out.timedOut {
+	if t.Targets == nil || r.room < 0 || out.timedOut {
 		return nil, fmt.Errorf("LLVM did not list its targets (exit code %d, signal %d): %s", out.exitCode, out.signal, strings.TrimSpace(out.stderr+fatal))
 	}
 	// The code generator knows best, unless it refused these features.

@@ -2,8 +2,11 @@ package sandbox
 
 import (
 	"fmt"
+	"os"
 
+	"github.com/landlock-lsm/go-landlock/landlock"
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
 )
 
 // Missing returns "" if Landlock confines files here, and else says why not.
@@ -12,4 +15,37 @@ func Missing() string {
 		return fmt.Sprintf("Landlock is not available (%v), so LLVM can read and write your files; it needs Linux 5.13 or later, with landlock in the lsm= boot option and allowed by any container", err)
 	}
 	return ""
+}
+
+// restrictFiles confines the calling thread alone, as far as the kernel can.
+func (c *Cmd) restrictFiles() error {
+	const (
+		read  = ll.AccessFSReadFile | ll.AccessFSReadDir
+		write = ll.AccessFSWriteFile | ll.AccessFSTruncate | ll.AccessFSMakeReg | ll.AccessFSMakeDir | ll.AccessFSRemoveFile | ll.AccessFSRemoveDir
+	)
+	rules := []landlock.Rule{
+		landlock.PathAccess(ll.AccessFSReadFile|ll.AccessFSExecute, c.program.executable...),
+		landlock.PathAccess(ll.AccessFSReadFile, c.program.libraries...).IgnoreIfMissing(),
+		landlock.PathAccess(ll.AccessFSReadFile|ll.AccessFSWriteFile, os.DevNull),
+	}
+	for _, path := range c.policy.Read {
+		info, err := os.Stat(path)
+		if err != nil {
+			return err
+		}
+		if info.IsDir() {
+			rules = append(rules, landlock.PathAccess(read, path))
+		} else {
+			rules = append(rules, landlock.PathAccess(ll.AccessFSReadFile, path))
+		}
+	}
+	if c.policy.Scratch != "" {
+		rules = append(rules, landlock.PathAccess(read|write, c.policy.Scratch))
+	}
+	ruleset, flags, err := landlock.V6.BestEffort().NewRulesetFD(rules...)
+	if err != nil || ruleset < 0 {
+		return err
+	}
+	defer unix.Close(ruleset)
+	return ll.LandlockRestrictSelf(ruleset, flags)
 }

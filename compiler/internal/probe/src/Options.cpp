@@ -35,7 +35,6 @@ static cl::opt<bool> ShowEncoding("show-mc-encoding"),
     VerboseAsm("asm-verbose", cl::init(true)),
     PreserveComments("preserve-as-comments", cl::init(true)),
     DwarfDirectory("dwarf-directory", cl::init(true));
-static cl::list<std::string> IncludeFolders("I");
 #if LLVM_VERSION_MAJOR >= 21
 static cl::opt<unsigned> AsmVariant("output-asm-variant");
 static cl::list<std::string> PrinterOptions("M");
@@ -58,13 +57,10 @@ static cl::opt<std::string> RemarkThreshold("pass-remarks-hotness-threshold"),
     RemarkFilter("pass-remarks-filter"), RemarkFormat("pass-remarks-format"),
     TraceGranularity("time-trace-granularity");
 
-// These are declared only to be refused by name.
+// These are declared only to be refused. Options that use files are refused
+// in Go, and never get here.
 static cl::list<std::string> Inputs(cl::Positional);
-static cl::opt<std::string> Output("o"), DwarfOutput("split-dwarf-output"),
-    RemarkOutput("pass-remarks-output"), TraceOutput("time-trace-file"),
-    Statistics("save-stats", cl::ValueOptional),
-    Trace("time-trace", cl::ValueOptional), Library("load"),
-    Plugin("load-pass-plugin"), Repeats("time-compilations");
+static cl::opt<std::string> Repeats("time-compilations");
 
 void initializeLLVM() {
   InitializeAllTargets();
@@ -104,14 +100,8 @@ void parseOptions(int Argc, const char *const *Argv) {
   if (!Inputs.empty())
     refuse("\"" + Inputs.front() +
            "\" is not a flag: the source is the only input, so remove it");
-  for (cl::Option *Writer : {&Output, &DwarfOutput, &RemarkOutput, &TraceOutput,
-                             &Statistics, &Trace})
-    if (Writer->getNumOccurrences())
-      refuse("-" + Writer->ArgStr +
-             " writes a file, and the explorer writes none: remove it");
-  for (cl::Option *Unsupported : {&Library, &Plugin, &Repeats})
-    if (Unsupported->getNumOccurrences())
-      refuse("-" + Unsupported->ArgStr + " is not supported: remove it");
+  if (Repeats.getNumOccurrences())
+    refuse("-time-compilations is not supported: remove it");
   if (codegen::getFileType() == CodeGenFileType::ObjectFile)
     refuse("-filetype=obj gives no text to show: remove it, and add "
            "-show-mc-encoding to see the bytes");
@@ -147,7 +137,6 @@ static TargetOptions targetOptions(const Triple &Settled) {
 
   MCTargetOptions &MC = Options.MCOptions;
   MC.AsmVerbose = VerboseAsm;
-  MC.IASSearchPaths = IncludeFolders;
   MC.PreserveAsmComments = PreserveComments;
   MC.ShowMCEncoding = ShowEncoding;
   MC.SplitDwarfFile = SplitDwarfFile;

@@ -1,18 +1,16 @@
 // The fork server. It takes jobs from the socket that is its stdin, runs each
 // in a child of its own, and exits when that socket closes.
+#include "Confine.h"
 #include "Jobs.h"
 #include "Report.h"
-#include "llvm/Support/ErrorHandling.h"
 #include <array>
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
 #include <map>
-#include <new>
 #include <poll.h>
 #include <string>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -30,7 +28,10 @@ enum Slot { Source, Stdout, Stderr, Report, Request, Status, SlotCount };
 static_assert(Report == ReportDescriptor);
 using Descriptors = std::array<int, SlotCount>;
 
-enum ExitCode { OutOfMemory = 86, BadRequest = 87 };
+/// A job's status socket carries this until the wait status, so that its client
+/// can tell a slow child from a server that hangs.
+constexpr int32_t StillRunning = -1;
+constexpr int HeartbeatMilliseconds = 250;
 
 struct Child {
   int Status;
@@ -38,23 +39,6 @@ struct Child {
 };
 
 std::map<pid_t, Child> Children;
-
-/// Every limit on a child is set here.
-void confine(rlim_t Memory, rlim_t Output) {
-  auto Limit = [](auto Resource, rlim_t Most) {
-    rlimit Now;
-    getrlimit(Resource, &Now);
-    Now.rlim_cur = Now.rlim_max = std::min(Most, Now.rlim_max);
-    if (setrlimit(Resource, &Now) != 0)
-      _exit(BadRequest);
-  };
-  Limit(RLIMIT_DATA, Memory);
-  Limit(RLIMIT_FSIZE, Output);
-  Limit(RLIMIT_CORE, 0);
-  std::set_new_handler([] { leave(OutOfMemory); });
-  llvm::install_bad_alloc_error_handler(
-      [](void *, const char *, bool) { leave(OutOfMemory); });
-}
 
 std::string readFile(int Descriptor) {
   struct stat Info;
@@ -127,6 +111,10 @@ void start(const Descriptors &Job) {
     Children[Pid] = {Job[Status]};
 }
 
+void tell(int Socket, int32_t Status) {
+  send(Socket, &Status, sizeof Status, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
 void reap(int Signals) {
   signalfd_siginfo Info;
   if (read(Signals, &Info, sizeof Info) < 0)
@@ -134,7 +122,7 @@ void reap(int Signals) {
   int32_t WaitStatus;
   for (pid_t Pid; (Pid = waitpid(-1, &WaitStatus, WNOHANG)) > 0;) {
     int Socket = Children[Pid].Status;
-    send(Socket, &WaitStatus, sizeof WaitStatus, MSG_NOSIGNAL);
+    tell(Socket, WaitStatus);
     close(Socket);
     Children.erase(Pid);
   }
@@ -157,9 +145,12 @@ int main() {
   for (;;) {
     std::vector<pollfd> Watched = {{STDIN_FILENO, POLLIN, 0},
                                    {Signals, POLLIN, 0}};
-    for (auto &[Pid, Running] : Children)
+    for (auto &[Pid, Running] : Children) {
       Watched.push_back({Running.Killed ? -1 : Running.Status, POLLIN, 0});
-    if (poll(Watched.data(), Watched.size(), -1) < 0)
+      tell(Running.Status, StillRunning);
+    }
+    if (poll(Watched.data(), Watched.size(),
+             Children.empty() ? -1 : HeartbeatMilliseconds) < 0)
       continue;
 
     // A client cancels a job by shutting its end of the status socket.

@@ -1,0 +1,180 @@
+package sandbox
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// The test binary is also the confined program: `TEST act ACTION ARGS...`.
+func TestMain(m *testing.M) {
+	if len(os.Args) < 4 || os.Args[1] != "act" {
+		os.Exit(m.Run())
+	}
+	if err := act(os.Args[2], os.Args[3:]); err != nil {
+		fmt.Print(err)
+	} else {
+		fmt.Print("done")
+	}
+}
+
+func act(action string, args []string) (err error) {
+	switch action {
+	case "read":
+		_, err = os.ReadFile(args[0])
+	case "list":
+		_, err = os.ReadDir(args[0])
+	case "write":
+		err = os.WriteFile(args[0], []byte("new"), 0o600)
+	case "run":
+		err = exec.Command(args[0]).Run()
+	case "dial":
+		_, err = net.Dial(args[0], args[1])
+	case "parent":
+		program, err := Find(context.Background(), args[0])
+		if err != nil {
+			return err
+		}
+		cmd := program.Command(context.Background(), Policy{}, "600")
+		if err := cmd.Start(); err != nil {
+			return err
+		}
+		fmt.Println(cmd.Process.Pid)
+		return cmd.Wait()
+	}
+	return err
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func confined(t *testing.T, policy Policy, stdin, name string, args ...string) (string, error) {
+	t.Helper()
+	if why := Missing(); why != "" {
+		t.Skip(why)
+	}
+	cmd := must(Find(t.Context(), name)).Command(t.Context(), policy, args...)
+	var out strings.Builder
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &out, &out
+	err := cmd.Run()
+	return out.String(), err
+}
+
+func TestOnlyWhatThePolicyNamesIsOpen(t *testing.T) {
+	outside, scratch := t.TempDir(), t.TempDir()
+	input, private, other := filepath.Join(outside, "input"), filepath.Join(outside, "private"), filepath.Join(scratch, "true")
+	if err := errors.Join(
+		os.WriteFile(input, nil, 0o600), os.WriteFile(private, nil, 0o600),
+		os.WriteFile(other, must(os.ReadFile(must(exec.LookPath("true")))), 0o700),
+	); err != nil {
+		t.Fatal(err)
+	}
+	tcp, udp := must(net.Listen("tcp", "127.0.0.1:0")), must(net.ListenPacket("udp", "127.0.0.1:0"))
+	local := must(net.Listen("unix", filepath.Join(outside, "s")))
+	for _, listener := range []io.Closer{tcp, udp, local} {
+		defer listener.Close()
+	}
+	const denied = "permission denied"
+	self := must(os.Executable())
+	for _, row := range [][]string{
+		{"done", "read", input},
+		{"done", "write", filepath.Join(scratch, "out")},
+		{denied, "read", private},
+		{denied, "read", "/proc/self/status"},
+		{denied, "list", outside},
+		{denied, "write", input},
+		{denied, "write", filepath.Join(outside, "new")},
+		{denied, "run", other},
+		{denied, "dial", "tcp", tcp.Addr().String()},
+		{denied, "dial", "udp", udp.LocalAddr().String()},
+		{denied, "dial", "unix", local.Addr().String()},
+	} {
+		args := append([]string{"act"}, row[1:]...)
+		if got, err := confined(t, Policy{Read: []string{input}, Scratch: scratch, Forks: true}, "", self, args...); !strings.HasSuffix(got, row[0]) {
+			t.Errorf("%q: %q, %v; want %s", args, got, err, row[0])
+		}
+		if err := act(row[1], row[2:]); err != nil {
+			t.Errorf("%q fails outside the sandbox too: %v", args, err)
+		}
+	}
+}
+
+func TestEnvironmentIsEmptyAndLimitsAreSet(t *testing.T) {
+	t.Setenv("PRIVATE", "1")
+	if got, err := confined(t, Policy{}, "", "env"); got != "" || err != nil {
+		t.Errorf("the environment is %q, %v", got, err)
+	}
+	cmd := must(Find(t.Context(), "sleep")).Command(t.Context(), Policy{Memory: 64 << 20, FileSize: 1000}, "600")
+	if _, err := cmd.Output(); !errors.Is(err, errUnconfined) {
+		t.Fatalf("Output gave %v", err)
+	}
+	cmd = must(Find(t.Context(), "sleep")).Command(t.Context(), cmd.policy, "600")
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
+	for resource, most := range map[int]uint64{unix.RLIMIT_DATA: 64 << 20, unix.RLIMIT_FSIZE: 1000, unix.RLIMIT_CORE: 1, unix.RLIMIT_NPROC: 0} {
+		var got unix.Rlimit
+		if err := unix.Prlimit(cmd.Process.Pid, resource, nil, &got); err != nil || got.Max > most {
+			t.Errorf("resource %d is limited to %d, want %d: %v", resource, got.Max, most, err)
+		}
+	}
+}
+
+func TestProcessDiesWithAKilledParent(t *testing.T) {
+	parent := exec.CommandContext(t.Context(), must(os.Executable()), "act", "parent", "sleep")
+	out := bufio.NewReader(must(parent.StdoutPipe()))
+	if err := parent.Start(); err != nil {
+		t.Fatal(err)
+	}
+	pid := strings.TrimSpace(must(out.ReadString('\n')))
+	alive := func() bool {
+		status, err := os.ReadFile("/proc/" + pid + "/status")
+		return err == nil && !strings.Contains(string(status), "zombie")
+	}
+	if !alive() {
+		t.Fatal("it never ran")
+	}
+	_, _ = parent.Process.Kill(), parent.Wait()
+	for deadline := time.Now().Add(30 * time.Second); alive(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("it outlived its parent")
+		}
+	}
+}
+
+func TestPlainLLCCompilesAndIncludesNothing(t *testing.T) {
+	private := filepath.Join(t.TempDir(), "private.s")
+	if err := os.WriteFile(private, []byte("hidden:\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	llc := func(source string) (string, error) {
+		return confined(t, Policy{Memory: 1 << 30}, source, "/usr/lib/llvm-22/bin/llc", "-mtriple=x86_64")
+	}
+	if got, err := llc("define void @f() { ret void }"); err != nil || !strings.Contains(got, "retq") {
+		t.Errorf("%v: %s", err, got)
+	}
+	source := `module asm ".include \22` + private + `\22"`
+	present, _ := llc(source)
+	if err := os.Remove(private); err != nil {
+		t.Fatal(err)
+	}
+	if absent, err := llc(source); err == nil || absent != present {
+		t.Errorf("with the file:\n%s\nwithout:\n%s", present, absent)
+	}
+}
