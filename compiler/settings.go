@@ -75,7 +75,11 @@ func (s Settings) Flags() []string {
 	add("-mtriple=", s.Triple)
 	add("-mcpu=", s.CPU)
 	add("-mattr=", strings.Join(s.Features, ","))
-	add("-O", s.Opt)
+	if len(s.Opt) == 1 && s.Opt != "=" {
+		add("-O", s.Opt)
+	} else {
+		add("-O=", s.Opt) // no valid level, but it must still read as -O's value
+	}
 	flags = append(flags, selectorFlags[s.Selector]...)
 	rest := splitOptions(s.Rest)
 	for _, chosen := range splitOptions(selectorFlags[s.Selector]) {
