@@ -1,0 +1,145 @@
+package logs
+
+import (
+	"encoding/hex"
+	"strings"
+)
+
+const (
+	machineBegins = "# Machine code for function "
+	machineEnds   = "# End machine code for function "
+)
+
+// A body is the IR or MIR of one function.
+type body struct{ function, text string }
+
+// readBodies reads what follows a pass's header: functions, a module, or the lines of a loop.
+func (r *reader) readBodies() (bodies []body, isModule bool, loop []string) {
+	attributes, inLoop := "", false
+	for r.more() {
+		raw := r.peek()
+		_, line := splitMargin(raw)
+		switch {
+		case line == "":
+			r.take()
+			continue
+		case endsBody(line):
+			return bodies, isModule, loop
+		case strings.HasPrefix(line, machineBegins):
+			if len(bodies) > 0 && !isModule {
+				return bodies, isModule, loop
+			}
+			r.take()
+			bodies = append(bodies, r.readMachineFunction(line))
+			continue
+		case strings.HasPrefix(line, "define "):
+			bodies, attributes = append(bodies, r.readFunction(attributes)), ""
+			continue
+		case strings.HasPrefix(line, "; Function Attrs:"):
+			attributes = line + "\n"
+		case hasAnyPrefix(line, "; Preheader:", "; Loop:", "; Exit blocks"):
+			inLoop = true
+		case strings.HasPrefix(line, "declare "):
+			attributes = ""
+		case hasAnyPrefix(line, "; ModuleID", "source_filename", "target "):
+			isModule = true
+			r.readFacts(line)
+		case isModule && hasAnyPrefix(line, "@", "%", "$", "!", "^", ";", "attributes #", "module asm", "uselistorder"):
+		case hasAnyPrefix(line, "Printing <null> Function", "; Materializable"):
+		case inLoop && (strings.HasPrefix(r.unquoted(raw), "  ") || strings.Contains(line, "; preds = ") || strings.HasSuffix(line, ":")):
+			loop = append(loop, line)
+		default:
+			return bodies, isModule, loop
+		}
+		r.take()
+	}
+	return bodies, isModule, loop
+}
+
+func endsBody(line string) bool {
+	if line == "" {
+		return false
+	}
+	switch line[0] {
+	case '*', '#', ';':
+		_, isHeader := parsePassHeader(line)
+		return isHeader
+	case 'L':
+		return strings.HasPrefix(line, "LLVM ERROR: ")
+	}
+	return isFence(line) || strings.HasPrefix(line, "=== ")
+}
+
+// readUntil gathers lines up to the one that isLast accepts.
+func (r *reader) readUntil(first string, isLast func(line string) bool) string {
+	var text strings.Builder
+	text.WriteString(first)
+	for {
+		if _, next := splitMargin(r.peek()); !r.more() || endsBody(next) {
+			r.note(cutShort, r.number)
+			break
+		}
+		line := r.unquoted(r.take())
+		if kindOf(first) != kindOf("") {
+			line = withoutSlotIndex(line)
+		}
+		text.WriteString(line)
+		if text.WriteByte('\n'); isLast(line) {
+			break
+		}
+	}
+	return withoutAddresses(text.String())
+}
+
+func (r *reader) readFunction(attributes string) body {
+	_, line := splitMargin(r.take())
+	return body{definedName(line), r.readUntil(attributes+line+"\n", func(line string) bool { return line == "}" })}
+}
+
+func (r *reader) readMachineFunction(first string) body {
+	name := first[len(machineBegins):]
+	if end := strings.LastIndex(name+" ", ": "); end >= 0 {
+		name = name[:end]
+	}
+	if name == "" {
+		name = r.currentName()
+	}
+	return body{name, r.readUntil(first+"\n", func(line string) bool { return strings.HasPrefix(line, machineEnds) })}
+}
+
+// withoutSlotIndex drops the "16B" and the tab that MIR has while slot indexes exist.
+func withoutSlotIndex(line string) string {
+	if digits := span(line, isDigit); digits > 0 && hasAnyPrefix(line[digits:], "B\t", "B ") {
+		return line[digits+2:]
+	}
+	return strings.TrimPrefix(line, "\t")
+}
+
+func isBlockLabel(line string) bool {
+	return hasAnyPrefix(line, "bb.", "BB#") && len(line) > 3 && isDigit(line[3])
+}
+
+// definedName returns the name in a "define" line, without its quotes and escapes.
+func definedName(line string) string {
+	_, name, _ := strings.Cut(line, "@")
+	quoted, isQuoted := strings.CutPrefix(name, `"`)
+	if !isQuoted {
+		name, _, _ = strings.Cut(name, "(")
+		return name
+	}
+	quoted, _, _ = strings.Cut(quoted, `"`)
+	var b strings.Builder
+	for i := 0; i < len(quoted); i++ {
+		if strings.HasPrefix(quoted[i:], `\\`) {
+			i++
+		} else if quoted[i] == '\\' && i+2 < len(quoted) {
+			if decoded, err := hex.DecodeString(quoted[i+1 : i+3]); err == nil {
+				b.Write(decoded)
+				i += 2
+				continue
+			}
+		}
+		b.WriteByte(quoted[i])
+	}
+	return b.String()
+}
