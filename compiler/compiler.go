@@ -78,7 +78,7 @@ type offer struct {
 
 // A Request asks for what `llc FLAGS < SOURCE` does.
 type Request struct {
-	Source []byte   // IR or bitcode, or MIR with the flags "-x mir"
+	Source []byte   // IR, MIR, bitcode or a log of llc's, told apart by content
 	Flags  []string // final: the source's RUN lines are not read
 	LLVM   string   // a Toolchain's name or an entry of Options.LLVM; empty for the default
 }
@@ -183,12 +183,8 @@ func (c *Compiler) Toolchains() []Toolchain {
 	return toolchains
 }
 
-// Capture compiles a source. A compile that fails is a result, with a Failure.
-// The error is a *RefusedError for a wrong request, [ErrBusy] for a full queue,
-// the context's once that is done, and otherwise says why LLVM could not run.
-//
-// Captures are cached and shared, so they must not be changed.
-func (c *Compiler) Capture(ctx context.Context, r Request) (*capture.Capture, error) {
+// compile runs LLVM on a source that is clean.
+func (c *Compiler) compile(ctx context.Context, r Request) (*capture.Capture, error) {
 	o, err := c.accept(r)
 	if err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ type RunLine struct {
 }
 
 var (
-	runDirective = regexp.MustCompile(`^\x{FEFF}?\s*[;#].*?RUN:(.*)`)
+	runDirective = regexp.MustCompile(`^\s*[;#].*?RUN:(.*)`)
 	mentionsLLC  = regexp.MustCompile(`(^|[\s|(/%;&{])llc`)
 	llcProgram   = regexp.MustCompile(`^(llc(-\d+|\.exe)?|%llc\w*)$`)
 	litBranch    = regexp.MustCompile(`%if\s[^%]*%\{|%else\s*%\{|%\{|%\}`)
@@ -42,7 +42,7 @@ func RunLines(source []byte) []RunLine {
 		}
 		parts = nil
 	}
-	for text := range bytes.Lines(source) {
+	for text := range bytes.Lines([]byte(CleanText(source))) {
 		number++
 		if !bytes.Contains(text, []byte("RUN:")) {
 			continue

@@ -58,7 +58,7 @@ func (c *Compiler) Subtarget(ctx context.Context, r Request) (*Subtarget, error)
 	for _, entry := range entries {
 		flags = append(flags, "-mattr="+entry)
 	}
-	source := tripleSource(r.Source)
+	source := tripleSource([]byte(CleanText(r.Source)))
 	return c.subtargets.get(ctx, contentKey(o.Name, source, flags), func(ctx context.Context) (*Subtarget, bool, error) {
 		var tables *probe.Tables
 		err := c.inTurn(ctx, o.probe, func(ctx context.Context) (err error) {

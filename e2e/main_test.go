@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
 )
 
 var (
@@ -117,4 +119,15 @@ func (s *server) addr() string { return strings.Trim(strings.TrimPrefix(s.url, "
 func (s *server) kill() {
 	_ = s.cmd.Process.Kill()
 	_ = s.cmd.Wait()
+}
+
+// llvmProgram returns the path of a program of the default LLVM.
+func llvmProgram(t testing.TB, name string) string {
+	t.Helper()
+	c, err := compiler.New(compiler.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.Close()
+	return filepath.Join(filepath.Dir(c.Toolchains()[0].Path), name)
 }

@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -160,11 +161,18 @@ func TestOverloadIsRefusedAtOnceAndSparesOthers(t *testing.T) {
 
 func TestSlowSendersAndReadersAreDropped(t *testing.T) {
 	s := newServer(t, Options{})
-	s.transferTime = 500 * time.Millisecond
-	live := httptest.NewServer(s)
+	s.transferTime = time.Second
+	live := httptest.NewUnstartedServer(s)
+	live.Config.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
+		if tcp, ok := conn.(*net.TCPConn); !ok || tcp.SetWriteBuffer(4096) != nil {
+			t.Error("the socket's buffer cannot be made small")
+		}
+		return ctx
+	}
+	live.Start()
 	t.Cleanup(live.Close)
-	// Its assembly is more than a socket's buffers hold.
-	big, _ := json.Marshal(object{"source": `@g = global [12000000 x i8] c"` + strings.Repeat("x", 12_000_000) + `"`})
+	// Its Capture is more than the sockets' buffers hold.
+	big, _ := json.Marshal(object{"flags": []string{"-mtriple=amdgcn"}, "source": "define <32 x float> @f(<32 x float> %a, <32 x float> %b) {\n%c = fdiv <32 x float> %a, %b\nret <32 x float> %c\n}"})
 	for _, body := range []string{"", string(big)} {
 		stall(t, live, "slow", len(big), body)
 		eventually(t, "it started", func() bool { return s.requests.inProgress() == 1 })

@@ -68,6 +68,8 @@ type Server struct {
 	mu       sync.Mutex
 	sessions map[*live.Session]bool
 	progress string
+	file     state.State // what a new page opens
+	saved    bool        // file has changed since the start
 }
 
 // New returns a Server, which the caller must close.
@@ -91,6 +93,9 @@ func New(options Options) (*Server, error) {
 		if s.public, err = url.Parse(options.URL); err != nil || s.public.Host == "" || s.public.Scheme != "http" && s.public.Scheme != "https" {
 			return nil, fmt.Errorf("the public address %q is not a URL such as https://isel.example.com/", options.URL)
 		}
+	}
+	if s.file = examples.All()[0].State; options.Source != nil {
+		s.file = state.Open(options.Source)
 	}
 	s.renderer = viz.NewRenderer()
 	s.closed, s.close = context.WithCancel(context.Background())
@@ -131,11 +136,9 @@ func (s *Server) Close() error {
 }
 
 func (s *Server) page(w http.ResponseWriter, r *http.Request) {
-	start := views.Start{Examples: examples.All()}
-	start.State = start.Examples[0].State
-	if s.options.Source != nil {
-		start.State = state.Open(s.options.Source)
-	}
+	s.mu.Lock()
+	start := views.Start{State: s.file, Examples: examples.All()}
+	s.mu.Unlock()
 	w.Header().Set("Cache-Control", "no-store")
 	templ.Handler(views.Page(start)).ServeHTTP(w, r)
 }

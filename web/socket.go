@@ -8,6 +8,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/web/internal/live"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
 	"github.com/isel-explorer/isel-explorer/web/internal/views"
 )
 
@@ -32,10 +33,17 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 	defer s.sockets.Done()
 	s.sessions[session] = true
 	session.Announce(s.progress)
+	if s.saved {
+		session.FileSaved(s.file.Input)
+	}
 	s.mu.Unlock()
 
-	// Each page has its own turn in the queue: on a laptop, every client has the same address.
-	session.Run(compiler.WithClient(s.closed, "page "+r.RemoteAddr))
+	// A visitor's pages share one turn in the queue, except on a laptop, where every client has the same address.
+	client := s.client(r)
+	if s.public == nil && isLoopback(client) {
+		client = r.RemoteAddr
+	}
+	session.Run(compiler.WithClient(s.closed, client))
 
 	s.mu.Lock()
 	delete(s.sessions, session)
@@ -49,5 +57,25 @@ func (s *Server) Announce(progress string) {
 	s.progress = progress
 	for session := range s.sessions {
 		session.Announce(progress)
+	}
+}
+
+// SetSource replaces Options.Source. Open pages follow, unless their text was edited.
+func (s *Server) SetSource(source []byte) {
+	file := state.Open(source)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.file, s.saved = file, true
+	for session := range s.sessions {
+		session.FileSaved(file.Input)
+	}
+}
+
+// Recompile has every open page compile again, after an LLVM was rebuilt.
+func (s *Server) Recompile() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for session := range s.sessions {
+		session.Rebuilt()
 	}
 }

@@ -14,7 +14,8 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 )
 
-const maxSourceSize = 16 << 20
+// The limit on a log. The Compiler applies the lower one on a source.
+const maxInputSize = 64 << 20
 
 // An input is a FILE operand with its content.
 type input struct {
@@ -39,8 +40,8 @@ func readInput(ctx context.Context, path string, s streams) (input, error) {
 	case <-ctx.Done():
 		return input{}, ctx.Err()
 	case err := <-done:
-		if len(in.source) > maxSourceSize {
-			return input{}, fmt.Errorf("%s is larger than the limit of %d MB; cut it down with llvm-extract", in.name, maxSourceSize>>20)
+		if len(in.source) > maxInputSize {
+			return input{}, fmt.Errorf("%s is larger than the limit of 16 MB for a source, and %d MB for a log; cut it down with llvm-extract", in.name, maxInputSize>>20)
 		}
 		return in, err
 	}
@@ -55,7 +56,7 @@ func readSource(path string, from io.Reader) ([]byte, error) {
 		defer file.Close()
 		from = file
 	}
-	return io.ReadAll(io.LimitReader(from, maxSourceSize+1))
+	return io.ReadAll(io.LimitReader(from, maxInputSize+1))
 }
 
 // operands splits what follows a command's options into FILE and llc's flags.
@@ -92,12 +93,7 @@ func (in input) flags(run uint, s streams, layers ...[]string) ([]string, error)
 	if triple := moduleTriple.FindSubmatch(in.source); triple != nil && overridden {
 		base = append([]string{"-mtriple=" + string(triple[1])}, base...)
 	}
-	// llc tells MIR by the file's name, which LLVM does not see here.
-	var language []string
-	if strings.HasSuffix(in.name, ".mir") {
-		language = []string{"-x=mir"}
-	}
-	return compiler.LayerFlags(append([][]string{language, base}, layers...)...), nil
+	return compiler.LayerFlags(append([][]string{base}, layers...)...), nil
 }
 
 var moduleTriple = regexp.MustCompile(`(?m)^\s*target triple\s*=\s*"([^"]+)"`)

@@ -154,6 +154,12 @@ func serve(ctx context.Context, args []string, s streams) error {
 	}
 	defer server.Close()
 
+	if path := options.Arg(0); path != "" && path != "-" {
+		if err := watchFile(ctx, path, server.SetSource); err != nil {
+			o.site.Log.Warn("the page will not follow changes to the file", "reason", err)
+		}
+	}
+
 	fmt.Fprintf(s.out, "http://%s/\n", listener.Addr())
 	go func() {
 		// This builds and starts the probe while the user is still opening the page.

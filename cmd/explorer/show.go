@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -19,6 +20,15 @@ const showSynopsis = "show [-llvm SPEC] [-run N] [-func F] [-block B] [-stage S]
 type format struct {
 	defaultStage string // "" keeps every stage
 	write        func(context.Context, io.Writer, *capture.Capture) error
+}
+
+// stageFor stands the last stage of a log in for a default one that it does not hold.
+func (f format) stageFor(c *capture.Capture) string {
+	names := stageNames(c.Functions)
+	if c.Origin == capture.FromLog && f.defaultStage != "" && len(names) > 0 && !slices.Contains(names, f.defaultStage) {
+		return names[len(names)-1]
+	}
+	return f.defaultStage
 }
 
 var showFormats = map[string]format{
@@ -40,12 +50,12 @@ func show(ctx context.Context, args []string, s streams) error {
 	if !known {
 		return fmt.Errorf("there is no format %q; the formats are text, json, dot and svg", *formatName)
 	}
-	if v.stage == "" {
-		v.stage = chosen.defaultStage
-	}
 	in, c, err := v.compile(ctx, options, s)
 	if err != nil {
 		return err
+	}
+	if v.stage == "" {
+		v.stage = chosen.stageFor(c)
 	}
 
 	out := bufio.NewWriter(s.out)

@@ -24,6 +24,17 @@ function colours(view) {
   return Decoration.set(marks);
 }
 
+/**
+ * Types over a selection. Left to itself the browser would keep the colours with inline styles, which the page's policy forbids.
+ * @param {InputEvent} event
+ * @param {EditorView} view
+ */
+function replaceSelection({ inputType, data }, view) {
+  if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  return true;
+}
+
 /** LLVM's message, shown under the line it is about. */
 class Problem extends WidgetType {
   /** @param {string} message */
@@ -69,6 +80,7 @@ export function mount(parent, doc, edited) {
       keymap.of([{ key: "Mod-/", run: toggleComment }, ...defaultKeymap, ...historyKeymap, ...searchKeymap]),
       EditorState.languageData.of(() => [{ commentTokens: { line: ";" } }]),
       EditorView.lineWrapping,
+      EditorView.domEventHandlers({ beforeinput: replaceSelection }),
       EditorView.decorations.of(colours),
       EditorView.contentAttributes.of({ "aria-label": "IR", tabindex: "0" }),
       EditorView.cspNonce.of(document.querySelector("script")?.nonce ?? ""),
@@ -80,8 +92,15 @@ export function mount(parent, doc, edited) {
   const lineAt = (/** @type {number} */ number) => view.state.doc.line(Math.min(number, view.state.doc.lines));
   return {
     setText(text) {
+      text = text.replaceAll("\r\n", "\n");
       if (text === view.state.doc.toString()) return;
-      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text }, selection: { anchor: 0 }, scrollIntoView: true, annotations: fromPage.of(true) });
+      // Only the part that differs is replaced, so that a saved file keeps its scroll position.
+      const old = view.state.doc.toString();
+      let [from, tail] = [0, 0];
+      while (from < old.length && old[from] === text[from]) from++;
+      while (from + tail < Math.min(old.length, text.length) && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
+      view.dispatch({ changes: { from, to: old.length - tail, insert: text.slice(from, text.length - tail) }, annotations: fromPage.of(true) });
+      view.dispatch({ effects: EditorView.scrollIntoView(from) });
     },
     showFailure(failure) {
       if (!failure?.line) {

@@ -6,10 +6,11 @@ import { enableComparison } from "./comparison.js";
 import { enableControls } from "./controls.js";
 import { all, byId, scrollTo } from "./dom.js";
 import { createEditor } from "./editor.js";
+import { editorText, enableFiles, followFile, save } from "./files.js";
 import { enableFrame } from "./frame.js";
 import { colourListings } from "./listing.js";
 import { morph } from "./morph.js";
-import { enableNavigation } from "./navigation.js";
+import { enableNavigation, filterFunctions } from "./navigation.js";
 import { enableSearch } from "./search.js";
 import { enableSettings } from "./settings.js";
 import { enableSharing } from "./share.js";
@@ -22,9 +23,6 @@ import { Store } from "./store.js";
  * @param {string} source
  */
 const pause = (source) => Math.min(10 + source.length / 200, 400);
-
-/** @param {import("./store.js").Input} input */
-const editorText = (input) => (input.base64 ? "; This input is bitcode, which the input stage shows as IR.\n; Typing here replaces it.\n" : input.source);
 
 /** @param {string} problem with the page itself; empty for none */
 function complain(problem) {
@@ -56,25 +54,28 @@ function show(panes) {
     else morph(byId(id), html);
   }
   if ("features" in panes) filterFeatures();
+  if ("place" in panes) filterFunctions();
   if ("canvas" in panes) markMatches();
   if ("difference" in panes) colourListings();
   if ("rail" in panes || "steps" in panes) all(document, ":is(#rail, #steps) [aria-selected=true]").forEach((row) => scrollTo(row));
 }
 
 /** The panes whose controls run ahead of the server, and so are put right after every reply. */
-const controlPanes = ["rail", "pickers", "features", "place", "comparison"];
+const controlPanes = ["rail", "pickers", "features", "place", "comparison", "runs"];
 /** @type {Record<string, string>} */
 const lastControls = {};
 
 /** The server's own address, which a proxy may have put under a path. */
 const root = new URL("../../../", import.meta.url);
+const fileSaved = followFile(store, start.state.input);
 let stored = Boolean(start.link);
 
 const socket = new Socket(new URL(start.link ? `ws?link=${start.link.id}` : "ws", root), () => store.state, {
   connected(up) {
     byId("progress").textContent = up ? "" : "Connection lost. Reconnecting…";
   },
-  reply({ panes, result, done, progress }, latest) {
+  reply({ panes, result, done, progress, file }, latest) {
+    if (file) fileSaved(file);
     if (progress !== undefined) byId("progress").textContent = progress;
     Object.assign(waiting, panes);
     if (!latest) return;
@@ -88,6 +89,8 @@ const socket = new Socket(new URL(start.link ? `ws?link=${start.link.id}` : "ws"
       stored = result.stored;
       store.parsed = result.parsed;
       editor.showFailure(result.failure);
+      if (result.download) save(result.download.name, new Blob([result.download.text]));
+      if (result.problem) complain(result.problem);
       tidied = result.settings;
       if (document.activeElement !== byId("more")) store.tidy(tidied);
     }
@@ -102,13 +105,16 @@ for (const id of controlPanes) byId(id).addEventListener(id === "rail" ? "click"
 byId("more").addEventListener("blur", () => tidied && store.tidy(tidied));
 
 let timer = 0;
+let edited = store.state.input.source;
 store.subscribe((cause) => {
   if (cause === "tidy") return;
   const { input, view } = store.state;
-  if (cause === "open") editor.setText(editorText(input));
+  if (cause !== "typing" && input.source !== edited) editor.setText(editorText(input));
+  edited = input.source;
   complain("");
   stored &&= cause === "view";
   canvas.select(view.node ?? "");
+  if (cause === "open") socket.wishes.forget = true;
   canvas.recompiled = cause !== "view";
   if (cause === "open") canvas.camera.moved = false;
   tidied = undefined;
@@ -121,3 +127,4 @@ store.subscribe((cause) => {
 canvas.select(store.state.view.node ?? "");
 follow(store, start.state, () => root.pathname + (stored ? `l/${start.link?.id}` : ""), complain);
 enableSharing(socket);
+enableFiles(store, socket, complain);

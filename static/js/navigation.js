@@ -1,6 +1,6 @@
 // Moving among stages, functions, blocks and steps.
 
-import { all, first, on } from "./dom.js";
+import { all, byId, first, on } from "./dom.js";
 
 /**
  * Shows a tab as chosen at once, so that a held key runs ahead of the server.
@@ -28,10 +28,29 @@ export function stepStage(by) {
  */
 export function stepControl(selector, by) {
   const control = first(document, selector);
-  if (control instanceof HTMLSelectElement && !control.disabled && control.options[control.selectedIndex + by]) control.selectedIndex += by;
-  else if (control instanceof HTMLInputElement) control.stepUp(by);
+  if (control instanceof HTMLSelectElement && !control.disabled) {
+    const options = [...control.options].filter((option) => option.selected || !option.hidden);
+    const next = options[options.findIndex((option) => option.selected) + by];
+    if (!next) return;
+    next.selected = true;
+  } else if (control instanceof HTMLInputElement) control.stepUp(by);
   else return;
   control.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+/** With more functions than this, their picker gets a filter. */
+const manyFunctions = 8;
+
+/** @returns {HTMLOptionElement[]} the functions that the filter lets through */
+export function filterFunctions() {
+  const filter = byId("function-filter", HTMLInputElement);
+  const options = /** @type {HTMLOptionElement[]} */ (all(document, "#function option"));
+  filter.hidden = options.length <= manyFunctions;
+  const words = filter.hidden ? [] : filter.value.toLowerCase().split(/\s+/);
+  for (const option of options) option.hidden = !words.every((word) => option.text.toLowerCase().includes(word));
+  const matches = options.filter((option) => !option.hidden);
+  filter.ariaInvalid = String(matches.length === 0);
+  return matches;
 }
 
 /** @param {(change: import("./store.js").View) => void} look */
@@ -41,6 +60,10 @@ export function enableNavigation(look) {
     look({ stage: tab.dataset.stage });
   });
   on("click", "[data-view]", (control) => look(JSON.parse(control.dataset.view ?? "{}")));
+  on("input", "#function-filter", () => {
+    const matches = filterFunctions();
+    if (matches.length && !matches.some((option) => option.selected)) look({ func: matches[0].value });
+  });
   on("input", "[data-set='view.func']", ({ value }) => look({ func: value }));
   on("input", "[data-set='view.block']", ({ value }) => look({ block: Number(value) }));
   on("input", "[data-set='view.step']", ({ value }) => look({ step: Number(value), node: "" }));

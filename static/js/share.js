@@ -1,6 +1,7 @@
 // The Share dialog. The server stores the view and renders the forms.
 
 import { byId, on } from "./dom.js";
+import { save } from "./files.js";
 
 /** Browsers refuse a canvas with a longer side. */
 const longestSide = 16000;
@@ -25,16 +26,13 @@ async function rasterize(url) {
 export function enableSharing(socket) {
   const dialog = byId("share", HTMLDialogElement);
   new MutationObserver(() => {
-    socket.sharing = dialog.open;
+    socket.wishes.share = dialog.open;
     if (dialog.open) socket.send();
     else byId("share-forms").replaceChildren();
   }).observe(dialog, { attributeFilter: ["open"] });
 
   on("click", "a[data-png]", async (link, event) => {
     event.preventDefault();
-    const download = document.createElement("a");
-    download.download = link.getAttribute("download") ?? "";
-    download.href = URL.createObjectURL(await rasterize(link.getAttribute("href") ?? ""));
-    download.click();
+    save(link.getAttribute("download") ?? "", await rasterize(link.getAttribute("href") ?? ""));
   });
 }

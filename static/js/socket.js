@@ -3,8 +3,16 @@
 /**
  * @typedef {import("./store.js").State} State
  * @typedef {{message: string, line?: number, column?: number}} Failure
- * @typedef {{parsed: boolean, stored: boolean, settings: import("./store.js").Settings, failure?: Failure}} Result
- * @typedef {{seq: number, panes?: Record<string, string>, result?: Result, done?: boolean, progress?: string}} Reply
+ * @typedef {{parsed: boolean, stored: boolean, settings: import("./store.js").Settings, failure?: Failure, download?: {name: string, text: string}, problem?: string}} Result
+ *
+ * @typedef {object} Reply
+ * @property {number} seq
+ * @property {Record<string, string>} [panes]
+ * @property {Result} [result]
+ * @property {boolean} [done]
+ * @property {string} [progress]
+ * @property {{source: string, base64?: boolean}} [file] the watched file's content
+ * @property {boolean} [rebuilt] LLVM has changed
  */
 
 const longestRetry = 2000;
@@ -16,8 +24,8 @@ export class Socket {
   #sources = [];
   #seq = 0;
   #retry = 0;
-  /** Whether the Share dialog is waiting for its forms. */
-  sharing = false;
+  /** @type {{share?: boolean, forget?: boolean, useRunLine?: boolean, download?: string}} sent with every update until they are granted */
+  wishes = {};
   #url;
   #state;
   #events;
@@ -45,6 +53,8 @@ export class Socket {
       /** @type {Reply} */
       const reply = JSON.parse(event.data);
       if (reply.done) this.#retry = 0;
+      if (reply.result && reply.seq === this.#seq) this.wishes = { share: this.wishes.share };
+      if (reply.rebuilt) this.send();
       this.#events.reply(reply, reply.seq === this.#seq);
     };
     socket.onclose = () => {
@@ -69,6 +79,6 @@ export class Socket {
     const sources = texts.map((text) => (this.#sources.includes(text) ? this.#sources.indexOf(text) : text));
     this.#sources = texts;
     const bare = { ...state, input: { ...input, source: "" }, compare: { ...compare, base: compare.base && { ...compare.base, source: "" } } };
-    this.#socket.send(JSON.stringify({ seq: this.#seq, state: bare, sources, share: this.sharing }));
+    this.#socket.send(JSON.stringify({ seq: this.#seq, state: bare, sources, ...this.wishes }));
   }
 }

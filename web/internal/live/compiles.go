@@ -29,13 +29,17 @@ type compile struct {
 // the page's link holds them, and cancels all others.
 func (s *Session) compilesFor(ctx context.Context, st state.State) []*compile {
 	var wanted []*compile
+	reusable := s.compiles
+	if s.rebuilt.Swap(false) && len(s.compiles) > 0 {
+		reusable, s.outdated = nil, s.compiles[0]
+	}
 	inputs := st.Inputs()
 	if s.Link != nil && s.Link.Serves(st) {
 		inputs = nil
 	}
 	for _, input := range inputs {
 		request, err := st.Request(input)
-		known := slices.Concat(wanted, s.compiles)
+		known := slices.Concat(wanted, reusable)
 		if i := slices.IndexFunc(known, func(c *compile) bool { return c.serves(request) }); i >= 0 && err == nil {
 			wanted = append(wanted, known[i])
 			continue

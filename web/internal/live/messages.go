@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/web/internal/download"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
@@ -14,6 +15,10 @@ type update struct {
 	Seq   int         `json:"seq"`
 	State state.State `json:"state"`
 	Share bool        `json:"share"` // store the view, and send the forms in which it can be shared
+	// Forget says that the input is a new one, for which the last good view does not stand in.
+	Forget     bool   `json:"forget"`
+	UseRunLine bool   `json:"useRunLine"` // take the settings from the input, which was just opened
+	Download   string `json:"download"`   // "lit" or "mir"
 	// The sources of the input and of the base. A number stands for that entry of
 	// the previous update's list, so a click does not send the text again.
 	Sources []json.RawMessage `json:"sources"`
@@ -52,6 +57,8 @@ type reply struct {
 	Result   *result           `json:"result,omitempty"`
 	Done     bool              `json:"done,omitempty"`
 	Progress *string           `json:"progress,omitempty"`
+	File     *state.Input      `json:"file,omitempty"`    // what the watched file now holds
+	Rebuilt  bool              `json:"rebuilt,omitempty"` // asks for the state again, because LLVM has changed
 }
 
 // A result is what the browser's code, rather than its reader, needs to know.
@@ -60,4 +67,6 @@ type result struct {
 	Stored   bool             `json:"stored"` // the page still shows its link
 	Settings state.Settings   `json:"settings"`
 	Failure  *capture.Failure `json:"failure,omitempty"`
+	Download *download.File   `json:"download,omitempty"`
+	Problem  string           `json:"problem,omitempty"` // why there is no download
 }

@@ -40,12 +40,15 @@ type Session struct {
 
 	work      sync.WaitGroup
 	writing   sync.Mutex
-	progress  atomic.Pointer[string]
+	rebuilt   atomic.Bool
+	telling   sync.Mutex
+	news      reply
 	announced chan struct{}
 
 	// One update is answered at a time, so these need no lock.
 	compiles []*compile
 	lastGood *capture.Capture
+	outdated *compile // the input as LLVM compiled it before a rebuild, while that is the last change
 	memo     scene.Memo
 	sent     map[string]uint64 // hashes of the panes that the browser has
 }
@@ -88,6 +91,12 @@ func (s *Session) Run(ctx context.Context) {
 			return
 		}
 		abandon()
+		if u.UseRunLine {
+			u.State.Input = u.State.Input.WithRunLine()
+		}
+		if u.Forget {
+			s.lastGood = nil
+		}
 		compiles := s.compilesFor(ctx, u.State)
 		answering, stop := context.WithCancel(ctx)
 		answered := make(chan struct{})
@@ -108,7 +117,7 @@ func (s *Session) keepAlive(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-s.announced:
-			s.send(reply{Progress: s.progress.Load()})
+			s.send(s.takeNews())
 		case <-ticks.C:
 			if s.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(writeTimeout)) != nil {
 				return
@@ -117,70 +126,35 @@ func (s *Session) keepAlive(ctx context.Context) {
 	}
 }
 
-// Announce shows a line of progress in the page, or hides it if empty. It never waits for the page.
-func (s *Session) Announce(progress string) {
-	s.progress.Store(&progress)
+// Announce shows a line of progress in the page, or hides it if empty.
+func (s *Session) Announce(progress string) { s.tell(func(r *reply) { r.Progress = &progress }) }
+
+// FileSaved offers the page the new content of the file that the server was started on.
+func (s *Session) FileSaved(content state.Input) { s.tell(func(r *reply) { r.File = &content }) }
+
+// Rebuilt has the page compile again, because an LLVM has changed.
+func (s *Session) Rebuilt() {
+	s.rebuilt.Store(true)
+	s.tell(func(r *reply) { r.Rebuilt = true })
+}
+
+// tell never waits for the page: news that it has not read yet is merged.
+func (s *Session) tell(add func(*reply)) {
+	s.telling.Lock()
+	defer s.telling.Unlock()
+	add(&s.news)
 	select {
 	case s.announced <- struct{}{}:
 	default:
 	}
 }
 
-// gather waits for the compiles. With none, the state is still the link's.
-func (s *Session) gather(ctx context.Context, st state.State, compiles []*compile) (m scene.Material, ok bool) {
-	if compiles == nil {
-		if m = s.Link.Material(); len(st.Inputs()) == 1 {
-			m.Base = nil
-		}
-		return m, true
-	}
-	for _, c := range compiles {
-		if !c.wait(ctx) {
-			return m, false
-		}
-	}
-	// Flags that name no subtarget fail the compile too, which says why.
-	m.Subtarget, _ = s.compiler.Subtarget(ctx, compiles[0].request)
-	m.Latest, m.Elapsed, m.Refusal = compiles[0].capture, compiles[0].elapsed, compiles[0].refusal()
-	if len(compiles) > 1 {
-		m.Base, m.BaseRefusal = compiles[1].capture, compiles[1].refusal()
-	}
-	return m, true
-}
-
-func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
-	m, ok := s.gather(ctx, u.State, compiles)
-	if !ok {
-		return
-	}
-	m.Toolchains, m.Memo = s.compiler.Toolchains(), &s.memo
-	if scene.Parsed(m.Latest) {
-		s.lastGood = m.Latest
-	} else if s.lastGood == nil && scene.Parsed(m.Base) {
-		s.lastGood = m.Base // after a reload, the input before the last edit
-	}
-	m.LastGood = s.lastGood
-
-	sc := scene.New(u.State, m)
-	r := reply{Seq: u.Seq, Result: &result{Parsed: scene.Parsed(m.Latest), Stored: m.Stored, Settings: sc.Settings()}}
-	if m.Latest != nil {
-		r.Result.Failure = m.Latest.Failure
-	}
-	drawn := make(chan struct{})
-	picture := *sc
-	s.spawn(func() {
-		defer close(drawn)
-		picture.Draw(ctx, s.renderer)
-	})
-	panes := views.Panes(sc)
-	if u.Share {
-		pane := views.SharePane(s.Share(sc))
-		delete(s.sent, pane.ID) // the dialog was emptied when it closed
-		panes = append(panes, pane)
-	}
-	s.sendPanes(ctx, r, panes)
-	<-drawn
-	s.sendPanes(ctx, reply{Seq: u.Seq, Done: true}, views.PicturePanes(&picture))
+func (s *Session) takeNews() reply {
+	s.telling.Lock()
+	defer s.telling.Unlock()
+	news := s.news
+	s.news = reply{}
+	return news
 }
 
 var paneSeed = maphash.MakeSeed()

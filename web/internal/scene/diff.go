@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
@@ -21,16 +22,19 @@ type Diff struct {
 	Text     *compare.TextDiff
 }
 
-// A Memo keeps the last Report, which a change of view alone does not outdate.
+// A Memo keeps the last Report and RUN lines, which a change of view alone does not outdate.
 type Memo struct {
 	a, b    *capture.Capture
 	options compare.Options
 	report  *compare.Report
+
+	source string
+	runs   []compiler.RunLine
 }
 
 func (m *Memo) captures(a, b *capture.Capture, o compare.Options) *compare.Report {
 	if m.report == nil || m.a != a || m.b != b || m.options != o {
-		*m = Memo{a, b, o, compare.Captures(a, b, o)}
+		m.a, m.b, m.options, m.report = a, b, o, compare.Captures(a, b, o)
 	}
 	return m.report
 }

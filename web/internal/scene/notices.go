@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -36,6 +37,9 @@ func (s *Scene) Notices() (notices []Notice) {
 	if s.Latest != nil && s.Latest.Failure != nil {
 		notices = append(notices, failureNotice(s.Latest))
 	}
+	if notes := s.notes(); notes != "" {
+		notices = append(notices, Notice{Severity: capture.Note, Text: notes})
+	}
 	if s.Stale || s.Now.Capture == nil {
 		return notices
 	}
@@ -57,6 +61,17 @@ func (s *Scene) Notices() (notices []Notice) {
 		notices = append(notices, Notice{Severity: capture.Note, Title: "LLVM also printed", Text: text})
 	}
 	return notices
+}
+
+// notes returns what the Capture says of itself, such as what a log or a plain llc cannot show.
+func (s *Scene) notes() string {
+	var notes []string
+	for _, d := range cmp.Or(s.Latest, &capture.Capture{}).Diagnostics {
+		if d.Severity == capture.Note {
+			notes = append(notes, d.Message)
+		}
+	}
+	return strings.Join(notes, "\n")
 }
 
 // nearestLLVM returns the version on offer that is closest to one that is not, or else "".
@@ -89,6 +104,9 @@ var failureTitles = map[capture.Status]string{
 func failureNotice(c *capture.Capture) Notice {
 	f := c.Failure
 	n := Notice{Severity: capture.Error, Title: failureTitles[c.Status], Text: f.Message, Line: f.Line}
+	if c.Origin == capture.FromLog && c.Status == capture.InvalidInput {
+		n.Title = "This log has nothing to show"
+	}
 	if f.Pass != "" {
 		n.Title += " in " + f.Pass
 	}
@@ -105,7 +123,7 @@ func failureNotice(c *capture.Capture) Notice {
 // overrides warns where the function's own attributes, not the pickers, choose the subtarget.
 func (s *Scene) overrides() (notices []Notice) {
 	f := s.Now.Function
-	if f == nil {
+	if f == nil || s.IsLog() {
 		return nil
 	}
 	if f.TargetCPU != "" && f.TargetCPU != s.Settings().CPU {

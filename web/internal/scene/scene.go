@@ -4,6 +4,7 @@
 package scene
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
@@ -23,6 +24,7 @@ type Material struct {
 	BaseRefusal string
 	Stored      bool  // the Captures come from a link
 	ReadOnly    bool  // the scene is for the panel, which cannot ask for more
+	Rebuilt     bool  // Base is the same input, on LLVM as it was before a rebuild
 	Memo        *Memo // optional
 }
 
@@ -73,10 +75,25 @@ func (s *Scene) Settings() state.Settings {
 	return state.SettingsOf(llvm, flags)
 }
 
+// IsLog reports whether the input is a log, on which no LLVM ran.
+func (s *Scene) IsLog() bool { return s.Latest != nil && s.Latest.Origin == capture.FromLog }
+
+// RunLines returns the input's RUN lines that call llc.
+func (s *Scene) RunLines() []compiler.RunLine {
+	if s.IsLog() {
+		return nil
+	}
+	memo := cmp.Or(s.Memo, &Memo{})
+	if source := s.State.Input.Source; memo.source != source {
+		memo.source, memo.runs = source, compiler.RunLines(s.State.Input.Bytes())
+	}
+	return memo.runs
+}
+
 // Command returns the llc command that does the same compile.
 func (s *Scene) Command() string {
 	request, err := s.State.Request(s.State.Input)
-	if err != nil {
+	if err != nil || s.IsLog() {
 		return ""
 	}
 	return compiler.JoinFlags(append([]string{"llc"}, request.Flags...))

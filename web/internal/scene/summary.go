@@ -20,6 +20,9 @@ func (s *Scene) Title() string {
 // Summary says in a few sentences what was compiled, and what came of it.
 func (s *Scene) Summary() string {
 	text := fmt.Sprintf("%s, on LLVM %s.", s.Command(), s.Latest.LLVM)
+	if s.IsLog() {
+		text = "A log of llc's."
+	}
 	if f := s.Latest.Failure; f != nil {
 		message, _, _ := strings.Cut(f.Message, "\n")
 		text += fmt.Sprintf(" %s: %.200s.", failureNotice(s.Latest).Title, message)
@@ -79,6 +82,9 @@ func (s *Scene) BaseSummary() string {
 	}
 	if name := s.State.Compare.Func; name != "" {
 		parts = append(parts, "@"+name)
+	}
+	if s.Base != nil && s.Base != s.Latest && len(parts) == 0 && base.Source == now.Source && s.Rebuilt {
+		return "LLVM before it was rebuilt"
 	}
 	if base.Source != now.Source {
 		parts = append(parts, "other IR")

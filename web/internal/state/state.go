@@ -3,9 +3,14 @@
 package state
 
 import (
+	"bytes"
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 )
@@ -30,6 +35,7 @@ type Input struct {
 
 // InputOf returns the input that compiles a source.
 func InputOf(source []byte, settings Settings) Input {
+	source, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), source) // it replaces what it cannot decode
 	if utf8.Valid(source) {
 		return Input{Source: string(source), Settings: settings}
 	}
@@ -72,16 +78,22 @@ type View struct {
 	Expanded    []string `json:"expanded,omitempty"`    // nodes whose hidden neighbours were asked for
 }
 
-// Open returns the state that shows a source with its first usable RUN line's settings.
+// Open returns the state that shows a source with its RUN line's settings.
 func Open(source []byte) State {
-	s := State{Version: Version, Input: InputOf(source, SettingsOf("", nil))}
-	for _, run := range compiler.RunLines(source) {
-		if run.Problem == "" {
-			s.Input.Settings = SettingsOf("", run.Flags)
-			break
-		}
+	return State{Version: Version, Input: InputOf(source, SettingsOf("", nil)).WithRunLine()}
+}
+
+// WithRunLine takes the settings of the first RUN line that can be honoured, or
+// else of the first. Without one, a module that names its target gets that target.
+func (in Input) WithRunLine() Input {
+	source := in.Bytes()
+	runs := compiler.RunLines(source)
+	if i := slices.IndexFunc(runs, func(run compiler.RunLine) bool { return run.Problem == "" }); len(runs) > 0 {
+		in.Settings = SettingsOf(in.LLVM, runs[max(i, 0)].Flags)
+	} else if in.Base64 || bytes.Contains(source, []byte("target triple")) {
+		in.Settings = SettingsOf(in.LLVM, nil)
 	}
-	return s
+	return in
 }
 
 // SettingsOf sorts llc flags into the pickers.

@@ -67,7 +67,7 @@ func Panes(s *scene.Scene) []Pane {
 		{"place", place(s)}, {"rail", rail(s)}, {"stage-head", stageHead(s)}, {"notices", notices(s)}, {"steps", steps(s)},
 		{"comparison", comparison(s)}, {"difference", diff(s)}, {"figures", figures(s)}, {"function-table", functionTable(s)},
 		{"inspector", inspector(s)}, {"remarks", remarks(s)}, {"status", status(s)}, {"changes", featureChanges(s)},
-		{"pickers", pickers(s)},
+		{"pickers", pickers(s)}, {"runs", runs(s)}, {"save", saveMenu(s)},
 	}
 	if s.Subtarget != nil {
 		panes = append(panes, Pane{"features", features(s.Subtarget.Features)})

@@ -1,0 +1,146 @@
+package compiler
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/logs"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
+)
+
+// A log may be this large, or as large as a source if that is more.
+const maxLogSize = 64 << 20
+
+// Capture compiles a source, or reads a log. A compile that fails is a result, with a
+// Failure. The error is a *RefusedError for a wrong request, [ErrBusy] for a full queue,
+// the context's once that is done, and otherwise says why LLVM could not run.
+//
+// Captures are cached and shared, so they must not be changed.
+func (c *Compiler) Capture(ctx context.Context, r Request) (*capture.Capture, error) {
+	if limit := max(c.sourceSize, maxLogSize); int64(len(r.Source)) > limit {
+		return nil, &RefusedError{Reason: fmt.Sprintf("the input is over the limits of %d MB for a source and %d MB for a log", c.sourceSize>>20, limit>>20), TooLarge: true}
+	}
+	in := source.Read(r.Source, logs.Is)
+	if in.Kind == source.Log {
+		return c.readLog(ctx, r.Source, in.Text)
+	}
+	r.Source, r.Flags = []byte(in.Text), flagsFor(in, r.Flags)
+	result, err := c.compile(ctx, r)
+	if err != nil || result.Status != capture.InvalidInput {
+		return result, err
+	}
+	if in.Kind == source.C || in.Kind == source.HIP {
+		return notIR(in, result.LLVM, r.Flags), nil
+	}
+	explained := *result
+	explained.Failure = new(*result.Failure)
+	if result.Failure.Column > 0 {
+		explained.Failure.Column += in.Columns
+	}
+	if note := c.tooNew(ctx, r, in, result); note != "" {
+		explained.Diagnostics = append(slices.Clip(result.Diagnostics), capture.Diagnostic{Severity: capture.Note, Message: note})
+	}
+	return &explained, nil
+}
+
+func (c *Compiler) readLog(ctx context.Context, raw []byte, text string) (*capture.Capture, error) {
+	return c.captures.get(ctx, contentKey("log", raw, nil), func(context.Context) (*capture.Capture, bool, error) {
+		return logs.Read(text), true, nil
+	})
+}
+
+// tooNew says so if an input that failed to parse is for a later LLVM.
+func (c *Compiler) tooNew(ctx context.Context, r Request, in source.Input, failed *capture.Capture) string {
+	if failed.Failure.Line == 0 && in.Kind != source.Bitcode {
+		return "" // a flag is at fault
+	}
+	major := majorOf(failed.LLVM)
+	newest := slices.MaxFunc(c.Toolchains(), func(a, b Toolchain) int { return majorOf(a.Version) - majorOf(b.Version) })
+	if r.LLVM = newest.Name; majorOf(newest.Version) > major {
+		if other, err := c.compile(ctx, r); err == nil && other.Status != capture.InvalidInput {
+			return fmt.Sprintf("This input is too new for LLVM %d. LLVM %s reads it.", major, newest.Name)
+		}
+	}
+	if wrote := producerMajor(in, failed.Failure); wrote > major {
+		return fmt.Sprintf("This input was written by LLVM %d, and may be too new for LLVM %d. Choose LLVM %[1]d or later, or make the IR with an older compiler.", wrote, major)
+	}
+	if feature := newerSyntax(in.Text, failed.Failure.Line, major); feature != "" {
+		return fmt.Sprintf("This input is too new for LLVM %d: %s.", major, feature)
+	}
+	return ""
+}
+
+// laterSyntax is what clang and rustc write into nearly every module, from the release that brought it in.
+var laterSyntax = []struct {
+	text  string
+	since int
+}{
+	{" memory(", 16}, {"nofpclass(", 17}, {"or disjoint ", 18}, {"zext nneg ", 18}, {"#dbg_", 19}, {" range(", 19},
+	{"getelementptr inbounds nuw ", 19}, {"initializes(", 19}, {"icmp samesign ", 20}, {"captures(", 21}, {"nocreateundeforpoison", 22},
+}
+
+func newerSyntax(text string, number, major int) string {
+	lines := strings.SplitN(text, "\n", number+1)
+	for _, syntax := range laterSyntax {
+		if number > 0 && number <= len(lines) && syntax.since > major && strings.Contains(lines[number-1], syntax.text) {
+			return fmt.Sprintf("%q needs LLVM %d or later", strings.Trim(syntax.text, " ("), syntax.since)
+		}
+	}
+	return ""
+}
+
+// CleanText returns IR or MIR as a Compiler reads it: as UTF-8 with LF line ends, and
+// without a fence, a mail's quotes or a patch's marks. Lines keep their numbers.
+func CleanText(raw []byte) string { return source.Read(raw, nil).Text }
+
+// flagsFor tells llc of MIR, which it otherwise knows only by the file's name.
+func flagsFor(in source.Input, flags []string) []string {
+	if in.Kind != source.MIR || slices.ContainsFunc(splitOptions(flags), func(o llcOption) bool { return o.name == "x" }) {
+		return flags
+	}
+	return append([]string{"-x=mir"}, flags...)
+}
+
+// notIR answers C and HIP with the command that makes IR of them.
+func notIR(in source.Input, llvm string, flags []string) *capture.Capture {
+	settings := ParseSettings(flags)
+	language, command := "C or C++", []string{"clang", "-O2", "-S", "-emit-llvm"}
+	switch {
+	case in.Kind == source.HIP:
+		language, command = "HIP", append(command, "-x", "hip", "--offload-device-only", "--offload-arch="+cmp.Or(settings.CPU, "gfx900"), "kernel.hip")
+	case strings.HasPrefix(settings.Triple, "amdgcn"):
+		command = append(command, "--target=amdgcn-amd-amdhsa", "-mcpu="+cmp.Or(settings.CPU, "gfx900"), "-nogpulib", "input.c")
+	case settings.Triple != "":
+		command = append(command, "--target="+settings.Triple, "input.c")
+	default:
+		command = append(command, "input.c")
+	}
+	return &capture.Capture{
+		Version: capture.Version, LLVM: llvm, Status: capture.InvalidInput, Flags: append([]string{}, flags...), Functions: []*capture.Function{},
+		Failure: &capture.Failure{Message: fmt.Sprintf("This is %s source, not LLVM IR. Make IR of it with:\n%s -o input.ll", language, JoinFlags(command))},
+	}
+}
+
+var producer = regexp.MustCompile(`Producer: 'LLVM(\d+)|!"[^"]*clang version (\d+)`)
+
+// producerMajor returns the LLVM that wrote an input which failed to parse, or 0 if nothing tells.
+func producerMajor(in source.Input, failure *capture.Failure) int {
+	match := producer.FindStringSubmatch(failure.Message + in.Text)
+	if match == nil {
+		return 0
+	}
+	major, _ := strconv.Atoi(match[1] + match[2]) // digits, and 0 if absurdly many
+	return major
+}
+
+func majorOf(version string) int {
+	digits, _, _ := strings.Cut(version, ".")
+	major, _ := strconv.Atoi(digits) // toolchains have checked their versions
+	return major
+}

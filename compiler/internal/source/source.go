@@ -1,0 +1,65 @@
+package source
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+)
+
+// Kind says what an input is.
+type Kind int
+
+// The kinds. Text that is nothing else counts as IR, about which LLVM has most to say.
+const (
+	IR Kind = iota
+	MIR
+	Bitcode
+	Log
+	C   // or C++
+	HIP // or CUDA
+)
+
+// An Input is a source as LLVM or the log reader should get it.
+type Input struct {
+	Kind    Kind
+	Text    string // for bitcode, its bytes
+	Columns int    // cut from the start of each line
+}
+
+// Read recognises and cleans an input. isLog is the log reader's own test, and may be nil.
+func Read(raw []byte, isLog func(string) bool) Input {
+	if bytes.HasPrefix(raw, []byte("BC\xc0\xde")) || bytes.HasPrefix(raw, []byte("\xde\xc0\x17\x0b")) {
+		return Input{Kind: Bitcode, Text: string(raw)}
+	}
+	text := plainSpaces(decode(raw))
+	if isLog != nil && isLog(text) {
+		return Input{Kind: Log, Text: text}
+	}
+	var in Input
+	in.Text, in.Columns = unwrap(text)
+	in.Kind = kindOf(in.Text)
+	return in
+}
+
+var (
+	irStart = regexp.MustCompile(`^(define |declare |target |source_filename|attributes |module asm|[@%!$])`)
+	cStart  = regexp.MustCompile(`^(#\s*include\s*[<"]|(static|extern|inline|template|typedef|void|int|unsigned|long|float|double|__\w+__|kernel)\b.*[({;<])`)
+)
+
+// kindOf goes by the first line that only one language could have.
+func kindOf(text string) Kind {
+	for line := range strings.Lines(text) {
+		switch line = strings.TrimSpace(line); {
+		case line == "" || line[0] == ';':
+		case strings.HasPrefix(line, "---") || strings.HasPrefix(line, "name:"):
+			return MIR
+		case irStart.MatchString(line):
+			return IR
+		case cStart.MatchString(line) && (strings.Contains(text, "__global__") || strings.Contains(text, "__device__")):
+			return HIP
+		case cStart.MatchString(line):
+			return C
+		}
+	}
+	return IR
+}

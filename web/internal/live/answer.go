@@ -1,0 +1,92 @@
+package live
+
+import (
+	"context"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/web/internal/download"
+	"github.com/isel-explorer/isel-explorer/web/internal/scene"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
+	"github.com/isel-explorer/isel-explorer/web/internal/views"
+)
+
+// gather waits for the compiles. With none, the state is still the link's.
+func (s *Session) gather(ctx context.Context, st state.State, compiles []*compile) (m scene.Material, ok bool) {
+	if compiles == nil {
+		if m = s.Link.Material(); len(st.Inputs()) == 1 {
+			m.Base = nil
+		}
+		return m, true
+	}
+	for _, c := range compiles {
+		if !c.wait(ctx) {
+			return m, false
+		}
+	}
+	// Flags that name no subtarget fail the compile too, which says why.
+	if c := compiles[0].capture; c == nil || c.Origin != capture.FromLog {
+		m.Subtarget, _ = s.compiler.Subtarget(ctx, compiles[0].request)
+	}
+	m.Latest, m.Elapsed, m.Refusal = compiles[0].capture, compiles[0].elapsed, compiles[0].refusal()
+	if len(compiles) > 1 {
+		m.Base, m.BaseRefusal = compiles[1].capture, compiles[1].refusal()
+	}
+	return m, true
+}
+
+func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
+	m, ok := s.gather(ctx, u.State, compiles)
+	if !ok {
+		return
+	}
+	m.Toolchains, m.Memo = s.compiler.Toolchains(), &s.memo
+	if old := s.outdated; old != nil && (compiles == nil || !old.serves(compiles[0].request)) {
+		s.outdated = nil
+	} else if old != nil && u.State.Compare.Against == state.LastChange && old.wait(ctx) && old.capture != m.Latest {
+		m.Base, m.BaseRefusal, m.Rebuilt, u.State.Compare.Base = old.capture, "", true, new(u.State.Input)
+	}
+	if scene.Parsed(m.Latest) {
+		s.lastGood = m.Latest
+	} else if s.lastGood == nil && scene.Parsed(m.Base) {
+		s.lastGood = m.Base // after a reload, the input before the last edit
+	}
+	m.LastGood = s.lastGood
+
+	sc := scene.New(u.State, m)
+	r := reply{Seq: u.Seq, Result: &result{Parsed: scene.Parsed(m.Latest), Stored: m.Stored, Settings: sc.Settings()}}
+	if m.Latest != nil {
+		r.Result.Failure = m.Latest.Failure
+	}
+	if u.Download != "" {
+		r.Result.Download, r.Result.Problem = s.download(ctx, u.Download, sc)
+	}
+	drawn := make(chan struct{})
+	picture := *sc
+	s.spawn(func() {
+		defer close(drawn)
+		picture.Draw(ctx, s.renderer)
+	})
+	panes := views.Panes(sc)
+	if u.Share {
+		pane := views.SharePane(s.Share(sc))
+		delete(s.sent, pane.ID) // the dialog was emptied when it closed
+		panes = append(panes, pane)
+	}
+	s.sendPanes(ctx, r, panes)
+	<-drawn
+	s.sendPanes(ctx, reply{Seq: u.Seq, Done: true}, views.PicturePanes(&picture))
+}
+
+func (s *Session) download(ctx context.Context, kind string, sc *scene.Scene) (file *download.File, problem string) {
+	var made download.File
+	var err error
+	if kind == "mir" {
+		made, err = download.MIR(ctx, s.compiler, sc)
+	} else {
+		made, err = download.LitTest(sc)
+	}
+	if err != nil {
+		return nil, "There is nothing to save: " + err.Error() + "."
+	}
+	return &made, ""
+}
