@@ -123,7 +123,7 @@ func TestTheLogOf2016ShowsItsLostChains(t *testing.T) {
 		t.Skip("this log is not the project's, and is not here:", err)
 	}
 	p := visit(t, serve(t, log).url)
-	if stages := p.count("[role=tab]:not([data-stage=trace])"); stages != 6 {
+	if stages := p.count("[aria-label=SelectionDAG] [role=tab]:not([data-stage=trace])"); stages != 6 {
 		t.Errorf("%d stages", stages)
 	}
 	p.stage("trace")

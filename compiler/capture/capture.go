@@ -10,6 +10,7 @@ type Capture struct {
 	Version     int          `json:"version"`
 	LLVM        string       `json:"llvm"` // full version, such as "22.1.8"
 	Origin      Origin       `json:"origin,omitempty"`
+	Detailed    bool         `json:"detailed,omitempty"` // it has rewrites and lineage
 	Status      Status       `json:"status"`
 	Flags       []string     `json:"flags"`            // the llc flags in force
 	Triple      string       `json:"triple,omitempty"` // the target that LLVM settled on
@@ -82,12 +83,13 @@ const (
 
 // A Function is one function's way through the backend.
 type Function struct {
-	Name           string   `json:"name"`                      // without "@" or quotes; an unnamed function has its number
-	TargetCPU      string   `json:"target_cpu,omitempty"`      // the source's own attribute, which beats -mcpu
-	TargetFeatures string   `json:"target_features,omitempty"` // the source's own attribute, merged with -mattr
-	Removed        *Removal `json:"removed,omitempty"`
-	Blocks         []Block  `json:"blocks,omitempty"` // one per SelectionDAG, in the order LLVM built them
-	Stages         []*Stage `json:"stages"`           // in the order they ran
+	Name           string    `json:"name"`                      // without "@" or quotes; an unnamed function has its number
+	TargetCPU      string    `json:"target_cpu,omitempty"`      // the source's own attribute, which beats -mcpu
+	TargetFeatures string    `json:"target_features,omitempty"` // the source's own attribute, merged with -mattr
+	Removed        *Removal  `json:"removed,omitempty"`
+	Blocks         []Block   `json:"blocks,omitempty"`  // one per SelectionDAG, in the order LLVM built them
+	Stages         []*Stage  `json:"stages"`            // in the order they ran
+	Lineage        []Descent `json:"lineage,omitempty"` // in the order it happened; only a detailed Capture has it
 }
 
 // A Removal explains a function that LLVM dropped, or emptied, without an error.
@@ -111,6 +113,10 @@ type Stage struct {
 	Unchanged bool   `json:"unchanged,omitempty"` // a pass that changed nothing; see Function.Text
 	Text      string `json:"text,omitempty"`      // IR, MIR or the function's part of the assembly
 	DAGs      []*DAG `json:"dags,omitempty"`      // for each block that went through this phase
+
+	// Only a detailed Capture has these.
+	IDs      []int     `json:"ids,omitempty"`      // for each line of Text, its instruction's id, or 0
+	Rewrites []Rewrite `json:"rewrites,omitempty"` // of a GlobalISel pass: from the stage before, to Text
 }
 
 // Kind says what a Stage holds.
@@ -128,10 +134,11 @@ const (
 // A DAG is one block's SelectionDAG. In the trace stage it is the DAG as
 // selection found it, with the Trace that followed.
 type DAG struct {
-	Block int         `json:"block"` // index into Function.Blocks
-	Root  int         `json:"root"`
-	Nodes []Node      `json:"nodes"` // in LLVM's order, leaves included
-	Trace []Selection `json:"trace,omitempty"`
+	Block    int         `json:"block"` // index into Function.Blocks
+	Root     int         `json:"root"`
+	Nodes    []Node      `json:"nodes"` // in LLVM's order, leaves included
+	Trace    []Selection `json:"trace,omitempty"`
+	Rewrites []Rewrite   `json:"rewrites,omitempty"` // from the block's DAG in the phase before, to this one
 }
 
 // A Node is an SDNode.
