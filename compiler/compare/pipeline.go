@@ -26,6 +26,10 @@ func isPhase(s *capture.Stage) bool {
 // passName drops the count from a repeated pass, which another pipeline counts differently.
 func passName(s *capture.Stage) string {
 	name, _, _ := strings.Cut(s.Name, ",")
+	// A log that shows only the end of selection cannot name the target's selector.
+	if s.Kind == capture.KindMIR && strings.HasSuffix(s.Title, "Instruction Selection") {
+		return "isel"
+	}
 	return name
 }
 

@@ -20,11 +20,12 @@ func (r *reader) cutAssembly(asm string) {
 		at, preamble int // where the line, and the directives that lead up to it, start
 	)
 	flush := func() {
-		if f != nil && f.Stage(capture.Asm) == nil {
+		if f != nil {
 			f.Stages = append(f.Stages, &capture.Stage{Name: capture.Asm, Title: "Assembly", Kind: capture.KindAsm, Text: asm[begin:end]})
 		}
 		f = nil
 	}
+	marked := strings.Contains(asm, "-- Begin function ")
 	done := map[*function]bool{}
 	for raw := range strings.Lines(asm) {
 		line, next := strings.TrimSpace(raw), at+len(raw)
@@ -41,7 +42,7 @@ func (r *reader) cutAssembly(asm string) {
 			f, begin, end, ended, done[starts] = starts, begins, next, false, true
 		case f == nil:
 		case !ended:
-			end, ended = next, strings.Contains(line, "-- End function") || strings.HasPrefix(line, ".size") && !strings.Contains(asm[next:min(next+200, len(asm))], "-- End function")
+			end, ended = next, strings.Contains(line, "-- End function") || !marked && strings.HasPrefix(line, ".size")
 		case followsFunction(line, f.Name):
 			end = next
 		case !strings.Contains(line, ".AMDGPU.csdata") && line != "":
@@ -55,7 +56,7 @@ func (r *reader) cutAssembly(asm string) {
 }
 
 func leadsToFunction(line string) bool {
-	return hasAnyPrefix(line, ".text", ".globl", ".p2align", ".type", ".weak", ".hidden", ".protected") ||
+	return hasAnyPrefix(line, ".text", ".globl", ".p2align", ".type", ".weak", ".hidden", ".protected", ".amdgcn_target", ".amdhsa_code_object_version") ||
 		strings.HasPrefix(line, ".section") && strings.Contains(line, ".text")
 }
 

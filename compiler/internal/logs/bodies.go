@@ -13,9 +13,9 @@ const (
 // A body is the IR or MIR of one function.
 type body struct{ function, text string }
 
-// readBodies reads what follows a pass's header: functions, a module, or the lines of a loop.
+// readBodies reads what follows a pass's header: functions, a module, or the lines of a loop or region.
 func (r *reader) readBodies() (bodies []body, isModule bool, loop []string) {
-	attributes, inLoop := "", false
+	attributes := ""
 	for r.more() {
 		raw := r.peek()
 		_, line := splitMargin(raw)
@@ -37,16 +37,14 @@ func (r *reader) readBodies() (bodies []body, isModule bool, loop []string) {
 			continue
 		case strings.HasPrefix(line, "; Function Attrs:"):
 			attributes = line + "\n"
-		case hasAnyPrefix(line, "; Preheader:", "; Loop:", "; Exit blocks"):
-			inLoop = true
 		case strings.HasPrefix(line, "declare "):
 			attributes = ""
 		case hasAnyPrefix(line, "; ModuleID", "source_filename", "target "):
 			isModule = true
 			r.readFacts(line)
 		case isModule && hasAnyPrefix(line, "@", "%", "$", "!", "^", ";", "attributes #", "module asm", "uselistorder"):
-		case hasAnyPrefix(line, "Printing <null> Function", "; Materializable"):
-		case inLoop && (strings.HasPrefix(r.unquoted(raw), "  ") || strings.Contains(line, "; preds = ") || strings.HasSuffix(line, ":")):
+		case hasAnyPrefix(line, "; Preheader:", "; Loop:", "; Exit blocks", "Printing <null> Function", "; Materializable"):
+		case !isModule && len(bodies) == 0 && (strings.HasPrefix(r.unquoted(raw), "  ") || strings.Contains(line, "; preds = ") || strings.HasSuffix(line, ":")):
 			loop = append(loop, line)
 		default:
 			return bodies, isModule, loop

@@ -28,8 +28,12 @@ type graph struct {
 	before  map[int]*capture.Node // what this step touched, as it was
 	touched []int
 	oldRoot int
+	depth   int // of require
 	effort  int // left for moving uses, which keeps the work linear
 }
+
+// maxDepth bounds the stack. What lies deeper arrives with the last step.
+const maxDepth = 1000
 
 type use struct{ user, position int }
 
@@ -38,7 +42,7 @@ func newGraph(found, selected *capture.DAG, ids *leafIDs, steps []*step) *graph 
 		nodes: found.Index(), root: found.Root, oldRoot: found.Root, ids: ids, steps: steps,
 		visitAt: make(map[int]int, len(steps)), madeAt: map[int]int{}, before: map[int]*capture.Node{},
 		uses: make(map[int]int, len(found.Nodes)), users: make(map[int][]use, len(found.Nodes)),
-		effort: 1<<12 + 128*(len(found.Nodes)+len(steps)),
+		effort: 1<<16 + 32*(len(found.Nodes)+len(steps)),
 	}
 	if selected != nil {
 		g.selected, g.lastRoot = selected.Index(), selected.Root
@@ -126,6 +130,11 @@ func (g *graph) require(op capture.Operand, user *capture.Node, position int) {
 		return
 	}
 	g.set(op.Node, standIn(op, user, position)) // which also ends a cycle
+	if g.depth == maxDepth {
+		return
+	}
+	g.depth++
+	defer func() { g.depth-- }()
 	if at, visited := g.visitAt[op.Node]; visited && at > g.step {
 		g.put(g.steps[at].root)
 	} else if last := g.selected[op.Node]; last != nil && g.spend(len(last.Operands)) {
@@ -185,7 +194,7 @@ func (g *graph) redirect(id int, choose func(use, capture.Operand) (capture.Oper
 		}
 		old := user.Operands[u.position]
 		now, known := choose(u, old)
-		if !known || now == old || now.Node == u.user || !g.spend(len(user.Operands)/8) {
+		if !known || now == old || now.Node == u.user || !g.spend(len(user.Operands)/2) {
 			continue
 		}
 		g.require(now, user, u.position)

@@ -5,20 +5,28 @@ import "strings"
 // A scanner yields a log's lines, without colours.
 type scanner struct {
 	rest   string
+	ahead  string // a line that was put back
 	number int    // of the line last taken, from 1
 	margin string // what quoting put before the latest header
 }
 
-func (s *scanner) more() bool { return s.rest != "" }
+func (s *scanner) more() bool { return s.rest != "" || s.ahead != "" }
+
+func (s *scanner) putBack(line string) { s.ahead, s.number = line, s.number-1 }
 
 func (s *scanner) peek() string {
+	if s.ahead != "" {
+		return s.ahead
+	}
 	line, _, _ := strings.Cut(s.rest, "\n")
 	return withoutColours(line)
 }
 
 func (s *scanner) take() string {
-	var line string
-	line, s.rest, _ = strings.Cut(s.rest, "\n")
+	line := s.ahead
+	if s.ahead = ""; line == "" {
+		line, s.rest, _ = strings.Cut(s.rest, "\n")
+	}
 	s.number++
 	return withoutColours(line)
 }

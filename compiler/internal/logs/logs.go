@@ -79,7 +79,8 @@ func ReadLLC(stdout, stderr string) *capture.Capture {
 // Flags returns the flags that make an llc print every stage that it can.
 func Flags(major int, assertions bool) []string {
 	// -print-changed would be shorter, but leaves out llc's IR passes.
-	flags := []string{"-print-before=" + firstPass, "-print-after-all"}
+	// The passes after loop and region passes show what those made of the whole function.
+	flags := []string{"-print-before=" + firstPass + ",mergeicmps,amdgpu-annotate-uniform", "-print-after-all"}
 	switch {
 	case assertions && major >= 18:
 		flags = append(flags, "-debug-only=isel,isel-dump")

@@ -35,19 +35,21 @@ type passes struct {
 
 // A history is how far one function has come.
 type history struct {
-	text      string
-	inModule  bool // the text is from a dump of the whole module
-	instances map[string]int
-	running   *passHeader // dumped before, and not yet after
-	loops     map[string]*capture.Stage
-	awaiting  *capture.Stage // a loop pass that changed the function
-	lines     map[string]bool
-	unclaimed *capture.Stage // the MIR at the end of ISel, until a pass's dump repeats it
+	text       string
+	inModule   bool // the text is from a dump of the whole module
+	instances  map[string]int
+	running    *passHeader // dumped before, and not yet after
+	loops      map[string]*capture.Stage
+	awaiting   *capture.Stage // a loop pass that changed the function
+	awaitingAt int            // the line of its dump
+	lines      map[string]bool
+	linesOf    string
+	unclaimed  *capture.Stage // the MIR at the end of ISel, until a pass's dump repeats it
 }
 
 func parsePassHeader(line string) (h passHeader, ok bool) {
 	text, found := strings.CutPrefix(strings.TrimLeft(line, "#; "), "*** ")
-	end := strings.LastIndex(text, "***")
+	end := strings.Index(text, " ***")
 	if !found || end < 0 {
 		return h, false
 	}
@@ -125,6 +127,9 @@ func (r *reader) passLine(margin, line string) bool {
 		return true
 	}
 	at := r.number
+	if _, glued, found := strings.Cut(line, " ***"); found && hasAnyPrefix(glued, "define ", "; ") {
+		r.putBack(margin + glued) // as call graph passes print it
+	}
 	bodies, isModule, loop := r.readBodies()
 	if h.ignored {
 		return true
@@ -132,8 +137,13 @@ func (r *reader) passLine(margin, line string) bool {
 	for _, body := range bodies {
 		r.record(&h, body, isModule)
 	}
-	if len(loop) > 0 && !h.before && r.function != nil && r.function.recordLoop(&h, loop) {
-		r.note(loopOnly, at)
+	if f := r.function; len(loop) > 0 && f != nil {
+		if h.before && r.passes.beforeAll {
+			f.endRunning()
+		}
+		if (!h.before || r.passes.beforeAll) && f.recordLoop(&h, loop) {
+			f.awaitingAt = at
+		}
 	}
 	return true
 }
@@ -155,14 +165,22 @@ func (r *reader) record(h *passHeader, b body, isModule bool) {
 	if f.text != "" && kindOf(f.text) == capture.KindMIR && kindOf(b.text) == capture.KindIR {
 		return // A module pass prints the IR, which no longer says what the function is.
 	}
+	if h.before && kindOf(b.text) == capture.KindMIR && !strings.Contains(b.text, "\nbb.") && !strings.Contains(b.text, "\nBB#") {
+		f.endRunning()
+		f.running = h
+		return // The machine function is still empty.
+	}
 	if f.awaiting != nil {
 		if kindOf(b.text) == capture.KindIR && b.text != f.text {
 			f.awaiting.Unchanged, f.awaiting.Text = false, b.text
 			f.text, f.inModule = b.text, isModule
+			if !h.before {
+				r.note(loopOnly, f.awaitingAt)
+			}
 		}
 		f.awaiting = nil
 	}
-	f.loops, f.lines = nil, nil
+	f.loops = nil
 	if h.endOfISel {
 		f.selectedMIR = b.text
 	}
@@ -179,10 +197,17 @@ func (r *reader) record(h *passHeader, b body, isModule bool) {
 		f.add(&passHeader{name: capture.Input, title: "Input"}, b.text, isModule)
 	case running != nil && r.passes.beforeAll:
 		f.add(running, b.text, isModule)
-	case !f.holds(b.text, isModule):
+	case len(f.Stages) == 0 || !r.passes.beforeAll && !f.holds(b.text, isModule):
 		f.add(&passHeader{name: "before-" + h.name, title: "Before " + h.title}, b.text, isModule)
 	}
 	f.running = h
+}
+
+// endRunning lists the pass that was running, whose result the log does not show.
+func (f *function) endRunning() {
+	if f.running != nil && f.text != "" {
+		f.add(f.running, f.text, f.inModule)
+	}
 }
 
 func kindOf(text string) capture.Kind {
@@ -229,6 +254,10 @@ func (f *function) add(h *passHeader, text string, isModule bool) {
 		s.Name, s.Title, s.Text = f.nextName(h.name), h.title, text
 		return
 	}
+	marksLiveness := h.name == "livevars" || h.name == "liveintervals"
+	if !h.isStage() && f.text != "" && (!marksLiveness || text == f.text) {
+		return
+	}
 	stage := &capture.Stage{Name: f.nextName(h.name), Title: h.title, Kind: kindOf(text), Unchanged: f.holds(text, isModule)}
 	if !stage.Unchanged {
 		stage.Text, f.text, f.inModule = text, text, isModule
@@ -236,9 +265,7 @@ func (f *function) add(h *passHeader, text string, isModule bool) {
 	if f.unclaimed = nil; h.endOfISel {
 		f.unclaimed = stage
 	}
-	if !stage.Unchanged || h.isStage() {
-		f.Stages = append(f.Stages, stage)
-	}
+	f.Stages = append(f.Stages, stage)
 }
 
 // recordLoop notes a loop pass, which is one stage however many loops it
@@ -248,7 +275,10 @@ func (f *function) recordLoop(h *passHeader, lines []string) bool {
 		return false
 	}
 	if f.loops == nil {
-		f.loops, f.lines = map[string]*capture.Stage{}, map[string]bool{}
+		f.loops = map[string]*capture.Stage{}
+	}
+	if f.linesOf != f.text {
+		f.linesOf, f.lines = f.text, map[string]bool{}
 		for line := range strings.Lines(f.text) {
 			f.lines[strings.TrimSpace(line)] = true
 		}

@@ -166,7 +166,7 @@ var noteTexts = [noteKinds]string{
 	phasesMissing: "The log lacks some of the phases that LLVM prints for every block (%v).",
 	cutShort:      "The log is cut short (%v).",
 	treeOnly:      "The DAG is only the failed node and its operands, as the error shows them (%v).",
-	loopOnly:      "A loop pass prints only its loop (%v), so its stage has the function's text from the next dump.",
+	loopOnly:      "A loop or region pass prints only some blocks (%v), so its stage has the function's text from the next dump.",
 }
 
 // A lineList counts lines, and keeps the numbers of the first few.

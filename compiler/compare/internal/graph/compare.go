@@ -49,6 +49,7 @@ func Compare(a, b *capture.DAG, names renaming.Map, o Options) []Pair {
 	}
 	if o.ByID {
 		matchIDs(x, y)
+		matchSelected(x)
 	} else if byStructure(); !o.AnyOrder && c.keepOrder() {
 		byStructure()
 	}
