@@ -294,12 +294,12 @@ func (g *graph) replaceFolded(n *capture.Node) {
 	}
 }
 
-// sweep removes the nodes that lost their last user.
+// sweep removes the nodes that lost their last user, but for those that a later step selects.
 func (g *graph) sweep() {
 	for len(g.unused) > 0 {
 		id := g.unused[len(g.unused)-1]
 		g.unused = g.unused[:len(g.unused)-1]
-		if n := g.nodes[id]; n != nil && g.uses[id] == 0 && id != g.root && n.Opcode != "EntryToken" {
+		if n := g.nodes[id]; n != nil && g.uses[id] == 0 && id != g.root && g.visitAt[id] <= g.step && n.Opcode != "EntryToken" {
 			g.set(id, nil)
 		}
 	}

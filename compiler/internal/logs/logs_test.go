@@ -210,6 +210,19 @@ func TestCutLogsSaySo(t *testing.T) {
 	}
 }
 
+func TestANodeStaysUntilItsStep(t *testing.T) {
+	d := logs.Read(file(t, "testdata/i128-gfx900.log")).Functions[0].Stage(capture.Trace).DAGs[0]
+	removed := map[int]bool{}
+	for _, s := range d.Trace {
+		if removed[s.Node.ID] {
+			t.Errorf("t%d is removed before it is selected", s.Node.ID)
+		}
+		for _, id := range s.Removed {
+			removed[id] = true
+		}
+	}
+}
+
 func TestTraceTellsWhoChose(t *testing.T) {
 	var got []string
 	for _, s := range logs.Read(file(t, "testdata/lds-atomic-noopt-gfx900.log")).Functions[0].Stage(capture.Trace).DAGs[0].Trace {
