@@ -84,7 +84,20 @@ func (p *Probe) Ready(ctx context.Context) error {
 
 // Capture does what `llc FLAGS < source` does.
 func (p *Probe) Capture(ctx context.Context, source []byte, flags []string) (*capture.Capture, error) {
-	out, err := p.run(ctx, job{kind: "compile", stdin: source, flags: flags, limits: p.config.Limits})
+	return p.capture(ctx, "compile", source, flags)
+}
+
+// CaptureDetailed does the same, and records rewrites and lineage too.
+func (p *Probe) CaptureDetailed(ctx context.Context, source []byte, flags []string) (*capture.Capture, error) {
+	c, err := p.capture(ctx, "detailed", source, flags)
+	if err == nil {
+		c.Detailed = true
+	}
+	return c, err
+}
+
+func (p *Probe) capture(ctx context.Context, kind string, source []byte, flags []string) (*capture.Capture, error) {
+	out, err := p.run(ctx, job{kind: kind, stdin: source, flags: flags, limits: p.config.Limits})
 	if err != nil {
 		return nil, err
 	}

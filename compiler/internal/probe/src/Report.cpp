@@ -25,6 +25,12 @@ Event &Event::operator<<(StringRef Text) {
   return *this;
 }
 
+static bool IsDetailed;
+
+bool isDetailed() { return IsDetailed; }
+
+void enableDetails() { IsDetailed = true; }
+
 void flushReport() { report().flush(); }
 
 void leave(int ExitCode) {

@@ -52,6 +52,11 @@ public:
   Event &operator<<(llvm::StringRef Text);
 };
 
+/// Whether this compile also reports rewrites and lineage. One that does not
+/// must not pay for them.
+bool isDetailed();
+void enableDetails();
+
 /// Makes the events so far survive a crash or a kill.
 void flushReport();
 

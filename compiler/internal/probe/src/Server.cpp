@@ -77,6 +77,8 @@ std::string readFile(int Descriptor) {
   parseOptions(Words.size() - 3, &Words[3]);
   if (strcmp(Words[0], "subtarget") == 0)
     describeSubtarget();
+  if (strcmp(Words[0], "detailed") == 0)
+    enableDetails();
   compile();
 }
 
