@@ -4,7 +4,7 @@ export CGO_ENABLED ?= 0
 
 EDITOR_NEEDS := 'node?' 'npm-packages?'
 LINT_NEEDS := node npm-packages clang-format golangci-lint
-TEST_NEEDS := llvm-22 llvm-19 chromium fonts $(LINT_NEEDS)
+TEST_NEEDS := llvm-22 llvm-19 llc-14 'test-llvm-21?' chromium fonts $(LINT_NEEDS)
 
 LLVM ?= 22
 LLVM_TESTS ?= ../shared/llvm-tests
@@ -56,7 +56,7 @@ soak:
 generate:
 	go tool templ generate -path web
 
-# Compare the probe with llc on every llc RUN line of the .ll files under LLVM_TESTS.
+# Compare the probe with llc on every llc RUN line of the .ll and .mir files under LLVM_TESTS.
 agreement:
 	@scripts/setup.sh llvm-$(LLVM)
 	go test ./compiler -run '^TestAgreementWithLLC$$' -count=1 -v -timeout=0 \

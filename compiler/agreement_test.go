@@ -41,6 +41,7 @@ type litRun struct {
 	compiler.RunLine
 	place  string
 	source []byte
+	isMIR  bool
 }
 
 // TestAgreementWithLLC runs lit tests' RUN lines through both llc and the
@@ -94,6 +95,9 @@ func TestAgreementWithLLC(t *testing.T) {
 	share := float64(agreed) / float64(len(runs))
 	t.Logf("LLVM %s: %d of %d RUN lines agree with llc (%.2f%%); llc compiles %d and rejects the rest",
 		llvm.Version, agreed, len(runs), 100*share, compiles)
+	if 2*compiles < len(runs) && *agreementMatch == "" {
+		t.Error("llc rejects most lines, so agreeing with it shows little")
+	}
 	if share < agreementFloor {
 		t.Errorf("at least %.0f%% must agree", 100*agreementFloor)
 	}
@@ -130,14 +134,14 @@ func litRuns(t *testing.T) []litRun {
 	match := regexp.MustCompile(*agreementMatch)
 	var runs []litRun
 	err := filepath.WalkDir(*agreementTests, func(path string, _ os.DirEntry, err error) error {
-		if err != nil || filepath.Ext(path) != ".ll" {
+		if err != nil || !slices.Contains([]string{".ll", ".mir"}, filepath.Ext(path)) {
 			return err
 		}
 		source, err := os.ReadFile(path)
 		for _, line := range compiler.RunLines(source) {
 			place := fmt.Sprintf("%s:%d", strings.TrimPrefix(path, filepath.Clean(*agreementTests)+"/"), line.Line)
 			if match.MatchString(place) {
-				runs = append(runs, litRun{line, place, source})
+				runs = append(runs, litRun{line, place, source, filepath.Ext(path) == ".mir"})
 			}
 		}
 		return err
@@ -161,7 +165,11 @@ func runPackagedLLC(ctx context.Context, llc, dir string, run litRun) (llcResult
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
 	var stdout, stderr strings.Builder
-	cmd := exec.CommandContext(ctx, llc, run.Flags...)
+	flags := run.Flags
+	if run.isMIR { // On stdin llc cannot tell by the file's name.
+		flags = append([]string{"-x=mir"}, flags...)
+	}
+	cmd := exec.CommandContext(ctx, llc, flags...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, bytes.NewReader(run.source), &stdout, &stderr
 	cmd.Env = append(os.Environ(), "LLVM_DISABLE_SYMBOLIZATION=1")
 	err := cmd.Run()

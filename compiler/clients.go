@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/queue"
 )
 
@@ -28,11 +27,8 @@ func newQueue(workers int) *queue.Queue {
 	return queue.New(queue.Limits{Workers: workers, Waiting: 4 * perClient, WaitingPerClient: perClient, Patience: 500 * time.Millisecond})
 }
 
-// inTurn runs work on a worker. Waiting for the probe's build takes none.
-func (c *Compiler) inTurn(ctx context.Context, p *probe.Probe, work func(context.Context) error) error {
-	if err := p.Ready(ctx); err != nil {
-		return err
-	}
+// inTurn runs work on a worker.
+func (c *Compiler) inTurn(ctx context.Context, work func(context.Context) error) error {
 	client, _ := ctx.Value(clientKey{}).(string)
 	return c.queue.Do(ctx, client, work)
 }

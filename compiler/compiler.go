@@ -33,7 +33,8 @@ const (
 type Options struct {
 	// LLVM lists the toolchains to offer, the default first. Each is a major
 	// version, or the path of an llc, an install or a build tree. Empty means
-	// every installed LLVM that the probe can use, newest first.
+	// every installed LLVM: newest first, and those that the probe can use
+	// before those that only have an llc.
 	LLVM []string
 	// CacheDir keeps the built probes. The default is isel-explorer in the
 	// user's cache folder.
@@ -51,6 +52,11 @@ type Options struct {
 	// builds, and with the message "" when that ends. Calls come from other
 	// goroutines, and may overlap for different toolchains.
 	Progress func(llvm, message string)
+	// Rebuilt, if set, is called with a Toolchain's name after its files have
+	// changed and its probe is ready again. Only toolchains that have been used
+	// are watched. Calls come from other goroutines. Compiles notice a rebuild
+	// whether or not it is set.
+	Rebuilt func(llvm string)
 }
 
 // A Compiler runs compiles. It is safe for concurrent use.
@@ -70,12 +76,6 @@ type Toolchain struct {
 	Path    string // of its llc
 }
 
-type offer struct {
-	Toolchain
-	specs []string // what Options.LLVM called it
-	probe *probe.Probe
-}
-
 // A Request asks for what `llc FLAGS < SOURCE` does.
 type Request struct {
 	Source []byte   // IR, MIR, bitcode or a log of llc's, told apart by content
@@ -92,7 +92,7 @@ type RefusedError struct {
 func (e *RefusedError) Error() string { return e.Reason }
 
 // New finds the toolchains, and starts nothing: a probe is built on first use.
-// It fails if one that the options name is unusable. If they name none and
+// It fails if one that the options name has no llc. If they name none and
 // none is installed, it is each compile that fails, and says what to install.
 func New(options Options) (*Compiler, error) {
 	if options.Timeout < 0 || options.Memory < 0 || options.SourceSize < 0 || options.Workers < 0 {
@@ -116,60 +116,22 @@ func New(options Options) (*Compiler, error) {
 		if err != nil {
 			return nil, err
 		}
-		if t.Missing != "" {
-			return nil, unusable(t)
-		}
 		o := c.add(t, options)
 		o.specs = append(o.specs, spec)
 	}
 	if len(options.LLVM) == 0 {
 		c.noLLVM = errors.New("no LLVM is installed; " + toolchain.InstallAdvice(toolchain.Newest))
-		for i, t := range toolchain.Installed() {
-			if t.Missing == "" {
-				c.add(t, options)
-			} else if i == 0 {
-				c.noLLVM = unusable(t)
-			}
+		for _, t := range byPromise(toolchain.Installed()) {
+			c.add(t, options)
 		}
 	}
 	return c, nil
 }
 
-func unusable(t toolchain.Toolchain) error {
-	return fmt.Errorf("LLVM %s in %s cannot be used: %s", t.Version, t.Prefix, t.Missing)
-}
-
-func (c *Compiler) add(t toolchain.Toolchain, options Options) *offer {
-	if i := slices.IndexFunc(c.offers, func(o *offer) bool { return o.Path == t.LLC }); i >= 0 {
-		return c.offers[i]
-	}
-	name := t.Name
-	for n := 2; slices.ContainsFunc(c.offers, func(o *offer) bool { return o.Name == name }); n++ {
-		name = fmt.Sprintf("%s-%d", t.Name, n)
-	}
-	o := &offer{Toolchain: Toolchain{Name: name, Version: t.Version, Path: t.LLC}}
-	o.probe = probe.New(probe.Config{
-		Toolchain: t,
-		CacheDir:  options.CacheDir,
-		Limits: probe.Limits{
-			Time:   cmp.Or(options.Timeout, defaultTimeout),
-			Memory: cmp.Or(options.Memory, defaultMemory),
-			Output: maxOutputSize,
-		},
-		Progress: func(message string) {
-			if options.Progress != nil {
-				options.Progress(name, message)
-			}
-		},
-	})
-	c.offers = append(c.offers, o)
-	return o
-}
-
 // Close ends the Compiler's processes, and with them any compile or build.
 func (c *Compiler) Close() error {
 	for _, o := range c.offers {
-		o.probe.Close()
+		o.close()
 	}
 	return nil
 }
@@ -178,7 +140,7 @@ func (c *Compiler) Close() error {
 func (c *Compiler) Toolchains() []Toolchain {
 	var toolchains []Toolchain
 	for _, o := range c.offers {
-		toolchains = append(toolchains, o.Toolchain)
+		toolchains = append(toolchains, o.describe())
 	}
 	return toolchains
 }
@@ -189,12 +151,8 @@ func (c *Compiler) compile(ctx context.Context, r Request) (*capture.Capture, er
 	if err != nil {
 		return nil, err
 	}
-	return c.captures.get(ctx, contentKey(o.Name, r.Source, r.Flags), func(ctx context.Context) (*capture.Capture, bool, error) {
-		var result *capture.Capture
-		err := c.inTurn(ctx, o.probe, func(ctx context.Context) (err error) {
-			result, err = o.probe.Capture(ctx, r.Source, r.Flags)
-			return err
-		})
+	return answer(ctx, c, o, c.captures, r.Source, r.Flags, func(ctx context.Context, b backend) (*capture.Capture, bool, error) {
+		result, err := b.Capture(ctx, r.Source, r.Flags)
 		if refusal, ok := errors.AsType[probe.Refusal](err); ok {
 			err = &RefusedError{Reason: string(refusal)}
 		}
@@ -219,7 +177,7 @@ func (c *Compiler) accept(r Request) (*offer, error) {
 		if r.LLVM == "" || slices.Contains(o.specs, r.LLVM) {
 			return o, nil
 		}
-		names = append(names, o.Name)
+		names = append(names, o.name)
 	}
 	if i := slices.Index(names, r.LLVM); i >= 0 {
 		return c.offers[i], nil

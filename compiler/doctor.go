@@ -9,7 +9,8 @@ import (
 // machine, and else one line that says why not.
 func Unsandboxed() string { return sandbox.Missing() }
 
-// An Installation is an LLVM found on this machine, usable or not.
+// An Installation is an LLVM found on this machine. One that the probe cannot
+// use is run through its llc.
 type Installation struct {
 	Version string // such as "22.1.8"
 	Path    string // the folder that holds bin, include and lib
@@ -18,7 +19,7 @@ type Installation struct {
 }
 
 // Installations returns the machine's LLVMs, newest first. Where there are
-// none, [New] returns an error that says how to get one.
+// none, each compile fails and says how to get one.
 func Installations() []Installation {
 	var found []Installation
 	for _, t := range toolchain.Installed() {

@@ -18,6 +18,9 @@ type Subtarget struct {
 	Targets    []Target // all of this LLVM's, by name
 	Processors []string
 	Features   []Feature
+	// Unknown says that LLVM's llc was asked, which does not tell which features
+	// are on. Every Default is then false, and only -mattr's own entries count.
+	Unknown bool
 }
 
 // A Target is one of LLVM's backends.
@@ -59,12 +62,8 @@ func (c *Compiler) Subtarget(ctx context.Context, r Request) (*Subtarget, error)
 		flags = append(flags, "-mattr="+entry)
 	}
 	source := tripleSource([]byte(CleanText(r.Source)))
-	return c.subtargets.get(ctx, contentKey(o.Name, source, flags), func(ctx context.Context) (*Subtarget, bool, error) {
-		var tables *probe.Tables
-		err := c.inTurn(ctx, o.probe, func(ctx context.Context) (err error) {
-			tables, err = o.probe.Tables(ctx, source, flags)
-			return err
-		})
+	return answer(ctx, c, o, c.subtargets, source, flags, func(ctx context.Context, b backend) (*Subtarget, bool, error) {
+		tables, err := b.Tables(ctx, source, flags)
 		if err != nil {
 			return nil, false, err
 		}
@@ -91,7 +90,7 @@ func tripleSource(source []byte) []byte {
 }
 
 func newSubtarget(tables *probe.Tables, entries []string) *Subtarget {
-	s := &Subtarget{Triple: tables.Triple, Processors: tables.Processors}
+	s := &Subtarget{Triple: tables.Triple, Processors: tables.Processors, Unknown: tables.Stateless}
 	for _, target := range tables.Targets {
 		s.Targets = append(s.Targets, Target(target))
 	}
@@ -108,6 +107,11 @@ func newSubtarget(tables *probe.Tables, entries []string) *Subtarget {
 				f.Because = entries[i-1]
 			}
 			f.Enabled = on
+		}
+		for _, entry := range entries {
+			if s.Unknown && entry[1:] == f.Name {
+				f.Enabled, f.Because = entry[0] == '+', entry
+			}
 		}
 		s.Features = append(s.Features, f)
 	}

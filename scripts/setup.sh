@@ -8,6 +8,8 @@ Usage: scripts/setup.sh NEED...
 
 Installs each NEED that is missing:
   llvm-NN        LLVM 19 to 22 with its static libraries, and a C++ compiler
+  llc-14         an old llc, which the tests run without the probe
+  test-llvm-21   conda-forge's LLVM 21, which the tests use as a user's own tree
   node           Node.js and npm
   npm-packages   CodeMirror, esbuild, tsc and eslint, into static/node_modules
   chromium, fonts, clang-format, golangci-lint
@@ -38,6 +40,8 @@ describe() {
 		apt="$1-dev libzstd-dev zlib1g-dev g++"
 		conda="llvmdev=${1#llvm-} cxx-compiler zstd zlib"
 		;;
+	llc-14) title="LLVM 14's llc" apt='llvm-14' conda='llvm-tools=14' ;;
+	test-llvm-21) title="conda-forge's LLVM 21" conda='llvmdev=21 cxx-compiler zstd zlib' ;;
 	node) title='Node.js' apt='nodejs npm' conda='nodejs>=20' programs='node npm' ;;
 	npm-packages) title="the editor's and the checkers' packages" ;;
 	chromium) title='Chromium' apt='chromium' ;;
@@ -55,6 +59,8 @@ describe() {
 have() {
 	case $1 in
 	llvm-*) have_llvm "${1#llvm-}" 2>/dev/null ;;
+	llc-14) (cd "$root" && go run ./compiler/internal/toolchain/usable -llc 14 2>/dev/null) ;;
+	test-llvm-21) have_llvm "$data/$1" 2>/dev/null ;;
 	node) on_path npm && on_path node && node -e 'process.exit(parseInt(process.versions.node) < 18 ? 1 : 0)' ;;
 	npm-packages) cmp -s "$root/static/package-lock.json" "$root/static/node_modules/.installed-lock.json" ;;
 	chromium) on_path chromium || on_path chromium-browser || on_path google-chrome ;;

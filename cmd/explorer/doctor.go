@@ -30,7 +30,7 @@ func doctor(ctx context.Context, args []string, s streams) error {
 		if llvm.Missing == "" {
 			report("ok", "LLVM %s in %s, with %s", llvm.Version, llvm.Path, llvm.CXX)
 		} else {
-			report("unusable", "LLVM %s in %s: %s", llvm.Version, llvm.Path, llvm.Missing)
+			report("llc only", "LLVM %s in %s: %s", llvm.Version, llvm.Path, llvm.Missing)
 		}
 	}
 	if why := compiler.Unsandboxed(); why == "" {
@@ -49,7 +49,19 @@ func doctor(ctx context.Context, args []string, s streams) error {
 		report("problem", "%v", err)
 		return exitTrouble
 	}
-	report("ok", "the probe captured a trial compile with LLVM %s", c.LLVM)
+	if c.Origin == capture.FromProbe {
+		report("ok", "the probe captured a trial compile with LLVM %s", c.LLVM)
+	} else {
+		report("llc only", "llc captured a trial compile with LLVM %s", c.LLVM)
+	}
+	for _, d := range c.Diagnostics {
+		if d.Severity == capture.Note {
+			report("note", "%s", d.Message)
+		}
+	}
+	if trialDAG(c) == nil {
+		return nil
+	}
 
 	renderer := viz.NewRenderer()
 	defer renderer.Close()
@@ -69,13 +81,18 @@ func trialCompile(ctx context.Context, spec string, s streams) (*capture.Capture
 		return nil, err
 	}
 	defer llvm.Close()
-	c, err := llvm.Capture(ctx, compiler.Request{Source: []byte(trialSource), Flags: []string{}})
+	trial := compiler.Request{Source: []byte(trialSource), Flags: []string{}}
+	// A tree with only some targets may lack the host's.
+	if host, err := llvm.Subtarget(ctx, trial); err == nil && len(host.Processors) == 0 && len(host.Targets) > 0 {
+		trial.Flags = []string{"-mtriple=" + host.Targets[0].Triple}
+	}
+	c, err := llvm.Capture(ctx, trial)
 	switch {
 	case err != nil:
 		return nil, err
 	case c.Failure != nil:
 		return nil, fmt.Errorf("LLVM %s cannot compile a trial function: %s", c.LLVM, c.Failure.Message)
-	case trialDAG(c) == nil:
+	case c.Origin == capture.FromProbe && trialDAG(c) == nil:
 		return nil, fmt.Errorf("the probe saw no DAG in a trial compile with LLVM %s", c.LLVM)
 	}
 	return c, nil

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -35,16 +36,26 @@ const maxCompilers = 4
 type builder struct {
 	toolchain.Toolchain
 	work     string
+	objects  string // the cache of object files
 	progress func(string)
 }
 
 // build returns the path of a new probe that has passed its checks.
-func build(ctx context.Context, t toolchain.Toolchain, work string, progress func(string)) (string, error) {
-	b := builder{t, work, progress}
+func build(ctx context.Context, t toolchain.Toolchain, work, objectCache string, progress func(string)) (string, error) {
+	b := builder{t, work, objectCache, progress}
 	if err := os.CopyFS(work, embedded); err != nil {
 		return "", err
 	}
-	objects, err := b.compile(ctx)
+	flags, err := b.compilerFlags(ctx)
+	if err != nil {
+		return "", err
+	}
+	kept, lock, err := b.lockObjects(ctx, flags)
+	if err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	objects, err := b.compile(ctx, flags, kept)
 	if err != nil {
 		return "", err
 	}
@@ -57,10 +68,18 @@ func build(ctx context.Context, t toolchain.Toolchain, work string, progress fun
 	return program, selfCheck(ctx, program)
 }
 
-func (b builder) compile(ctx context.Context) ([]string, error) {
+func (b builder) compilerFlags(ctx context.Context) ([]string, error) {
 	flags, err := b.config(ctx, "--cxxflags")
 	if err != nil {
 		return nil, err
+	}
+	// Trees that share their headers share their objects.
+	for i, flag := range flags {
+		if dir, isInclude := strings.CutPrefix(flag, "-I"); isInclude {
+			if target, err := filepath.EvalSymlinks(dir); err == nil {
+				flags[i] = "-I" + target
+			}
+		}
 	}
 	flags = append(flags, compileFlags...)
 	assertions, err := b.config(ctx, "--assertion-mode")
@@ -70,9 +89,23 @@ func (b builder) compile(ctx context.Context) ([]string, error) {
 	if slices.Contains(assertions, "ON") {
 		flags = append(flags, "-UNDEBUG") // Some of LLVM's classes have more fields then.
 	}
+	return flags, nil
+}
+
+// compile brings the objects in the folder kept up to date, and returns them.
+func (b builder) compile(ctx context.Context, flags []string, kept string) ([]string, error) {
 	sources, err := fs.Glob(embedded, "src/*.cpp")
 	if err != nil {
 		return nil, err
+	}
+	objectOf := func(source string) string { return filepath.Join(kept, filepath.Base(source)+".o") }
+	var objects []string
+	for _, source := range sources {
+		objects = append(objects, objectOf(source))
+	}
+	sources = slices.DeleteFunc(sources, func(source string) bool { return isCurrent(objectOf(source)) })
+	if len(sources) == 0 {
+		return objects, nil
 	}
 
 	var mu sync.Mutex
@@ -86,17 +119,18 @@ func (b builder) compile(ctx context.Context) ([]string, error) {
 	advance()
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(runtime.GOMAXPROCS(0), maxCompilers))
-	var objects []string
 	for _, source := range sources {
-		object := filepath.Join(b.work, filepath.Base(source)+".o")
-		objects = append(objects, object)
+		object, rule := objectOf(source), filepath.Join(b.work, filepath.Base(source)+".d")
 		level := "-O0"
 		if slices.Contains(hotSources, filepath.Base(source)) {
 			level = "-O1"
 		}
 		group.Go(func() error {
-			_, err := b.run(ctx, b.CXX, slices.Concat(flags, []string{level, "-c", source, "-o", object})...)
+			_, _ = os.Remove(object+".headers"), os.Remove(object) // There may be none yet.
+			started := time.Now()
+			_, err := b.run(ctx, b.CXX, slices.Concat(flags, []string{level, "-MD", "-MF", rule, "-c", source, "-o", object})...)
 			if err == nil {
+				recordHeaders(object, rule, started)
 				advance()
 			}
 			return err
@@ -110,7 +144,11 @@ func (b builder) link(ctx context.Context, objects []string, program string) err
 	if err != nil {
 		return err
 	}
-	libraries, err := b.config(ctx, append([]string{"--link-static", "--ldflags", "--libs", "--system-libs"}, components...)...)
+	needed, err := b.neededComponents(ctx)
+	if err != nil {
+		return err
+	}
+	libraries, err := b.config(ctx, append([]string{"--link-static", "--ldflags", "--libs", "--system-libs"}, needed...)...)
 	if err != nil {
 		return err
 	}
@@ -143,6 +181,25 @@ func (b builder) link(ctx context.Context, objects []string, program string) err
 		}
 	}
 	return nil
+}
+
+// neededComponents narrows all-targets to the parts that llc links. A tree in
+// which only llc was built has no disassemblers, and llvm-config would miss them.
+func (b builder) neededComponents(ctx context.Context) ([]string, error) {
+	targets, err := b.config(ctx, "--targets-built")
+	if err != nil {
+		return nil, err
+	}
+	known, err := b.config(ctx, "--components")
+	needed := slices.DeleteFunc(slices.Clone(components), func(name string) bool { return name == "all-targets" })
+	for _, target := range targets {
+		for _, part := range []string{"codegen", "asmparser", "desc", "info"} {
+			if name := strings.ToLower(target) + part; slices.Contains(known, name) {
+				needed = append(needed, name)
+			}
+		}
+	}
+	return needed, err
 }
 
 // wrappedSymbols returns the symbols that the files define wrappers for.

@@ -197,7 +197,7 @@ func TestFailedBuildLeavesNoProbe(t *testing.T) {
 	if _, err := newProbe(t, config).Capture(t.Context(), nil, x86); err == nil || !strings.Contains(err.Error(), "false: exit status 1") {
 		t.Errorf("got %v", err)
 	}
-	if left, _ := filepath.Glob(filepath.Join(config.CacheDir, "probe/*/*")); len(left) != 1 || filepath.Base(left[0]) != "lock" {
+	if left, _ := filepath.Glob(filepath.Join(config.CacheDir, "probe/*/*")); len(left) != 2 || !strings.HasPrefix(filepath.Base(left[0]), "failed-") {
 		t.Errorf("left %v", left)
 	}
 	if selfCheck(t.Context(), "true") == nil {

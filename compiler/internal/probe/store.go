@@ -1,13 +1,17 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"embed"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -24,6 +28,33 @@ var embedded embed.FS
 // two releases of the explorer do not evict each other's.
 const keptProbes = 3
 
+// A BuildError says that the probe does not compile, link or pass its check
+// with this LLVM. It is remembered until LLVM or the C++ compiler changes.
+type BuildError struct {
+	Log    string
+	Record string // the file that remembers it
+}
+
+func (e *BuildError) Error() string { return e.Log }
+
+var errorLine = regexp.MustCompile(`(?m)^.*(error|undefined reference).*$`)
+
+// Cause returns the line of the log that says most.
+func (e *BuildError) Cause() string {
+	first, _, _ := strings.Cut(e.Log, "\n")
+	return fmt.Sprintf("%.300s", cmp.Or(errorLine.FindString(e.Log), first))
+}
+
+// machineTrouble matches failures that say nothing about the LLVM.
+var machineTrouble = regexp.MustCompile(`(?i)no space left|quota exceeded|permission denied|\bkilled\b|terminated (signal|with signal)|signal: terminated|out of memory|cannot allocate|temporarily unavailable|ended or hung`)
+
+func recordedFailure(record string) error {
+	if log, err := os.ReadFile(record); err == nil {
+		return &BuildError{string(log), record}
+	}
+	return nil
+}
+
 // obtain returns the path of a checked probe, which it builds if the cache
 // has none. A program under its final name is always complete.
 func obtain(ctx context.Context, config Config) (string, error) {
@@ -37,8 +68,13 @@ func obtain(ctx context.Context, config Config) (string, error) {
 		return "", err
 	}
 	program := filepath.Join(dir, "probe-"+key)
+	// Another compiler, or a mended one, deserves a new try.
+	record := filepath.Join(dir, fmt.Sprintf("failed-%s-%.4x.log", key, sha256.Sum256([]byte(t.CXX+fileState(t.CXX)))))
 	if exists(program) {
 		return program, nil
+	}
+	if err := recordedFailure(record); err != nil {
+		return "", err
 	}
 
 	if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -58,6 +94,9 @@ func obtain(ctx context.Context, config Config) (string, error) {
 	if exists(program) {
 		return program, nil
 	}
+	if err := recordedFailure(record); err != nil {
+		return "", err
+	}
 
 	// Under the lock, any work folder is that of a build that was killed.
 	removeAllButNewest(dir, "work-", 0)
@@ -66,9 +105,17 @@ func obtain(ctx context.Context, config Config) (string, error) {
 		return "", err
 	}
 	defer os.RemoveAll(work)
-	built, err := build(ctx, t, work, config.Progress)
+	built, err := build(ctx, t, work, filepath.Join(dir, "..", "..", "objects"), config.Progress)
+	if now, _ := identity(t); now != key { // An error gives "".
+		return "", errors.New("LLVM's libraries changed during the build")
+	}
 	if err != nil {
-		return "", err
+		if ctx.Err() != nil || machineTrouble.MatchString(err.Error()) {
+			return "", err
+		}
+		removeAllButNewest(dir, "failed-", keptProbes-1)
+		_ = os.WriteFile(record, []byte(err.Error()), 0o600) // Without it the build is only tried again.
+		return "", &BuildError{err.Error(), record}
 	}
 	removeAllButNewest(dir, "probe-", keptProbes-1)
 	return program, os.Rename(built, program)
@@ -78,16 +125,8 @@ func obtain(ctx context.Context, config Config) (string, error) {
 func identity(t toolchain.Toolchain) (string, error) {
 	sum := sha256.New()
 	fmt.Fprintln(sum, t.Version, t.Prefix, compileFlags, linkFlags, components)
-	sources, err := fs.Glob(embedded, "src/*")
-	if err != nil {
+	if err := hashSources(sum); err != nil {
 		return "", err
-	}
-	for _, name := range sources {
-		text, err := embedded.ReadFile(name)
-		if err != nil {
-			return "", err
-		}
-		fmt.Fprintf(sum, "%s %d\n%s", name, len(text), text)
 	}
 	prefix := os.DirFS(t.Prefix)
 	for _, pattern := range []string{"lib/libLLVM*.a", "lib64/libLLVM*.a"} {
@@ -101,6 +140,21 @@ func identity(t toolchain.Toolchain) (string, error) {
 		}
 	}
 	return fmt.Sprintf("%.8x", sum.Sum(nil)), nil
+}
+
+func hashSources(sum io.Writer) error {
+	sources, err := fs.Glob(embedded, "src/*")
+	if err != nil {
+		return err
+	}
+	for _, name := range sources {
+		text, err := embedded.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(sum, "%s %d\n%s", name, len(text), text)
+	}
+	return nil
 }
 
 // removeAllButNewest tidies the cache, and ignores what it cannot remove.

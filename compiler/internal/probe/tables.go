@@ -13,6 +13,7 @@ type Tables struct {
 	Targets    []Target
 	Processors []string
 	Features   []Feature
+	Stateless  bool // the features have no States, because llc listed them
 }
 
 // A Target is one of LLVM's backends, with a triple that chooses it.

@@ -62,8 +62,8 @@ func (t Toolchain) whatIsMissing(header []byte) string {
 	if runtime.GOOS != "linux" {
 		return "the probe needs Linux"
 	}
-	if t.Major < Oldest || t.Major > Newest {
-		return fmt.Sprintf("the probe needs LLVM %d to %d; %s", Oldest, Newest, InstallAdvice(Newest))
+	if t.Major < Oldest {
+		return fmt.Sprintf("the probe needs LLVM %d or later; %s", Oldest, InstallAdvice(Newest))
 	}
 	dev, llvmdev := "llvm-"+t.Name+"-dev", "llvmdev="+t.Name
 	enabled := func(option string) bool { return bytes.Contains(header, []byte("#define "+option+" 1")) }

@@ -19,11 +19,14 @@ import (
 	"time"
 )
 
-// The major versions that the probe's source compiles against.
+// The major versions that the probe's source is known to compile against. Newer ones are tried.
 const (
 	Oldest = 19
 	Newest = 22
 )
+
+// oldestLLC is the oldest llc that is looked for by name, and tested.
+const oldestLLC = 14
 
 // SearchPathVariable names the environment variable that, when set, lists the
 // only places where Installed looks. It is spelled like PATH, and each entry is
@@ -84,7 +87,7 @@ func Resolve(spec string) (Toolchain, error) {
 	}
 	found := cmp.Or(strings.Join(names, ", "), "none")
 	if major < Oldest || major > Newest {
-		return Toolchain{}, fmt.Errorf("LLVM %d is not installed (found: %s), and the probe needs LLVM %d to %d", major, found, Oldest, Newest)
+		return Toolchain{}, fmt.Errorf("LLVM %d is not installed (found: %s); name the path of its llc, install or build tree", major, found)
 	}
 	return Toolchain{}, fmt.Errorf("LLVM %d is not installed (found: %s); %s", major, found, InstallAdvice(major))
 }
@@ -108,7 +111,7 @@ func candidates() []string {
 func usualPlaces() []string {
 	places := glob("/usr/lib", "llvm-*")
 	if data := dataDir(); data != "" {
-		places = append(places, glob(data, "llvm-*")...)
+		places = append(places, glob(data, "ll[vc]*-*")...) // llvm-22, llc-14
 	}
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		if !filepath.IsAbs(dir) {
@@ -116,7 +119,7 @@ func usualPlaces() []string {
 		}
 		places = append(places, filepath.Join(dir, program("llc")))
 		// Asking for each name is quicker than listing /usr/bin.
-		for major := Oldest; major <= Newest; major++ {
+		for major := oldestLLC; major <= Newest+4; major++ {
 			places = append(places, filepath.Join(dir, program("llc-"+strconv.Itoa(major))))
 		}
 	}

@@ -52,8 +52,8 @@ func TestMissingNamesTheCauseAndTheCure(t *testing.T) {
 	}{
 		{name: "complete", version: "22.1.8"},
 		{name: "complete conda prefix", version: "20.1.0", extra: conda},
-		{name: "too old", version: "14.0.6", want: []string{"LLVM 19 to 22", "llvm-22-dev"}},
-		{name: "too new", version: "23.0.0git", want: []string{"LLVM 19 to 22"}},
+		{name: "too old", version: "14.0.6", want: []string{"LLVM 19 or later", "llvm-22-dev"}},
+		{name: "newer, so tried", version: "23.0.0git"},
 		{name: "no headers", version: "21.1.0", without: []string{"include/llvm/Config/llvm-config.h"}, want: []string{"headers", "llvm-21-dev"}},
 		{name: "shared build tree", version: "21.1.0", extra: []string{"CMakeCache.txt"}, without: []string{"lib/libLLVMSelectionDAG.a"}, want: []string{"static libraries", "BUILD_SHARED_LIBS=OFF"}},
 		{name: "bare conda prefix", version: "22.1.8", extra: conda[:1], without: []string{"lib/libzstd.so"}, want: []string{"C++ compiler", "conda-forge zstd cxx-compiler"}},
@@ -105,7 +105,7 @@ func TestResolveErrors(t *testing.T) {
 	t.Setenv(SearchPathVariable, tree(t, "22.1.8", nil))
 	for spec, want := range map[string]string{
 		"20":        "LLVM 20 is not installed (found: 22); run `sudo apt-get install llvm-20-dev",
-		"7":         "needs LLVM 19 to 22",
+		"7":         "LLVM 7 is not installed (found: 22); name the path",
 		"":          "no LLVM named",
 		"/absent":   "no such file",
 		t.TempDir(): "has no bin/llc",

@@ -3,22 +3,24 @@
 package main
 
 import (
+	"flag"
 	"log"
-	"os"
 
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
 )
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) != 2 {
-		log.Fatal("usage: usable LLVM")
+	llcOnly := flag.Bool("llc", false, "ask only whether it has an llc")
+	flag.Parse()
+	if flag.NArg() != 1 {
+		log.Fatal("usage: usable [-llc] LLVM")
 	}
-	llvm, err := toolchain.Resolve(os.Args[1])
+	llvm, err := toolchain.Resolve(flag.Arg(0))
 	if err != nil {
 		log.Fatal(err)
 	}
-	if llvm.Missing != "" {
+	if llvm.Missing != "" && !*llcOnly {
 		log.Fatal(llvm.Missing)
 	}
 }

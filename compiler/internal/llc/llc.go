@@ -1,0 +1,145 @@
+// Package llc fills a Capture from what an ordinary llc prints, for an LLVM
+// that the probe cannot be built against.
+package llc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/logs"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/sandbox"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
+)
+
+// A Runner runs one llc in the sandbox. It is safe for concurrent use.
+type Runner struct {
+	llvm    toolchain.Toolchain
+	limits  probe.Limits
+	noProbe string
+	life    context.Context
+	end     context.CancelFunc
+
+	mu      sync.Mutex
+	program *sandbox.Program
+	banner  string // what --version prints
+}
+
+var errClosed = errors.New("the compiler is closed")
+
+// New starts nothing. noProbe says why the probe is not used, and what mends that.
+func New(llvm toolchain.Toolchain, limits probe.Limits, noProbe string) *Runner {
+	life, end := context.WithCancel(context.Background())
+	return &Runner{llvm: llvm, limits: limits, noProbe: noProbe, life: life, end: end}
+}
+
+// Close ends any compile.
+func (r *Runner) Close() { r.end() }
+
+// Ready checks that llc runs in the sandbox. It must succeed before any other call.
+func (r *Runner) Ready(ctx context.Context) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.program != nil {
+		return nil
+	}
+	program, err := sandbox.Find(ctx, r.llvm.LLC)
+	if err != nil {
+		return fmt.Errorf("LLVM %s cannot be used: %w; and %s", r.llvm.Version, err, r.noProbe)
+	}
+	out, err := r.runProgram(ctx, program, tableLimits, nil, []string{"--version"})
+	if err != nil {
+		return err
+	}
+	if !out.state.Success() {
+		return fmt.Errorf("%s --version fails in the sandbox (%v): %.500s", r.llvm.LLC, out.state, out.stderr)
+	}
+	r.program, r.banner = program, out.stdout
+	return nil
+}
+
+// Capture does what `llc FLAGS < source` does, with llc's printing options added.
+func (r *Runner) Capture(ctx context.Context, source []byte, flags []string) (*capture.Capture, error) {
+	if err := refusal(flags); err != nil {
+		return nil, err
+	}
+	assertions := strings.Contains(r.banner, "with assertions")
+	out, flags, err := r.compile(ctx, source, logs.Flags(r.llvm.Major, assertions), flags)
+	if err != nil {
+		return nil, err
+	}
+	c := logs.ReadLLC(out.stdout, out.stderr)
+	c.Origin, c.LLVM, c.Flags = capture.FromLLC, r.llvm.Version, append([]string{}, flags...)
+	if c.Triple == "" {
+		c.Triple = r.triple(sourceTriple(source), flags)
+	}
+	liftWarnings(c, out.stderr)
+	conclude(c, out, r.limits)
+	if lastValue(flags, "x") == "mir" && c.Status != capture.InvalidInput {
+		if err := r.addMIRInput(ctx, c, source); err != nil {
+			return nil, err
+		}
+	}
+	if !assertions {
+		c.Diagnostics = append(c.Diagnostics, capture.Diagnostic{Severity: capture.Note, Message: fmt.Sprintf(
+			"There are no DAGs and no ISel trace, because llc %s was built without assertions, and %s. An llc built with -DLLVM_ENABLE_ASSERTIONS=ON also gives them.",
+			r.llvm.Version, r.noProbe)})
+	}
+	return c, nil
+}
+
+// An outcome is all that one run of llc left behind.
+type outcome struct {
+	stdout, stderr           string
+	state                    *os.ProcessState
+	timedOut, outputTooLarge bool
+}
+
+func (r *Runner) runProgram(ctx context.Context, program *sandbox.Program, limits probe.Limits, stdin []byte, args []string) (*outcome, error) {
+	limited, kill := context.WithTimeout(ctx, limits.Time)
+	defer kill()
+	defer context.AfterFunc(r.life, kill)()
+	stdout, stderr := &boundedText{room: limits.Output, full: kill}, &boundedText{room: limits.Output, full: kill}
+	cmd := program.Command(context.WithoutCancel(ctx), sandbox.Policy{Memory: limits.Memory}, args...)
+	cmd.Env = append(cmd.Env, "LLVM_DISABLE_SYMBOLIZATION=1")
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(string(stdin)), stdout, stderr
+	if err := cmd.Start(); err != nil {
+		return nil, fmt.Errorf("starting %s: %w", r.llvm.LLC, err)
+	}
+	stop := context.AfterFunc(limited, func() { _ = cmd.Process.Kill() }) // It may have ended already.
+	err := cmd.Wait()
+	killed := !stop()
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case r.life.Err() != nil:
+		return nil, errClosed
+	case cmd.ProcessState == nil:
+		return nil, err
+	}
+	return &outcome{
+		stdout: stdout.text.String(), stderr: stderr.text.String(), state: cmd.ProcessState,
+		timedOut:       killed && errors.Is(limited.Err(), context.DeadlineExceeded),
+		outputTooLarge: stdout.room < 0 || stderr.room < 0,
+	}, nil
+}
+
+// A boundedText keeps what fits, and calls full when more comes.
+type boundedText struct {
+	text strings.Builder
+	room int64
+	full func()
+}
+
+func (b *boundedText) Write(p []byte) (int, error) {
+	b.text.Write(p[:max(0, min(int64(len(p)), b.room))])
+	if b.room -= int64(len(p)); b.room < 0 {
+		b.full()
+	}
+	return len(p), nil
+}

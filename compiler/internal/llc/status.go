@@ -1,0 +1,68 @@
+package llc
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
+)
+
+var (
+	outOfMemory = regexp.MustCompile(`(?m)^LLVM ERROR: out of memory|^terminate called .*std::bad_alloc`)
+	fatalError  = regexp.MustCompile(`(?m)^LLVM ERROR: `)
+	programName = regexp.MustCompile(`(?m)^\S*llc\S*: (error: (: error: )?)?| +Try: '.*--help'`)
+)
+
+var unknownSetting = regexp.MustCompile(`(?m)^'.*' is not a recognized (processor|feature) for this target.*\n?`)
+
+// liftWarnings makes one warning of each complaint that llc prints bare, and many times over.
+func liftWarnings(c *capture.Capture, stderr string) {
+	if !strings.Contains(stderr, "is not a recognized") { // Far quicker than the pattern.
+		return
+	}
+	for _, line := range unknownSetting.FindAllString(stderr, -1) {
+		if d := (capture.Diagnostic{Severity: capture.Warning, Message: strings.TrimSpace(line)}); !slices.Contains(c.Diagnostics, d) {
+			c.Diagnostics = append(c.Diagnostics, d)
+		}
+	}
+	c.Stderr = unknownSetting.ReplaceAllString(c.Stderr, "")
+}
+
+// conclude says how the compile ended. The log knows where and in which words,
+// but only the process knows whether.
+func conclude(c *capture.Capture, out *outcome, limits probe.Limits) {
+	if out.state.Success() && !out.outputTooLarge {
+		c.Status, c.Failure = capture.OK, nil
+		return
+	}
+	if c.Failure == nil {
+		c.Failure = &capture.Failure{}
+	}
+	f := c.Failure
+	switch {
+	case out.timedOut:
+		c.Status, f.Message = capture.Timeout, fmt.Sprintf("LLVM did not finish within %v", limits.Time)
+	case out.outputTooLarge:
+		c.Status, f.Message = capture.TooLarge, fmt.Sprintf("LLVM's output passed the limit of %d MB; try fewer or smaller functions", limits.Output>>20)
+	case outOfMemory.MatchString(out.stderr):
+		c.Status, f.Message = capture.TooLarge, fmt.Sprintf("LLVM needed more than the limit of %d MB of memory", limits.Memory>>20)
+	case !out.state.Exited() && !fatalError.MatchString(out.stderr): // A fatal error aborts.
+		c.Status, f.Message = capture.Crashed, cmp.Or(f.Message, fmt.Sprintf("LLVM crashed (%v)", out.state))
+	default:
+		c.Status = capture.InvalidInput
+		if slices.ContainsFunc(c.Functions, func(f *capture.Function) bool { return len(f.Stages) > 0 }) {
+			c.Status = capture.Failed
+		} else if f.Message == "" { // The option parser, for one, prints its complaint and exits.
+			f.Message, c.Stderr = out.stderr, ""
+		}
+		f.Message = cmp.Or(strings.TrimSpace(programName.ReplaceAllString(f.Message, "")), fmt.Sprintf("LLVM ended with %v", out.state))
+	}
+	// Of a compile that stops early, llc prints only the buffers that happened to fill.
+	if !out.state.Exited() {
+		c.Asm = ""
+	}
+}

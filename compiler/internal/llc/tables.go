@@ -1,0 +1,80 @@
+package llc
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
+)
+
+// tableLimits are for the runs that list what llc knows, whatever a compile's are.
+var tableLimits = probe.Limits{Time: time.Minute, Memory: 2 << 30, Output: 16 << 20}
+
+var (
+	tableRow      = regexp.MustCompile(`(?m)^ +(\S+) +- (.*)$`)
+	defaultTarget = regexp.MustCompile(`Default target: (\S+)`)
+	tripleLine    = regexp.MustCompile(`(?m)^\s*target\s+triple\s*=\s*"([^"]*)"`)
+)
+
+// architectures spells the targets whose names a triple does not take.
+var architectures = map[string]string{
+	"x86": "i386", "x86-64": "x86_64", "ppc32": "powerpc", "ppc32le": "powerpcle",
+	"ppc64": "powerpc64", "ppc64le": "powerpc64le", "systemz": "s390x",
+}
+
+// Tables lists the targets of --version and the processors and features of
+// -mcpu=help. llc does not tell which features are on, so they have no States.
+// The source is bitcode, or else only the triple that a text source names.
+func (r *Runner) Tables(ctx context.Context, source []byte, flags []string) (*probe.Tables, error) {
+	named := string(source)
+	if bytes.HasPrefix(source, []byte("BC\xc0\xde")) || bytes.HasPrefix(source, []byte("\xde\xc0\x17\x0b")) {
+		// Stopping at once prints the module as text.
+		out, _, err := r.compile(ctx, source, []string{"-stop-before=pre-isel-intrinsic-lowering"}, nil)
+		if err != nil {
+			return nil, err
+		}
+		named = sourceTriple([]byte(out.stdout))
+	}
+	t := &probe.Tables{Triple: r.triple(named, flags), Stateless: true}
+	_, targets, _ := strings.Cut(r.banner, "Registered Targets:")
+	for _, row := range tableRow.FindAllStringSubmatch(targets, -1) {
+		t.Targets = append(t.Targets, probe.Target{Name: row[1], Description: row[2], Triple: cmp.Or(architectures[row[1]], row[1])})
+	}
+	out, err := r.runProgram(ctx, r.program, tableLimits, nil, []string{"-mtriple=" + t.Triple, "-mcpu=help"})
+	if err != nil {
+		return nil, err
+	}
+	processors, features, _ := strings.Cut(out.stderr, "Available features for this target:")
+	features, _, _ = strings.Cut(features, "Use +feature")
+	for _, row := range tableRow.FindAllStringSubmatch(processors, -1) {
+		t.Processors = append(t.Processors, row[1])
+	}
+	for _, row := range tableRow.FindAllStringSubmatch(features, -1) {
+		t.Features = append(t.Features, probe.Feature{Name: row[1], Description: strings.TrimSuffix(row[2], ".")})
+	}
+	return t, nil
+}
+
+func sourceTriple(source []byte) string {
+	if match := tripleLine.FindSubmatch(source); match != nil {
+		return string(match[1])
+	}
+	return ""
+}
+
+// triple settles the target as llc does.
+func (r *Runner) triple(named string, flags []string) string {
+	triple := cmp.Or(lastValue(flags, "mtriple"), named)
+	if match := defaultTarget.FindStringSubmatch(r.banner); triple == "" && match != nil {
+		triple = match[1]
+	}
+	if target := lastValue(flags, "march"); target != "" {
+		old, _, _ := strings.Cut(triple, "-")
+		return cmp.Or(architectures[target], target) + triple[len(old):]
+	}
+	return triple
+}
