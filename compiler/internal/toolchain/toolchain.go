@@ -87,7 +87,7 @@ func Resolve(spec string) (Toolchain, error) {
 	}
 	found := cmp.Or(strings.Join(names, ", "), "none")
 	if major < Oldest || major > Newest {
-		return Toolchain{}, fmt.Errorf("LLVM %d is not installed (found: %s); name the path of its llc, install or build tree", major, found)
+		return Toolchain{}, fmt.Errorf("LLVM %d is not installed (found: %s); name the path of its llc, install or build tree (the probe needs LLVM %d to %d, and tries newer ones)", major, found, Oldest, Newest)
 	}
 	return Toolchain{}, fmt.Errorf("LLVM %d is not installed (found: %s); %s", major, found, InstallAdvice(major))
 }
