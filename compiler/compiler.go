@@ -81,6 +81,10 @@ type Request struct {
 	Source []byte   // IR, MIR, bitcode or a log of llc's, told apart by content
 	Flags  []string // final: the source's RUN lines are not read
 	LLVM   string   // a Toolchain's name or an entry of Options.LLVM; empty for the default
+
+	// Detailed asks for rewrites and lineage too, which take longer and change no
+	// text. A log and an LLVM without the probe have none to give.
+	Detailed bool
 }
 
 // A RefusedError says that the request itself is wrong.
@@ -151,8 +155,13 @@ func (c *Compiler) compile(ctx context.Context, r Request) (*capture.Capture, er
 	if err != nil {
 		return nil, err
 	}
-	return answer(ctx, c, o, c.captures, r.Source, r.Flags, func(ctx context.Context, b backend) (*capture.Capture, bool, error) {
-		result, err := b.Capture(ctx, r.Source, r.Flags)
+	key := append([]string{fmt.Sprint("detailed=", r.Detailed)}, r.Flags...)
+	return answer(ctx, c, o, c.captures, r.Source, key, func(ctx context.Context, b backend) (*capture.Capture, bool, error) {
+		run := b.Capture
+		if p, isProbe := b.(*probe.Probe); isProbe && r.Detailed {
+			run = p.CaptureDetailed
+		}
+		result, err := run(ctx, r.Source, r.Flags)
 		if refusal, ok := errors.AsType[probe.Refusal](err); ok {
 			err = &RefusedError{Reason: string(refusal)}
 		}
