@@ -48,6 +48,8 @@ var savedForms = map[string]struct {
 	lines, columns int // that it puts before the text
 }{
 	"CRLF":            {save: func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") }},
+	"CR":              {save: func(s string) string { return strings.ReplaceAll(s, "\n", "\r") }},
+	"colours":         {save: func(s string) string { return strings.ReplaceAll(s, "\n", "\x1b[0m\n") }},
 	"UTF-8 mark":      {save: func(s string) string { return "\ufeff" + s }},
 	"UTF-16LE, CRLF":  {save: func(s string) string { return utf16(unicode.LittleEndian, strings.ReplaceAll(s, "\n", "\r\n")) }},
 	"UTF-16BE":        {save: func(s string) string { return utf16(unicode.BigEndian, s) }},

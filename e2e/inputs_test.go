@@ -2,14 +2,18 @@ package e2e
 
 import (
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
 )
 
 func (p *tab) pickFile(path string) {
@@ -134,4 +138,32 @@ func TestTheLogOf2016ShowsItsLostChains(t *testing.T) {
 	if lost := p.count(".edge.chain.removed"); lost < 6 {
 		t.Errorf("%d chain edges are shown as lost", lost)
 	}
+}
+
+// One release's llc takes the place of another's, as a rebuild with a patch would.
+func TestThePageNoticesARebuildAndShowsWhatItChanged(t *testing.T) {
+	llc := filepath.Join(t.TempDir(), "llc")
+	install := func(major string) {
+		c, err := compiler.New(compiler.Options{LLVM: []string{major}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer c.Close()
+		path := c.Toolchains()[0].Path
+		if !strings.HasPrefix(path, "/usr/") {
+			t.Skip("only the system's llc finds its libraries from another folder")
+		}
+		if err := errors.Join(os.WriteFile(llc+".new", []byte(readFile(t, path)), 0o700), os.Rename(llc+".new", llc)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	install("19")
+	p := visit(t, serve(t, "-llvm", llc, report("freeze-blocks-fma.ll")).url)
+	p.sees("#notices", "no DAGs")
+	p.choose("Function", "shade_frozen")
+	p.stage("asm")
+	p.sees("#canvas", "v_mul_f32")
+	install("22")
+	p.sees("#status", "LLVM 22")
+	p.sees(diffRegion, "before it was rebuilt", "v_mul_f32", "v_fma_f32")
 }

@@ -19,6 +19,7 @@ type compileBody struct {
 	SourceBase64 []byte   `json:"source_base64"`
 	Flags        []string `json:"flags"`
 	LLVM         string   `json:"llvm"`
+	Detailed     bool     `json:"detailed"`
 }
 
 func refuse(format string, args ...any) error {
@@ -26,7 +27,7 @@ func refuse(format string, args ...any) error {
 }
 
 func (b compileBody) request() (compiler.Request, error) {
-	r := compiler.Request{Source: b.SourceBase64, Flags: b.Flags, LLVM: b.LLVM}
+	r := compiler.Request{Source: b.SourceBase64, Flags: b.Flags, LLVM: b.LLVM, Detailed: b.Detailed}
 	if (b.Source == nil) == (b.SourceBase64 == nil) {
 		return r, refuse(`give either "source" or "source_base64"`)
 	}

@@ -94,6 +94,7 @@ func (s *Server) storeLink(w http.ResponseWriter, r *http.Request) (id string, e
 	if err := s.readJSON(w, r, &body); err != nil {
 		return "", err
 	}
+	body.Detailed = true // a link must hold all that its reader may ask for
 	e := Export{Func: body.View.Func, Block: string(body.View.Block), Stage: body.View.Stage}
 	if e.Compile, err = s.compile(r, body.compileBody); err != nil {
 		return "", err

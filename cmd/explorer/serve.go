@@ -145,6 +145,7 @@ func serve(ctx context.Context, args []string, s streams) error {
 		}
 		server.Announce(message)
 	}
+	o.llvm.Rebuilt = func(string) { server.Recompile() }
 	if o.site.Compiler, err = compiler.New(o.llvm); err != nil {
 		return err
 	}

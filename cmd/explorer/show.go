@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -14,7 +15,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/viz"
 )
 
-const showSynopsis = "show [-llvm SPEC] [-run N] [-func F] [-block B] [-stage S] [-format text|json|dot|svg] FILE [llc flags]"
+const showSynopsis = "show [-llvm SPEC] [-run N] [-func F] [-block B] [-stage S] [-line N] [-steps] [-format text|json|dot|svg] FILE [llc flags]"
 
 // A format writes a narrowed Capture.
 type format struct {
@@ -42,6 +43,8 @@ func show(ctx context.Context, args []string, s streams) error {
 	var v view
 	options := flag.NewFlagSet("show", flag.ContinueOnError)
 	v.register(options)
+	line := options.Int("line", 0, "keep only the nodes and instructions that came from line `N` of FILE")
+	steps := options.Bool("steps", false, "list the rewrites inside the stage, or without -stage, inside every stage")
 	formatName := options.String("format", "text", "write as `FORMAT`; without -stage, text shows asm, json every stage, and dot and svg selected")
 	if err := parseOptions(options, showSynopsis, args, s); err != nil {
 		return err
@@ -50,16 +53,28 @@ func show(ctx context.Context, args []string, s streams) error {
 	if !known {
 		return fmt.Errorf("there is no format %q; the formats are text, json, dot and svg", *formatName)
 	}
+	if *line < 0 || *steps && (*line > 0 || *formatName == "dot" || *formatName == "svg") {
+		return errors.New("-line counts from 1, and -steps goes with neither -line nor a picture")
+	}
+	v.detailed = *steps || *line > 0
 	in, c, err := v.compile(ctx, options, s)
 	if err != nil {
 		return err
+	}
+	if *line > 0 && c.Status != capture.InvalidInput {
+		if c, err = fromLine(c, *line); err != nil {
+			return err
+		}
+	}
+	if *steps && *formatName == "text" {
+		chosen = stepsOf(c)
 	}
 	if v.stage == "" {
 		v.stage = chosen.stageFor(c)
 	}
 
 	out := bufio.NewWriter(s.out)
-	if *formatName == "text" && v.stage == capture.Asm && v.function == "" {
+	if *formatName == "text" && v.stage == capture.Asm && v.function == "" && !*steps {
 		// llc's output is more than its functions' parts.
 		_, err = out.WriteString(c.Asm)
 	} else {
@@ -106,7 +121,7 @@ func (v view) compile(ctx context.Context, options *flag.FlagSet, s streams) (in
 		return in, nil, err
 	}
 	defer llvm.Close()
-	c, err := llvm.Capture(ctx, compiler.Request{Source: in.source, Flags: flags})
+	c, err := llvm.Capture(ctx, compiler.Request{Source: in.source, Flags: flags, Detailed: v.detailed})
 	return in, c, err
 }
 

@@ -15,6 +15,7 @@ type view struct {
 	llvm                   string
 	run                    uint
 	function, block, stage string
+	detailed               bool // the command needs steps or lineage
 }
 
 func (v *view) register(options *flag.FlagSet) {

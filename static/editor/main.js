@@ -51,21 +51,34 @@ class Problem extends WidgetType {
   }
 }
 
-/** @type {import("@codemirror/state").StateEffectType<import("@codemirror/view").DecorationSet>} */
-const setProblem = StateEffect.define();
-const problem = StateField.define({
-  create: () => Decoration.none,
-  update: (shown, { effects, changes }) => effects.find((effect) => effect.is(setProblem))?.value ?? shown.map(changes),
-  provide: (field) => EditorView.decorations.from(field),
-});
+/** Returns decorations that the page sets, and that move with the text until it sets others. */
+function settable() {
+  /** @type {import("@codemirror/state").StateEffectType<import("@codemirror/view").DecorationSet>} */
+  const set = StateEffect.define();
+  const field = StateField.define({
+    create: () => Decoration.none,
+    update: (shown, { effects, changes }) => effects.find((effect) => effect.is(set))?.value ?? shown.map(changes),
+    provide: (field) => EditorView.decorations.from(field),
+  });
+  return /** @type {const} */ ([field, set]);
+}
+
+const [problem, setProblem] = settable();
+const [kin, setKin] = settable();
 
 /**
  * @param {HTMLElement} parent
  * @param {string} doc
  * @param {(text: string) => void} edited
+ * @param {(line: number) => void} followed
  * @returns {import("../js/editor.js").Editor}
  */
-export function mount(parent, doc, edited) {
+export function mount(parent, doc, edited, followed) {
+  /** @param {EditorView} view */
+  function follow({ state }) {
+    if (state.selection.main.empty) followed(state.doc.lineAt(state.selection.main.head).number);
+    return true;
+  }
   const view = new EditorView({
     parent,
     doc,
@@ -77,10 +90,11 @@ export function mount(parent, doc, edited) {
       highlightActiveLine(),
       highlightSpecialChars(),
       problem,
-      keymap.of([{ key: "Mod-/", run: toggleComment }, ...defaultKeymap, ...historyKeymap, ...searchKeymap]),
+      kin,
+      keymap.of([{ key: "Mod-Enter", run: follow }, { key: "Mod-/", run: toggleComment }, ...defaultKeymap, ...historyKeymap, ...searchKeymap]),
       EditorState.languageData.of(() => [{ commentTokens: { line: ";" } }]),
       EditorView.lineWrapping,
-      EditorView.domEventHandlers({ beforeinput: replaceSelection }),
+      EditorView.domEventHandlers({ beforeinput: replaceSelection, click: (_, view) => !follow(view) }),
       EditorView.decorations.of(colours),
       EditorView.contentAttributes.of({ "aria-label": "IR", tabindex: "0" }),
       EditorView.cspNonce.of(document.querySelector("script")?.nonce ?? ""),
@@ -113,6 +127,12 @@ export function mount(parent, doc, edited) {
       const message = failure.message.split("\n")[0];
       const note = Decoration.widget({ widget: new Problem(message), block: true, side: 1 }).range(line.to);
       view.dispatch(setDiagnostics(view.state, [{ from, to, severity: "error", message }]), { effects: setProblem.of(Decoration.set(note)) });
+    },
+    light(lines) {
+      if (!lines.length && !view.state.field(kin).size) return;
+      const starts = lines.map((line) => lineAt(line).from);
+      view.dispatch({ effects: setKin.of(Decoration.set(starts.map((at) => Decoration.line({ class: "cm-kin" }).range(at)))) });
+      if (starts.length && !view.hasFocus) view.dispatch({ effects: EditorView.scrollIntoView(starts[0], { y: "nearest", yMargin: 30 }) });
     },
     focus(line) {
       view.focus();

@@ -2,6 +2,7 @@
 
 import { Camera, centreOf } from "./camera.js";
 import { all, classify, first, on, scrollTo } from "./dom.js";
+import { lightKin, nothing } from "./kin.js";
 import { colourListings, lightValue } from "./listing.js";
 
 /** @typedef {import("./camera.js").Point} Point */
@@ -9,6 +10,9 @@ import { colourListings, lightValue } from "./listing.js";
 export class Canvas {
   #element;
   #selected = "";
+  #lit = nothing;
+  /** @type {HTMLElement[]} */
+  #kin = [];
   /** Whether the next content is of another compile, and so not a step on from this one. */
   recompiled = false;
   /** What the camera last looked at. */
@@ -25,7 +29,17 @@ export class Canvas {
     on("click", ".viewport, #viewer .listing", (_, { target }) => {
       if (!(target instanceof Element) || target.closest("button, summary, [data-view], .more, .before") || getSelection()?.isCollapsed === false) return;
       const value = target.closest(".tok-value")?.textContent ?? target.closest("[data-language=dag] .chunk > div")?.querySelector(".tok-value")?.textContent;
-      choose(value ?? target.getAttribute("data-leaf") ?? target.closest(".node")?.getAttribute("data-node") ?? "");
+      const line = target.closest("[data-n]")?.getAttribute("data-n");
+      choose(value ?? target.getAttribute("data-leaf") ?? target.closest(".node")?.getAttribute("data-node") ?? (line ? `#${line}` : ""));
+    });
+    on("keydown", "#viewer .listing", (listing, event) => {
+      const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+      if (!by || embedded) return;
+      event.preventDefault();
+      // Only instructions can be followed, and those are indented.
+      const lines = all(listing, ".chunk > div:not(.before)").filter((line) => /^(\d+B)?\s+(?!liveins|successors)[^\s.;#/]/.test(line.textContent ?? ""));
+      const next = lines[lines.findIndex((line) => line.matches(".own, .selected")) + by];
+      if (next) choose(listing.dataset.language === "dag" ? (/t\d+/.exec(next.textContent ?? "")?.[0] ?? "") : `#${next.dataset.n}`);
     });
     on("keydown", ".viewport", (viewport, event) => {
       const step = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
@@ -59,10 +73,12 @@ export class Canvas {
     const now = { subject: content?.dataset.subject ?? "", stage: content?.dataset.stageName ?? "", focus: content?.dataset.focus ?? "" };
     const last = this.#last;
     this.#last = now;
-    const definition = this.#light();
+    this.#kin = lightKin(this.#element, this.#lit);
+    const definition = this.#light() ?? this.#kin[0];
     if (!first(this.#element, ".viewport")) {
       if (now.subject !== last.subject) content?.scrollTo(0, 0);
-      if (now.stage !== last.stage) scrollTo(definition, "center");
+      if (content && "stepping" in content.dataset) scrollTo(first(content, ".added, .removed"), "center");
+      else if (now.stage !== last.stage) scrollTo(definition, "center");
       return;
     }
     const focus = this.#node(now.focus);
@@ -73,10 +89,11 @@ export class Canvas {
       this.#frame();
       return;
     }
-    if (stepped || now.stage !== last.stage) this.#anchor(before, [now.focus, this.#selected]);
+    if (stepped || now.stage !== last.stage) this.#anchor(before, [now.focus, this.#selected, last.focus]);
     camera.apply();
     const chosen = this.#node(this.#selected);
     if (stepped && focus) this.reveal(focus);
+    else if (!chosen && now.stage !== last.stage && this.#kin.length) this.#revealKin();
     else if (chosen && !before.has(this.#selected)) this.reveal(chosen);
     else if (camera.scale > 0.5 && !all(this.#element, ".node").some((node) => camera.sees(centreOf(node)))) camera.put(this.#interest());
   }
@@ -101,7 +118,7 @@ export class Canvas {
 
   /** @returns {Point} where a graph too big to show whole should open */
   #interest() {
-    const node = this.#node(this.#last.focus) ?? this.#node(this.#selected) ?? first(this.#element, ".node:is(.changed, .added, .removed)");
+    const node = this.#node(this.#last.focus) ?? this.#node(this.#selected) ?? this.#kin[0] ?? first(this.#element, ".node:is(.changed, .added, .removed)");
     const top = all(this.#element, ".node").map(centreOf).sort((a, b) => a.y - b.y).slice(0, 10);
     return node ? centreOf(node) : { x: top.map((p) => p.x).sort((a, b) => a - b)[top.length >> 1] ?? 0, y: 0 };
   }
@@ -116,6 +133,21 @@ export class Canvas {
     if (!element.matches(".node")) scrollTo(element, "center");
     else if (!this.camera.sees(centreOf(element))) this.camera.put(centreOf(element));
     else this.camera.uncover(element);
+  }
+
+  #revealKin() {
+    const inSight = this.#kin.some((element) => element.matches(".node") && this.camera.sees(centreOf(element)));
+    if (this.#kin.length && !inSight) this.reveal(this.#kin[0]);
+  }
+
+  /**
+   * @param {import("./kin.js").Lit} lit
+   * @param {boolean} fresh whether the selection is new, and so should be brought into sight
+   */
+  lightKin(lit, fresh) {
+    this.#lit = lit;
+    this.#kin = lightKin(this.#element, lit);
+    if (fresh && !this.#element.matches(":hover") && !this.#node(this.#selected)) this.#revealKin();
   }
 
   /** @param {string} id of a node or a register; empty for none */

@@ -10,7 +10,7 @@ import { editorText, enableFiles, followFile, save } from "./files.js";
 import { enableFrame } from "./frame.js";
 import { colourListings } from "./listing.js";
 import { morph } from "./morph.js";
-import { enableNavigation, filterFunctions } from "./navigation.js";
+import { enableNavigation, filterFunctions, filterSteps } from "./navigation.js";
 import { enableSearch } from "./search.js";
 import { enableSettings } from "./settings.js";
 import { enableSharing } from "./share.js";
@@ -34,7 +34,7 @@ enableFrame();
 /** @type {{state: import("./store.js").State, examples: {state: import("./store.js").State}[], link?: {id: string}}} */
 const start = JSON.parse(byId("start").textContent ?? "");
 const store = new Store(await restore(start.state).catch((error) => (complain(error.message), start.state)));
-const editor = await createEditor(editorText(store.state.input), (source) => store.type({ source, base64: false }));
+const editor = await createEditor(editorText(store.state.input), (source) => store.type({ source, base64: false }), (line) => store.look({ node: `L${line}` }));
 const canvas = new Canvas(byId("canvas"), (node) => store.look({ node }));
 const markMatches = enableSearch(canvas);
 const filterFeatures = enableSettings(store);
@@ -55,6 +55,7 @@ function show(panes) {
   }
   if ("features" in panes) filterFeatures();
   if ("place" in panes) filterFunctions();
+  if ("steps" in panes) filterSteps();
   if ("canvas" in panes) markMatches();
   if ("difference" in panes) colourListings();
   if ("rail" in panes || "steps" in panes) all(document, ":is(#rail, #steps) [aria-selected=true]").forEach((row) => scrollTo(row));
@@ -68,6 +69,8 @@ const lastControls = {};
 /** The server's own address, which a proxy may have put under a path. */
 const root = new URL("../../../", import.meta.url);
 const fileSaved = followFile(store, start.state.input);
+/** @type {string | undefined} */
+let followed;
 let stored = Boolean(start.link);
 
 const socket = new Socket(new URL(start.link ? `ws?link=${start.link.id}` : "ws", root), () => store.state, {
@@ -91,6 +94,10 @@ const socket = new Socket(new URL(start.link ? `ws?link=${start.link.id}` : "ws"
       editor.showFailure(result.failure);
       if (result.download) save(result.download.name, new Blob([result.download.text]));
       if (result.problem) complain(result.problem);
+      store.resolve(result.view);
+      canvas.lightKin(result.lit, followed !== result.view.node);
+      followed = result.view.node;
+      editor.light(result.lit.source);
       tidied = result.settings;
       if (document.activeElement !== byId("more")) store.tidy(tidied);
     }

@@ -47,6 +47,6 @@ function morphElement(old, next) {
   if (old instanceof HTMLSelectElement) old.value = value;
   if (old instanceof HTMLInputElement) {
     if (old.type === "checkbox") old.checked = old.defaultChecked;
-    else if (!old.matches(":active, [type=text]:focus")) old.value = value;
+    else if (!old.matches(":active, [type=text]:focus, [type=search]")) old.value = value;
   }
 }

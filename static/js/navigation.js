@@ -53,6 +53,17 @@ export function filterFunctions() {
   return matches;
 }
 
+/** @returns {HTMLElement[]} the steps that the filter lets through */
+export function filterSteps() {
+  const wanted = document.querySelector("input#step-filter");
+  const text = wanted instanceof HTMLInputElement ? wanted.value.trim().toLowerCase() : "";
+  return all(document, "#steps [role=option]").filter((row) => {
+    const matches = row.textContent?.toLowerCase().includes(text);
+    row.hidden = !matches && row.ariaSelected !== "true";
+    return matches;
+  });
+}
+
 /** @param {(change: import("./store.js").View) => void} look */
 export function enableNavigation(look) {
   on("click", "[role=tab][data-stage]", (tab) => {
@@ -66,7 +77,15 @@ export function enableNavigation(look) {
   });
   on("input", "[data-set='view.func']", ({ value }) => look({ func: value }));
   on("input", "[data-set='view.block']", ({ value }) => look({ block: Number(value) }));
-  on("input", "[data-set='view.step']", ({ value }) => look({ step: Number(value), node: "" }));
+  on("input", "[data-set='view.step']", ({ value }) => look({ step: Number(value) }));
+  on("input", "#step-filter", () => {
+    const matches = filterSteps();
+    if (!matches.some((row) => row.ariaSelected === "true")) matches[0]?.click();
+  });
+  on("keydown", "#step-filter", (_, { key }) => {
+    const matches = filterSteps();
+    if (key === "Enter") matches[(matches.findIndex((row) => row.ariaSelected === "true") + 1) % matches.length]?.click();
+  });
   on("keydown", "[role=tab][data-stage], .step-list", (control, event) => {
     const by = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 }[event.key];
     if (!by) return;

@@ -3,7 +3,16 @@
 /**
  * @typedef {import("./store.js").State} State
  * @typedef {{message: string, line?: number, column?: number}} Failure
- * @typedef {{parsed: boolean, stored: boolean, settings: import("./store.js").Settings, failure?: Failure, download?: {name: string, text: string}, problem?: string}} Result
+ *
+ * @typedef {object} Result
+ * @property {boolean} parsed
+ * @property {boolean} stored
+ * @property {import("./store.js").Settings} settings
+ * @property {import("./store.js").View} view
+ * @property {import("./kin.js").Lit} lit
+ * @property {Failure} [failure]
+ * @property {{name: string, text: string}} [download]
+ * @property {string} [problem]
  *
  * @typedef {object} Reply
  * @property {number} seq

@@ -26,6 +26,7 @@
  * @property {string} [stage]
  * @property {string} [node]
  * @property {number} [step]
+ * @property {boolean} [stepping]
  * @property {boolean} [dagAsText]
  * @property {boolean} [codeAsGraph]
  * @property {string} [layout]
@@ -95,7 +96,18 @@ export class Store {
     const { input, compare } = this.state;
     // What could not be compiled is no base.
     const base = continues || !this.parsed || compare.against ? compare.base : input;
-    this.#change(cause, { input: { ...input, ...change }, compare: { ...compare, base } });
+    // Typing moves lines, so a line that was followed is let go.
+    const view = "source" in change && this.state.view.node?.startsWith("L") ? { ...this.state.view, node: "" } : this.state.view;
+    this.#change(cause, { input: { ...input, ...change }, compare: { ...compare, base }, view });
+  }
+
+  /**
+   * Takes what the server made of the selection: the instruction on a line, and where that is.
+   * @param {View} resolved
+   */
+  resolve({ node = "", func, block = 0 }) {
+    const { view } = this.state;
+    if (node !== (view.node ?? "") || func !== (view.func || undefined) || block !== (view.block ?? 0)) this.#change("tidy", { view: { ...view, node, func, block } });
   }
 
   /**
@@ -121,7 +133,7 @@ export class Store {
     const { view } = this.state;
     // Blocks, nodes and steps are numbered within their function and block.
     /** @type {View} */
-    let reset = {};
+    let reset = change.stage !== undefined && change.stage !== view.stage ? { step: 0 } : {};
     if (change.block !== undefined && change.block !== (view.block ?? 0)) reset = { node: "", step: 0, expanded: [] };
     if (change.func !== undefined && change.func !== view.func) reset = { block: 0, node: "", step: 0, expanded: [] };
     this.#change("view", { view: { ...view, ...reset, ...change } });

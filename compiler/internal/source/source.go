@@ -36,7 +36,7 @@ func Read(raw []byte, isLog func(string) bool) Input {
 		return Input{Kind: Log, Text: text}
 	}
 	var in Input
-	in.Text, in.Columns = unwrap(text)
+	in.Text, in.Columns = unwrap(colour.ReplaceAllLiteralString(text, ""))
 	in.Kind = kindOf(in.Text)
 	return in
 }

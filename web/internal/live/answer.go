@@ -40,7 +40,7 @@ func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
 		return
 	}
 	m.Toolchains, m.Memo = s.compiler.Toolchains(), &s.memo
-	if old := s.outdated; old != nil && (compiles == nil || !old.serves(compiles[0].request)) {
+	if old := s.outdated; old != nil && (compiles == nil || !old.isOf(compiles[0].request)) {
 		s.outdated = nil
 	} else if old != nil && u.State.Compare.Against == state.LastChange && old.wait(ctx) && old.capture != m.Latest {
 		m.Base, m.BaseRefusal, m.Rebuilt, u.State.Compare.Base = old.capture, "", true, new(u.State.Input)
@@ -53,7 +53,7 @@ func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
 	m.LastGood = s.lastGood
 
 	sc := scene.New(u.State, m)
-	r := reply{Seq: u.Seq, Result: &result{Parsed: scene.Parsed(m.Latest), Stored: m.Stored, Settings: sc.Settings()}}
+	r := reply{Seq: u.Seq, Result: &result{Parsed: scene.Parsed(m.Latest), Stored: m.Stored, Settings: sc.Settings(), View: sc.State.View, Lit: sc.Lit()}}
 	if m.Latest != nil {
 		r.Result.Failure = m.Latest.Failure
 	}

@@ -27,7 +27,7 @@ type compile struct {
 
 // compilesFor returns a compile for each of the state's inputs, or none if
 // the page's link holds them, and cancels all others.
-func (s *Session) compilesFor(ctx context.Context, st state.State) []*compile {
+func (s *Session) compilesFor(ctx context.Context, st state.State, detailed bool) []*compile {
 	var wanted []*compile
 	reusable := s.compiles
 	if s.rebuilt.Swap(false) && len(s.compiles) > 0 {
@@ -37,8 +37,9 @@ func (s *Session) compilesFor(ctx context.Context, st state.State) []*compile {
 	if s.Link != nil && s.Link.Serves(st) {
 		inputs = nil
 	}
-	for _, input := range inputs {
+	for i, input := range inputs {
 		request, err := st.Request(input)
+		request.Detailed = detailed && i == 0
 		known := slices.Concat(wanted, reusable)
 		if i := slices.IndexFunc(known, func(c *compile) bool { return c.serves(request) }); i >= 0 && err == nil {
 			wanted = append(wanted, known[i])
@@ -93,6 +94,10 @@ func (c *compile) serves(r compiler.Request) bool {
 		}
 	default:
 	}
+	return (c.request.Detailed || !r.Detailed) && c.isOf(r)
+}
+
+func (c *compile) isOf(r compiler.Request) bool {
 	return c.request.LLVM == r.LLVM && slices.Equal(c.request.Flags, r.Flags) && bytes.Equal(c.request.Source, r.Source)
 }
 

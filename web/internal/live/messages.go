@@ -7,6 +7,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/web/internal/download"
+	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
@@ -66,6 +67,8 @@ type result struct {
 	Parsed   bool             `json:"parsed"`
 	Stored   bool             `json:"stored"` // the page still shows its link
 	Settings state.Settings   `json:"settings"`
+	View     state.View       `json:"view"` // with the selection resolved
+	Lit      scene.Lit        `json:"lit"`
 	Failure  *capture.Failure `json:"failure,omitempty"`
 	Download *download.File   `json:"download,omitempty"`
 	Problem  string           `json:"problem,omitempty"` // why there is no download

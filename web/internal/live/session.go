@@ -97,7 +97,7 @@ func (s *Session) Run(ctx context.Context) {
 		if u.Forget {
 			s.lastGood = nil
 		}
-		compiles := s.compilesFor(ctx, u.State)
+		compiles := s.compilesFor(ctx, u.State, u.Share || u.State.View.NeedsDetail()) // a link must hold all that its reader may ask for
 		answering, stop := context.WithCancel(ctx)
 		answered := make(chan struct{})
 		abandon = func() { stop(); <-answered }

@@ -8,6 +8,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
+	"github.com/isel-explorer/isel-explorer/compiler/lineage"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
@@ -22,11 +23,14 @@ type Diff struct {
 	Text     *compare.TextDiff
 }
 
-// A Memo keeps the last Report and RUN lines, which a change of view alone does not outdate.
+// A Memo keeps what is slow to work out, and what a change of view alone does not outdate.
 type Memo struct {
 	a, b    *capture.Capture
 	options compare.Options
 	report  *compare.Report
+
+	function *capture.Function
+	lineage  *lineage.Graph
 
 	source string
 	runs   []compiler.RunLine
@@ -222,7 +226,7 @@ func (s *Scene) Layout() state.Layout {
 
 // CanShowDiff reports whether the stage has a difference to lay out.
 func (s *Scene) CanShowDiff() bool {
-	return s.Diff.Differs() && !s.Tracing() && s.AsGraph() == s.Now.IsDAG()
+	return s.Diff.Differs() && s.Replay == nil && s.AsGraph() == s.Now.IsDAG()
 }
 
 // NewLines returns the numbers of the lines in view that the base does not have.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lineage"
 )
 
 // NodeFacts is what the inspector knows about a node.
@@ -14,7 +15,7 @@ type NodeFacts struct {
 	Index  capture.Index
 	Users  []*capture.Node
 	Phases []PhaseFact
-	Step   *Step // the visit of the selector that chose it, or made it
+	Step   *lineage.Step // the visit of the selector that chose it, or made it
 }
 
 // A PhaseFact says what a node was from some phase on.
@@ -51,9 +52,11 @@ func (s *Scene) Node() *NodeFacts {
 			}
 		}
 	}
-	for _, step := range s.Steps() {
-		if step.Outcome != capture.Kept && (step.Node.ID == facts.ID || facts.Step == nil && slices.Contains(step.Results, facts.ID)) {
-			facts.Step = &step
+	if trace := s.Now.Function.Stage(capture.Trace); trace != nil {
+		for _, step := range lineage.Steps(s.Now.Function, trace, s.Now.Block) {
+			if chosen := step.Selection; chosen.Outcome != capture.Kept && (chosen.Node.ID == facts.ID || facts.Step == nil && slices.Contains(chosen.Results, facts.ID)) {
+				facts.Step = &step
+			}
 		}
 	}
 	return facts
@@ -75,7 +78,7 @@ func (s *Scene) Formerly() string {
 // Lines returns the text in view.
 func (s *Scene) Lines() []string {
 	text := s.Now.Text()
-	if s.Tracing() {
+	if s.Replay != nil && s.Now.DAG != nil {
 		text = s.DAG().String()
 	}
 	return strings.Split(strings.TrimRight(text, "\n"), "\n")
@@ -96,7 +99,7 @@ type RegisterFacts struct {
 // Register describes the selected register, or returns nil if the text in view has none such.
 func (s *Scene) Register() *RegisterFacts {
 	name := s.State.View.Node
-	if name == "" || s.Now.Stage == nil || s.Now.IsDAG() {
+	if name == "" || s.State.View.Node[0] == '#' || s.Selected != nil || s.Now.Stage == nil || s.Now.IsDAG() {
 		return nil
 	}
 	ends := `[^\w]`

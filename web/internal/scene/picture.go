@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/compare"
 	"github.com/isel-explorer/isel-explorer/viz"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
@@ -19,7 +20,7 @@ func (s *Scene) AsGraph() bool {
 	if s.Now.IsDAG() {
 		return s.Now.DAG != nil && !s.State.View.DAGAsText
 	}
-	return s.CanGraph() && s.State.View.CodeAsGraph
+	return s.CanGraph() && s.State.View.CodeAsGraph && s.Replay == nil
 }
 
 // Graphs returns the pictures of the stage: one, or the base's and then this side's.
@@ -63,35 +64,13 @@ func (s *Scene) graph() *viz.Graph {
 		return viz.CFG(s.Now.Text())
 	}
 	g := viz.DAG(s.DAG())
-	if number := s.StepNumber(); number > 0 {
-		step := s.Now.DAG.Trace[number-1]
-		newest := s.newestNodeBefore(number)
-		for _, n := range step.Changed {
-			if n.ID > newest {
-				g.Mark(NodeName(n.ID), viz.Added)
-			}
-		}
-		if step.Outcome == capture.Morphed {
-			g.Mark(NodeName(step.Node.ID), viz.Changed)
-		}
+	if r := s.Replay; r.Step() != nil {
+		g, _, _ = viz.Diff(r.Before, r.After, compare.Phases(r.Before, r.After))
 	}
 	if id, ok := s.Now.FailedNode(); ok {
 		g.Mark(NodeName(id), viz.Failed)
 	}
 	return g
-}
-
-// newestNodeBefore returns the highest id in use before a step of the trace.
-func (s *Scene) newestNodeBefore(number int) (newest int) {
-	for _, n := range s.Now.DAG.Nodes {
-		newest = max(newest, n.ID)
-	}
-	for _, step := range s.Now.DAG.Trace[:number-1] {
-		for _, n := range step.Changed {
-			newest = max(newest, n.ID)
-		}
-	}
-	return newest
 }
 
 // Draw fills Pictures, or PictureProblem.

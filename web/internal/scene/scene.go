@@ -31,10 +31,12 @@ type Material struct {
 // A Scene is a state resolved against its Captures.
 type Scene struct {
 	Material
-	State state.State
-	Stale bool // Now is of an earlier input
-	Now   Side
-	Diff  *Diff // nil if there is no base
+	State    state.State
+	Stale    bool // Now is of an earlier input
+	Now      Side
+	Diff     *Diff     // nil if there is no base
+	Replay   *Replay   // nil unless steps are in view
+	Selected *Selected // nil unless a value is followed
 
 	Pictures       []string // SVG, once drawn
 	PictureProblem string
@@ -47,7 +49,12 @@ func New(s state.State, m Material) *Scene {
 	if !Parsed(shown) && m.LastGood != nil {
 		shown, scene.Stale = m.LastGood, true
 	}
-	scene.Now = locate(shown, s.View)
+	if shown != nil && shown.Detailed {
+		scene.State.View = withFunctionOfLine(shown, s.View)
+	}
+	scene.Now = locate(shown, scene.State.View)
+	scene.Replay = scene.replay()
+	scene.Selected = scene.follow()
 	scene.Diff = scene.diff()
 	return scene
 }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"fmt"
+	"regexp"
 	"slices"
 	"unicode/utf8"
 
@@ -68,8 +69,11 @@ type View struct {
 	Func  string `json:"func,omitempty"`
 	Block int    `json:"block,omitempty"` // index into the function's DAG blocks
 	Stage string `json:"stage,omitempty"`
-	Node  string `json:"node,omitempty"` // "t7", or a register such as "%12"
-	Step  int    `json:"step,omitempty"` // of the trace, from 1
+	// Node is the selection: a node "t7", an IR instruction "i3", a machine instruction "m5",
+	// a line of the source "L6", a line of the text in view "#12", or a register such as "%12".
+	Node     string `json:"node,omitempty"`
+	Step     int    `json:"step,omitempty"`     // of the trace or the stage's rewrites, from 1
+	Stepping bool   `json:"stepping,omitempty"` // show the stage's rewrites one by one
 
 	DAGAsText   bool     `json:"dagAsText,omitempty"`
 	CodeAsGraph bool     `json:"codeAsGraph,omitempty"`
@@ -116,3 +120,8 @@ func (s Settings) Flags() ([]string, error) {
 	}
 	return layered.Flags(), nil
 }
+
+var followed = regexp.MustCompile(`^[timL#]\d+$`)
+
+// NeedsDetail reports whether the view shows rewrites or lineage, which cost more to capture.
+func (v View) NeedsDetail() bool { return v.Stepping || followed.MatchString(v.Node) }

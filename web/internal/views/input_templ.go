@@ -137,7 +137,7 @@ func runs(s *scene.Scene) templ.Component {
 				}
 			}
 		} else if s.IsLog() {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<small id=\"is-log\">A log: the settings do not apply</small>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<small id=\"is-log\" title=\"No LLVM runs on a log, so it has no settings\">Read as a log</small>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -585,7 +585,7 @@ func PanelView(s *scene.Scene) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if s.Tracing() {
+		if s.Replay != nil {
 			templ_7745c5c3_Err = stepList(s).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

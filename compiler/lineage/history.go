@@ -1,0 +1,160 @@
+package lineage
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+)
+
+// An Event is one entry of a value's history.
+type Event struct {
+	What     What
+	Value    capture.Value // the one to look at
+	Stage    string
+	Step     int      // from 1; 0 for the stage as a whole
+	Line     int      // of the source, for Written
+	Opcodes  []string // what there was afterwards; for Emitted, the lines of assembly
+	Inferred bool
+}
+
+// What is a kind of Event.
+type What string
+
+// The kinds of Event.
+const (
+	Written  What = "written" // in the source
+	Unknown  What = "unknown" // appeared, from nothing that is known
+	Made     What = "made"    // from the value before it in the history
+	Changed  What = "changed" // in place
+	Replaced What = "replaced"
+	Removed  What = "removed"
+	Emitted  What = "emitted"
+)
+
+// History tells in order where a value came from, what happened to it, and how it
+// ended. Of several origins it follows one that leads to the source, and what
+// became of the value is summed up by stage.
+func (g *Graph) History(v capture.Value) (events []Event) {
+	path := g.ancestry(v)
+	for i, d := range path {
+		l := g.life(d.Value)
+		made := Event{What: Made, Value: d.Value, Stage: d.Stage, Step: d.Step, Line: d.Line, Opcodes: []string{l.opcode}, Inferred: d.Inferred}
+		if d.Line > 0 {
+			made.What = Written
+		} else if len(d.From) == 0 {
+			made.What, made.Stage = Unknown, g.firstStage(d.Value)
+		}
+		events = append(events, made)
+		for _, change := range l.changes {
+			if i == len(path)-1 || g.before(change, path[i+1]) {
+				events = append(events, change)
+			}
+		}
+	}
+	became := g.reach([]capture.Value{v}, g.forward)
+	later, last := g.descendants(v, became)
+	events = append(events, later...)
+	slices.SortStableFunc(events, func(a, b Event) int { return cmp.Or(g.order[a.Stage]-g.order[b.Stage], a.Step-b.Step) })
+	if emitted := g.emitted(became); emitted.Opcodes != nil {
+		return append(events, emitted)
+	}
+	if end := g.life(last).end; end != nil {
+		return append(events, *end)
+	}
+	return events
+}
+
+func (g *Graph) before(e Event, d *capture.Descent) bool {
+	return cmp.Or(g.order[e.Stage]-g.order[d.Stage], e.Step-d.Step) < 0
+}
+
+// ancestry returns a way from the source to v, or else the way through first parents as far as it goes.
+func (g *Graph) ancestry(v capture.Value) []*capture.Descent {
+	seen := map[capture.Value]bool{}
+	var search func(v capture.Value) (path []*capture.Descent, written bool)
+	search = func(v capture.Value) (path []*capture.Descent, written bool) {
+		seen[v] = true
+		for _, d := range g.parents[v] {
+			if d.Line > 0 {
+				return []*capture.Descent{d}, true
+			}
+			for _, from := range d.From {
+				if seen[from] {
+					continue
+				}
+				if way, written := search(from); written {
+					return append(way, d), true
+				} else if path == nil {
+					path = append(way, d)
+				}
+			}
+		}
+		if path == nil {
+			path = []*capture.Descent{{Value: v}}
+		}
+		return path, false
+	}
+	path, _ := search(v)
+	return path
+}
+
+// Looking up more opcodes than this for one entry would be slow, and too much to read.
+const namedPerStage = 6
+
+// descendants returns an event for each stage that made something of v, and the last thing made.
+func (g *Graph) descendants(v capture.Value, became map[capture.Value]bool) (events []Event, last capture.Value) {
+	last = v
+	counted := map[capture.Value]bool{v: true}
+	byStage := map[string]int{}
+	for _, d := range g.f.Lineage {
+		if counted[d.Value] || !slices.ContainsFunc(d.From, func(from capture.Value) bool { _, ok := became[from]; return ok }) {
+			continue
+		}
+		counted[d.Value], last = true, d.Value
+		at, ok := byStage[d.Stage]
+		if !ok {
+			at, byStage[d.Stage] = len(events), len(events)
+			events = append(events, Event{What: Made, Value: d.Value, Stage: d.Stage, Step: d.Step, Inferred: true})
+		}
+		e := &events[at]
+		e.Inferred = e.Inferred && d.Inferred
+		if len(e.Opcodes) == namedPerStage {
+			e.Opcodes = append(e.Opcodes, "…")
+		} else if len(e.Opcodes) < namedPerStage {
+			e.Opcodes = append(e.Opcodes, g.life(d.Value).opcode)
+		}
+	}
+	// With no branching, what happens in place to the one descendant is still this value's story.
+	for _, e := range slices.Clone(events) {
+		if len(e.Opcodes) == 1 {
+			events = append(events, g.life(e.Value).changes...)
+		}
+	}
+	return events, last
+}
+
+func (g *Graph) emitted(values map[capture.Value]bool) Event {
+	e := Event{What: Emitted, Stage: capture.Asm, Inferred: true}
+	if stage := g.f.Stage(capture.Asm); stage != nil {
+		for _, line := range g.f.Lines(stage) {
+			v := ValueOn(stage.Kind, line.ID)
+			if inferred, ok := values[v]; ok {
+				e.Value, e.Opcodes, e.Inferred = cmp.Or(e.Value, v), append(e.Opcodes, line.Text), e.Inferred && inferred
+			}
+		}
+	}
+	return e
+}
+
+func (g *Graph) firstStage(v capture.Value) string {
+	for _, stage := range g.f.Stages {
+		if stage.Kind == v.Kind && slices.Contains(stage.IDs, v.ID) {
+			return stage.Name
+		}
+		if dag := stage.DAG(v.Block); v.Kind == capture.KindDAG && dag != nil && dag.Index()[v.ID] != nil {
+			return stage.Name
+		}
+	}
+	return ""
+}

@@ -1,0 +1,79 @@
+package lineage
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+)
+
+// A Step is a selection or a rewrite, as one line of a list. One of the two is set.
+type Step struct {
+	Selection *capture.Selection
+	Rewrite   *capture.Rewrite
+
+	Number  int    // from 1
+	Visited string // "t7" for a node, else empty
+	Opcode  string // of what was visited; empty for work between visits
+	Became  string // the opcodes that now give its values
+	How     string // "pattern", "C++", "target, custom", "widen scalar s16 to s32"
+}
+
+// Steps lists what happened inside a stage of a function; for a DAG stage, to one block.
+func Steps(f *capture.Function, stage *capture.Stage, block int) (steps []Step) {
+	dag := stage.DAG(block)
+	if dag == nil {
+		for i := range stage.Rewrites {
+			r := &stage.Rewrites[i]
+			steps = append(steps, Step{Rewrite: r, Number: i + 1, Opcode: r.Opcode, Became: madeInstructions(r), How: howOf(r)})
+		}
+		return steps
+	}
+	index := dag.Index()
+	if before := f.DAGBefore(stage, block); len(dag.Rewrites) > 0 && before != nil {
+		index = before.Index()
+	}
+	became := func(edit capture.Edit, results []int) string {
+		index.Apply(edit)
+		var opcodes []string
+		for _, id := range results {
+			if n := index[id]; n != nil && !slices.Contains(opcodes, n.Opcode) {
+				opcodes = append(opcodes, n.Opcode)
+			}
+		}
+		return strings.Join(opcodes, ", ")
+	}
+	for i := range dag.Rewrites {
+		r := &dag.Rewrites[i]
+		step := Step{Rewrite: r, Number: i + 1, Opcode: r.Opcode, Became: became(r.Edit, r.Results), How: howOf(r)}
+		if r.Visited >= 0 {
+			step.Visited = "t" + strconv.Itoa(r.Visited)
+		}
+		steps = append(steps, step)
+	}
+	for i := range dag.Trace {
+		s := &dag.Trace[i]
+		steps = append(steps, Step{
+			Selection: s, Number: i + 1, Visited: "t" + strconv.Itoa(s.Node.ID), Opcode: s.Node.Opcode,
+			Became: became(s.Edit, s.Results), How: strings.Replace(string(s.By), "c++", "C++", 1),
+		})
+	}
+	return steps
+}
+
+func howOf(r *capture.Rewrite) string {
+	return strings.Trim(string(r.By)+", "+r.Action, ", ")
+}
+
+func madeInstructions(r *capture.Rewrite) string {
+	var opcodes []string
+	for _, splice := range r.Lines {
+		for _, line := range splice.Insert {
+			if line.ID != 0 && !slices.Contains(opcodes, opcodeOf(line.Text)) {
+				opcodes = append(opcodes, opcodeOf(line.Text))
+			}
+		}
+	}
+	return strings.Join(opcodes, ", ")
+}

@@ -1,0 +1,199 @@
+package scene
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lineage"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
+)
+
+// A Selected is the value that the user follows.
+type Selected struct {
+	Values []capture.Value // several for a line of the source with several instructions
+	Kin    lineage.Kin
+	graph  *lineage.Graph
+}
+
+var valueKinds = map[byte]capture.Kind{'t': capture.KindDAG, 'i': capture.KindIR, 'm': capture.KindMIR}
+
+// ValueName spells a value as View.Node does.
+func ValueName(v capture.Value) string {
+	return map[capture.Kind]string{capture.KindDAG: "t", capture.KindIR: "i", capture.KindMIR: "m"}[v.Kind] + strconv.Itoa(v.ID)
+}
+
+// numbered splits a name such as "t7". The number is -1 if there is none.
+func numbered(name string) (letter byte, number int) {
+	if len(name) > 1 {
+		if number, err := strconv.Atoi(name[1:]); err == nil {
+			return name[0], number
+		}
+	}
+	return 0, -1
+}
+
+// withFunctionOfLine moves the view to the function that holds the selected line of the source.
+func withFunctionOfLine(c *capture.Capture, view state.View) state.View {
+	letter, line := numbered(view.Node)
+	if letter != 'L' || c == nil {
+		return view
+	}
+	for _, f := range c.Functions {
+		if lineage.OnLine(f, line) != nil {
+			if f.Name != view.Func {
+				view.Func, view.Block, view.Step = f.Name, 0, 0
+			}
+			return view
+		}
+	}
+	view.Node = ""
+	return view
+}
+
+// follow resolves the selection. A line of the text in view becomes the instruction on it, which holds across stages.
+func (s *Scene) follow() *Selected {
+	view, f := &s.State.View, s.Now.Function
+	if s.Now.Stage == nil || !s.Now.Capture.Detailed {
+		return nil
+	}
+	var values []capture.Value
+	switch letter, number := numbered(view.Node); letter {
+	case 'L':
+		values = lineage.OnLine(f, number)
+	case '#':
+		view.Node = ""
+		if lines := s.lines(); number >= 1 && number <= len(lines) && lines[number-1].ID != 0 {
+			values = []capture.Value{lineage.ValueOn(s.Now.Stage.Kind, lines[number-1].ID)}
+			view.Node = ValueName(values[0])
+		}
+	case 't':
+		values = []capture.Value{{Kind: capture.KindDAG, Block: view.Block, ID: number}}
+	case 'i', 'm':
+		values = []capture.Value{{Kind: valueKinds[letter], ID: number}}
+	}
+	if values == nil {
+		return nil
+	}
+	memo := cmp.Or(s.Memo, &Memo{})
+	if memo.function != f {
+		memo.function, memo.lineage = f, lineage.New(f)
+	}
+	selected := &Selected{Values: values, Kin: memo.lineage.Kin(values...), graph: memo.lineage}
+	s.showBlockOf(selected)
+	return selected
+}
+
+// showBlockOf moves to a block that has some of the selection's kin, if the one in view has none.
+func (s *Scene) showBlockOf(selected *Selected) {
+	block := -1
+	for v := range selected.Kin.Inferred {
+		if v.Kind == capture.KindDAG && (block < 0 || v.Block == s.State.View.Block || v.Block < block && block != s.State.View.Block) {
+			block = v.Block
+		}
+	}
+	if block >= 0 && block != s.State.View.Block {
+		s.State.View.Block = block
+		s.Now = locate(s.Now.Capture, s.State.View)
+		s.Replay = s.replay()
+	}
+}
+
+func (s *Scene) lines() []capture.Line {
+	if s.Replay != nil && s.Replay.Lines != nil {
+		return s.Replay.Lines
+	}
+	return s.Now.Function.Lines(s.Now.Stage)
+}
+
+// Lit lists what the browser should light, each with whether the link to it is inferred.
+type Lit struct {
+	Nodes  map[string]bool `json:"nodes"`
+	Lines  map[int]bool    `json:"lines"`  // of the text in view
+	Own    []int           `json:"own"`    // those of them that are the selection itself
+	Source []int           `json:"source"` // lines of the editor
+}
+
+// Lit returns the selection's kin in the stage in view.
+func (s *Scene) Lit() Lit {
+	lit := Lit{Nodes: map[string]bool{}, Lines: map[int]bool{}, Own: []int{}, Source: []int{}}
+	if s.Selected == nil {
+		return lit
+	}
+	kin := s.Selected.Kin
+	if !s.Stale {
+		lit.Source = append(lit.Source, kin.Lines...)
+	}
+	if dag := s.DAG(); dag != nil {
+		for _, n := range dag.Nodes {
+			if v := (capture.Value{Kind: capture.KindDAG, Block: s.Now.Block, ID: n.ID}); kin.Has(v) && !n.IsLeaf() {
+				lit.Nodes[NodeName(n.ID)] = kin.Inferred[v]
+			}
+		}
+	} else if !s.Now.IsDAG() {
+		for i, line := range s.lines() {
+			if v := lineage.ValueOn(s.Now.Stage.Kind, line.ID); kin.Has(v) {
+				if lit.Lines[i+1] = kin.Inferred[v]; v == s.Selected.Values[0] {
+					lit.Own = append(lit.Own, i+1)
+				}
+			}
+		}
+	}
+	return lit
+}
+
+// An Entry is an event of the selection's history, in words.
+type Entry struct {
+	lineage.Event
+	Text string
+}
+
+// History tells the story of the selection.
+func (s *Scene) History() (entries []Entry) {
+	if s.Selected == nil {
+		return nil
+	}
+	for _, e := range s.Selected.graph.History(s.Selected.Values[0]) {
+		entries = append(entries, Entry{e, s.tell(e)})
+	}
+	return entries
+}
+
+func (s *Scene) tell(e lineage.Event) string {
+	where := "by " + e.Stage
+	stage := s.Now.Function.Stage(e.Stage)
+	var step *lineage.Step
+	if stage != nil {
+		if stage.Kind == capture.KindDAG || stage.Kind == capture.KindTrace {
+			where = "in " + e.Stage
+		}
+		if steps := lineage.Steps(s.Now.Function, stage, e.Value.Block); e.Step >= 1 && e.Step <= len(steps) {
+			step, where = &steps[e.Step-1], fmt.Sprintf("%s, step %d", where, e.Step)
+		}
+	}
+	switch {
+	case e.What == lineage.Written:
+		return fmt.Sprintf("Written on line %d", e.Line)
+	case e.What == lineage.Unknown:
+		return "Origin unknown; first seen in " + cmp.Or(e.Stage, "no stage")
+	case e.What == lineage.Emitted:
+		return "Emitted as"
+	case e.What == lineage.Removed:
+		return "Removed " + where
+	case e.What == lineage.Replaced:
+		return "Replaced with a value that was there already, " + where
+	case step != nil && step.Selection != nil:
+		return "Selected by " + map[bool]string{true: "a pattern", false: "hand-written C++"}[step.Selection.By == capture.Pattern] + strings.TrimPrefix(where, "in trace")
+	case step != nil && step.Rewrite.By == capture.TargetCode && step.Rewrite.Action != "":
+		return "Lowered by the target " + where
+	case step != nil && step.How != "":
+		return fmt.Sprintf("Rewritten %s (%s)", where, step.How)
+	case e.What == lineage.Changed:
+		return "Changed " + where
+	case e.Stage == capture.Initial:
+		return "Built into the DAG"
+	}
+	return "Made " + where
+}
