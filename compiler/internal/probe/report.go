@@ -23,6 +23,13 @@ const (
 	tagAssembly = 'a'
 	tagRemoved  = 'r'
 
+	tagInstruction      = 'i'
+	tagInstructionLines = 'I'
+	tagBuilt            = 'H'
+	tagReplacement      = 'J'
+	tagLeafUsers        = 'l'
+	tagRewrite          = 'E'
+
 	tagBlock   = 'B'
 	tagPhase   = 'p'
 	tagNode    = 'n'

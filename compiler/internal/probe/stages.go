@@ -42,6 +42,7 @@ type pass struct {
 type function struct {
 	*capture.Function
 	text   string                   // the latest
+	irIDs  []int                    // of the lines of the latest IR
 	stages map[*pass]*capture.Stage // a loop pass runs many times, and is one stage
 	phases []*capture.Stage         // of the pass that is running
 }
@@ -104,6 +105,10 @@ func (d *decoder) event(tag byte) {
 	case tagAssembly:
 		f, begin, end := d.functions[d.number()], d.number(), d.number()
 		f.Stages = append(f.Stages, &capture.Stage{Name: capture.Asm, Title: "Assembly", Kind: capture.KindAsm, Text: d.out.stdout[begin:end]})
+	case tagInstruction:
+		d.readInstruction()
+	case tagInstructionLines:
+		d.readInstructionLines()
 	case tagRemoved:
 		d.removed(d.functions[d.number()])
 	default:
@@ -136,7 +141,7 @@ func (d *decoder) readText() {
 		f.text = withoutAddresses(strings.TrimLeft(text, "\n"))
 	}
 	if d.pass == nil {
-		f.Stages = append(f.Stages, &capture.Stage{Name: capture.Input, Title: "Input", Kind: kind, Text: f.text})
+		f.Stages = append(f.Stages, &capture.Stage{Name: capture.Input, Title: "Input", Kind: kind, Text: f.text, IDs: f.idsOf(kind)})
 		return
 	}
 	f.Removed = nil
@@ -152,7 +157,7 @@ func (d *decoder) readText() {
 	}
 	// Loop passes take turns, so one that has changed anything must end up current.
 	if changed || !stage.Unchanged {
-		stage.Unchanged, stage.Text = false, f.text
+		stage.Unchanged, stage.Text, stage.IDs = false, f.text, f.idsOf(kind)
 	}
 }
 

@@ -4,6 +4,7 @@
 #include "Options.h"
 #include "Pipelines.h"
 #include "Report.h"
+#include "SourceLines.h"
 #include "Stages.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -100,7 +101,9 @@ void compile() {
     if (MIR)
       M = MIR->parseIRModule(Layout);
   } else {
+    watchParser(isDetailed());
     M = parseIRFile("-", Error, Context, ParserCallbacks(Layout));
+    watchParser(false);
   }
   if (!M) {
     if (!Error.getMessage().empty())

@@ -26,6 +26,13 @@ enum class Tag : char {
   Text = 't',
   Assembly = 'a',
   Removed = 'r',
+  // Details of IR and of SelectionDAGs.
+  Instruction = 'i',
+  InstructionLines = 'I',
+  Built = 'H',
+  Replacement = 'J',
+  LeafUsers = 'l',
+  Rewrite = 'E',
   // SelectionDAGs.
   Block = 'B',
   Phase = 'p',

@@ -1,4 +1,5 @@
 #include "Stages.h"
+#include "Instructions.h"
 #include "Report.h"
 #include "llvm/CodeGen/MachineConstantPool.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
@@ -165,6 +166,8 @@ void reportFunction(Function &F) {
 
   // Passes change functions and say that they did not, so only text can tell.
   bool Changed = Text != R.Text;
+  if (!MF && isDetailed())
+    reportInstructions(F, R.Number, Changed);
   if (Changed) {
     R.Text = Text;
     if (!MF)
