@@ -14,10 +14,10 @@ func startsAssembly(line string) bool {
 // directives before its label to the figures that follow its end.
 func (r *reader) cutAssembly(asm string) {
 	var (
-		f            *function
-		begin, end   int
-		ended        bool
-		at, preamble int // where the line, and the directives that lead up to it, start
+		f               *function
+		begin, end      int
+		ended, inConfig bool
+		at, preamble    int // where the line, and the directives that lead up to it, start
 	)
 	flush := func() {
 		if f != nil {
@@ -48,7 +48,9 @@ func (r *reader) cutAssembly(asm string) {
 		case !strings.Contains(line, ".AMDGPU.csdata") && line != "":
 			flush()
 		}
-		if at = next; !leadsToFunction(line) {
+		// AMDGPU writes a function's register settings ahead of it.
+		inConfig = strings.Contains(line, ".AMDGPU.config") || inConfig && strings.HasPrefix(line, ".long")
+		if at = next; !inConfig && !leadsToFunction(line) {
 			preamble = at
 		}
 	}
