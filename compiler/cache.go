@@ -126,10 +126,16 @@ func captureSize(c *capture.Capture) int {
 		size += perRecord + len(d.Message)
 	}
 	for _, f := range c.Functions {
+		for _, descent := range f.Lineage {
+			size += int(unsafe.Sizeof(descent)) + int(unsafe.Sizeof(descent.Value))*len(descent.From)
+		}
 		for _, stage := range f.Stages {
-			size += perRecord + len(stage.Text)
+			size += perRecord + len(stage.Text) + 8*len(stage.IDs)
 			for _, dag := range stage.DAGs {
 				size += perNode * len(dag.Nodes)
+				for _, step := range dag.Rewrites {
+					size += perRecord*(1+len(step.Changed)) + 8*len(step.Removed)
+				}
 				for _, step := range dag.Trace {
 					size += perRecord*(1+len(step.Changed)) + perCheck*len(step.Checks)
 				}

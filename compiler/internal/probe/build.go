@@ -26,7 +26,7 @@ var (
 	linkFlags  = []string{"-no-pie", "-Wl,--gc-sections", "-Wl,--as-needed", "-pthread"}
 	components = []string{"all-targets", "irreader", "mirparser", "passes"}
 	// The rest of the probe runs once per compile, and builds sooner unoptimized.
-	hotSources = []string{"Nodes.cpp", "Report.cpp", "Selection.cpp", "Stages.cpp"}
+	hotSources = []string{"Changes.cpp", "Nodes.cpp", "Report.cpp", "Selection.cpp", "Stages.cpp"}
 )
 
 // maxCompilers bounds the build's memory: each takes up to 1 GB.
@@ -217,7 +217,8 @@ func wrappedSymbols(paths ...string) ([]string, error) {
 		}
 		for _, symbol := range symbols {
 			name, isWrapper := strings.CutPrefix(symbol.Name, "__wrap_")
-			if isWrapper && symbol.Section != elf.SHN_UNDEF && elf.ST_BIND(symbol.Info) == elf.STB_GLOBAL {
+			// The wrapper of a hidden symbol is local once linked, as are parts such as "name.cold".
+			if isWrapper && symbol.Section != elf.SHN_UNDEF && !strings.Contains(name, ".") {
 				wrapped = append(wrapped, name)
 			}
 		}

@@ -16,6 +16,8 @@ type block struct {
 	root  int
 	trace *capture.DAG
 	step  *step // the selection under way
+
+	history *history // nil unless the compile is detailed
 }
 
 // A step gathers the events of one Selection.
@@ -58,11 +60,16 @@ func (d *decoder) dagEvent(tag byte) {
 			b.step.Checks = append(b.step.Checks, check)
 		}
 	case tagMerge:
-		if gone, equal := d.number(), d.number(); b.selecting() {
+		gone, equal := d.number(), d.number()
+		b.noteReplacement(replacement{from: gone, to: equal})
+		if b.selecting() {
 			b.step.merged[gone] = equal
 		}
 	case tagEdit:
 		b.endStep(d.number(), list(&d.report, d.number), d.fatal != nil)
+		d.endSelection()
+	case tagBuilt, tagReplacement, tagLeafUsers, tagRewrite:
+		d.historyEvent(tag)
 	default:
 		panic(unknownTag(tag))
 	}
@@ -93,6 +100,7 @@ func splitFlags(details string) (flags []string, rest string) {
 }
 
 func (b *block) update(n capture.Node) {
+	b.noteChange(n)
 	if b.selecting() {
 		was, existed := b.nodes[n.ID]
 		if existed && reflect.DeepEqual(was, n) {
@@ -110,10 +118,8 @@ func (d *decoder) readDAG() {
 	b, f := d.block, d.function
 	dag := &capture.DAG{Block: b.index, Root: d.number()}
 	dag.Nodes = list(&d.report, func() capture.Node { return b.nodes[d.number()] })
-	if f.phases == nil {
-		f.phases = capture.Phases()
-	}
-	stage := f.phases[slices.IndexFunc(f.phases, func(s *capture.Stage) bool { return s.Name == d.phase })]
+	d.endPhase(dag)
+	stage := f.phase(d.phase)
 	stage.DAGs = append(stage.DAGs, dag)
 	b.root = dag.Root
 	if stage.Kind == capture.KindTrace {
@@ -121,12 +127,23 @@ func (d *decoder) readDAG() {
 	}
 }
 
+// phase returns the stage of a DAG phase, or nil if there is none of that name.
+func (f *function) phase(name string) *capture.Stage {
+	if f.phases == nil {
+		f.phases = capture.Phases()
+	}
+	if i := slices.IndexFunc(f.phases, func(s *capture.Stage) bool { return s.Name == name }); i >= 0 {
+		return f.phases[i]
+	}
+	return nil
+}
+
 func (b *block) endStep(root int, removed []int, interrupted bool) {
 	s, id := b.step, b.step.Node.ID
 	s.Removed = removed
 	for _, gone := range removed {
 		s.before[gone] = b.nodes[gone]
-		delete(b.nodes, gone)
+		b.remove(gone)
 	}
 	successors := b.successors(root)
 	if root != b.root {

@@ -63,6 +63,7 @@ func decodeCapture(out *outcome, limits Limits) (*capture.Capture, error) {
 		return nil, d.refusal
 	}
 	d.conclude(limits)
+	d.keepInterruptedPhase()
 	for _, f := range d.functions {
 		f.placePhases()
 	}

@@ -1,5 +1,6 @@
 #include "Nodes.h"
 #include "Report.h"
+#include "Rewrites.h"
 #include "Stages.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/ModuleSlotTracker.h"
@@ -73,6 +74,14 @@ static void printDetails(const SDNode &N, const SelectionDAG &DAG,
   }
 }
 
+static auto usersOf(const SDNode &N) {
+#if LLVM_VERSION_MAJOR >= 20
+  return N.users();
+#else
+  return N.uses();
+#endif
+}
+
 NodeTracker::NodeTracker(SelectionDAG &DAG) : DAGUpdateListener(DAG) {
   for (SDNode &N : DAG.allnodes())
     NodeInserted(&N);
@@ -84,21 +93,77 @@ void NodeTracker::NodeInserted(SDNode *N) {
     IDs.clear();
     Records.clear();
     Living.clear();
+    Touched.clear();
+    KeepsTouches = false;
   }
+  Current = this;
+  // The last node at this address is gone, perhaps in the step that ends here.
+  if (auto Known = IDs.find(N); Known != IDs.end())
+    Records[Known->second].Node = nullptr;
+  beforeInsertion();
   unsigned ID = Records.size();
   if (ID == 1) {
     Event(Tag::Phase) << "initial";
     flushReport();
   }
-  if (auto [Known, IsNew] = IDs.try_emplace(N, ID); !IsNew)
-    Records[std::exchange(Known->second, ID)].Node = nullptr;
+  IDs[N] = ID;
   Records.push_back({N});
   Living.push_back(ID);
+  touch(ID);
 }
 
 void NodeTracker::NodeDeleted(SDNode *N, SDNode *Equal) {
-  if (Equal)
+  if (Equal) {
     Event(Tag::Merge) << id(N) << id(Equal);
+    if (Root == id(N))
+      Root = id(Equal);
+    touch(Equal);
+  } else {
+    beforeDeletion();
+  }
+  touch(N);
+}
+
+void NodeTracker::NodeUpdated(SDNode *N) {
+  ++Rewirings;
+  touch(N);
+}
+
+void NodeTracker::touch(const SDNode *N) {
+  if (!KeepsTouches)
+    return;
+  // A handle uses nodes, and is none of the DAG's.
+  if (auto Known = IDs.find(N); Known != IDs.end())
+    touch(Known->second);
+}
+
+void NodeTracker::touch(unsigned ID) {
+  if (KeepsTouches && !std::exchange(Records[ID].IsTouched, true))
+    Touched.push_back(ID);
+}
+
+/// A change can kill old operands, alter new ones, and make users divergent.
+void NodeTracker::touchNeighbours(unsigned ID) {
+  const Record &R = Records[ID];
+  for (Operand Was : R.Operands)
+    touch(Was.ID);
+  if (!R.Node)
+    return;
+  for (SDValue Now : R.Node->op_values())
+    touch(Now.getNode());
+  if (R.IsDivergent != R.Node->isDivergent())
+    for (const SDNode *User : usersOf(*R.Node))
+      touch(User);
+}
+
+bool NodeTracker::isReported(const SDNode *N) const {
+  return Records[id(N)].IsReported;
+}
+
+unsigned NodeTracker::root() {
+  if (SDValue Now = DAG.getRoot())
+    Root = id(Now.getNode());
+  return Root;
 }
 
 bool NodeTracker::isCurrent(const Record &R) const {
@@ -118,6 +183,7 @@ void NodeTracker::reportNode(unsigned ID) {
   Record &R = Records[ID];
   const SDNode &N = *R.Node;
   R.IsReported = true;
+  R.IsDivergent = N.isDivergent();
   R.Fingerprint = fingerprint(N);
   R.Operands.clear();
   for (SDValue Value : N.op_values())
@@ -151,34 +217,92 @@ void NodeTracker::reportNode(unsigned ID) {
   }
 }
 
-/// Looks at every node, because many changes reach no listener. Returns the
-/// ids of those that were reported and are now gone.
-std::vector<unsigned> NodeTracker::reportChangedNodes() {
-  std::vector<unsigned> Removed;
-  erase_if(Living, [&](unsigned ID) {
+std::vector<unsigned> NodeTracker::reportChanges(bool LookAtAll) {
+  std::vector<unsigned> Changed, Removed;
+  auto Look = [&](unsigned ID) {
     Record &R = Records[ID];
     // The DAG keeps a deleted node's memory, and marks it for just this test.
     if (R.Node && R.Node->getOpcode() == ISD::DELETED_NODE)
       R.Node = nullptr;
-    if (!R.Node && R.IsReported)
-      Removed.push_back(ID);
-    else if (R.Node && !isCurrent(R))
-      reportNode(ID);
-    return !R.Node;
-  });
+    if (R.Node ? isCurrent(R) : !std::exchange(R.IsReported, false))
+      return false;
+    (R.Node ? Changed : Removed).push_back(ID);
+    return true;
+  };
+  if (LookAtAll)
+    erase_if(Living, [&](unsigned ID) {
+      Look(ID);
+      return !Records[ID].Node;
+    });
+  else
+    for (size_t At = 0; At < Touched.size(); ++At)
+      if (Look(Touched[At]))
+        touchNeighbours(Touched[At]);
+  for (unsigned ID : Touched)
+    Records[ID].IsTouched = false;
+  Touched.clear();
+
+  sort(Changed);
+  sort(Removed);
+  for (unsigned ID : Changed)
+    reportNode(ID);
   return Removed;
 }
 
+void NodeTracker::reportSources(unsigned Terminator) {
+  // Switches are lowered after their block, in DAGs of their own.
+  auto IsKnown = [&](unsigned ID) {
+    const Record &R = Records[ID];
+    if (R.BuiltFor.Kind == Source::Other)
+      return Terminator && R.Node->getOpcode() != ISD::TokenFactor;
+    return R.BuiltFor.Kind == Source::Argument || R.BuiltFor.InstructionID;
+  };
+  Event E(Tag::Built);
+  E << count_if(Living, IsKnown);
+  for (unsigned ID : make_filter_range(Living, IsKnown)) {
+    Source S = Records[ID].BuiltFor;
+    bool IsInferred = S.Kind == Source::Other;
+    E << ID << (IsInferred ? Terminator : S.InstructionID) << IsInferred;
+  }
+}
+
+void NodeTracker::reportReplacement(SDValue From, SDValue To) {
+  bool IsChain = From.getValueType() == MVT::Other;
+  if (IsChain && Root == id(From.getNode()))
+    Root = id(To.getNode());
+  touch(From.getNode());
+  reportLeafUsers(From.getNode());
+  Event(Tag::Replacement) << id(From.getNode()) << id(To.getNode()) << IsChain;
+}
+
+void NodeTracker::reportLeafUsers(const SDNode *N) {
+  if (!isDetailed() || !KeepsTouches || N->getNumOperands() > 0 ||
+      N->getOpcode() == ISD::EntryToken)
+    return;
+  SmallVector<unsigned> Users;
+  for (const SDNode *User : usersOf(*N))
+    if (IDs.count(User) && isReported(User))
+      Users.push_back(id(User));
+  Event E(Tag::LeafUsers);
+  E << id(N) << Users.size();
+  for (unsigned ID : Users)
+    E << ID;
+}
+
 void NodeTracker::reportDAG() {
-  reportChangedNodes();
+  reportChanges(/*LookAtAll=*/true);
+  // Up to this size, looking at every node after each selection costs little.
+  constexpr size_t Small = 256;
+  IsLarge = Living.size() > Small;
+  KeepsTouches = IsLarge || isDetailed();
   Event E(Tag::DAG);
-  E << id(DAG.getRoot().getNode()) << DAG.allnodes_size();
+  E << root() << DAG.allnodes_size();
   for (const SDNode &N : DAG.allnodes())
     E << id(&N);
 }
 
 void NodeTracker::reportEdit() {
-  std::vector<unsigned> Removed = reportChangedNodes();
+  std::vector<unsigned> Removed = reportChanges(/*LookAtAll=*/!IsLarge);
   Event E(Tag::Edit);
   E << id(DAG.getRoot().getNode()) << Removed.size();
   for (unsigned ID : Removed)

@@ -14,7 +14,41 @@ class NodeTracker : public llvm::SelectionDAG::DAGUpdateListener {
 public:
   explicit NodeTracker(llvm::SelectionDAG &DAG);
 
+  /// The tracker of the DAG that LLVM is working on.
+  static NodeTracker &current() { return *Current; }
+
+  /// What LLVM is building nodes for.
+  struct Source {
+    enum { Other, Argument, Instruction } Kind;
+    unsigned InstructionID;
+  };
+  static inline Source Building = {};
+
   unsigned id(const llvm::SDNode *N) const { return IDs.lookup(N); }
+  bool isReported(const llvm::SDNode *N) const;
+
+  /// The root's id, also while the type legalizer hides it.
+  unsigned root();
+
+  /// Has the next report look at a node that may have changed.
+  void touch(const llvm::SDNode *N);
+  bool isTouched() const { return !Touched.empty(); }
+
+  /// Counts the changes to users' operands.
+  unsigned rewirings() const { return Rewirings; }
+
+  /// Reports the nodes that have changed, and returns the ids of those that
+  /// were reported and are now gone. A few changes reach no hook, such as flags
+  /// that a node loses to its equal: only LookAtAll is sure to find them.
+  std::vector<unsigned> reportChanges(bool LookAtAll);
+
+  /// Reports what each node was built for. Terminator ends the IR block.
+  void reportSources(unsigned Terminator);
+
+  void reportReplacement(llvm::SDValue From, llvm::SDValue To);
+
+  /// Reports who uses N if it is a leaf, which has no origin of its own.
+  void reportLeafUsers(const llvm::SDNode *N);
 
   /// Reports the whole DAG, as the result of the current phase.
   void reportDAG();
@@ -33,21 +67,28 @@ private:
   /// A node, and enough of its last report to tell whether it has changed.
   struct Record {
     const llvm::SDNode *Node; // null once it is deleted
-    bool IsReported = false;
+    Source BuiltFor = Building;
+    bool IsReported = false, IsTouched = false, IsDivergent = false;
     uint64_t Fingerprint = 0;
     llvm::SmallVector<Operand, 4> Operands = {};
   };
 
   void NodeInserted(llvm::SDNode *N) override;
   void NodeDeleted(llvm::SDNode *N, llvm::SDNode *Equal) override;
+  void NodeUpdated(llvm::SDNode *N) override;
 
-  std::vector<unsigned> reportChangedNodes();
+  void touch(unsigned ID);
+  void touchNeighbours(unsigned ID);
   bool isCurrent(const Record &R) const;
   void reportNode(unsigned ID);
 
   llvm::DenseMap<const llvm::SDNode *, unsigned> IDs;
   std::vector<Record> Records; // by id
-  std::vector<unsigned> Living;
+  std::vector<unsigned> Living, Touched;
+  unsigned Root = 0, Rewirings = 0;
+  bool IsLarge = false, KeepsTouches = false;
+
+  static inline NodeTracker *Current;
 };
 
 } // namespace probe

@@ -1,7 +1,9 @@
 #include "Selection.h"
 #include "Hooks.h"
+#include "Instructions.h"
 #include "Nodes.h"
 #include "Report.h"
+#include "Rewrites.h"
 #include "llvm/CodeGen/FunctionLoweringInfo.h"
 #include "llvm/CodeGen/SelectionDAGISel.h"
 
@@ -37,6 +39,8 @@ void onSelect(SelectionDAGISel *S, SDNode *N) {
   if (!std::exchange(Active->HasTrace, true))
     Active->Nodes.reportDAG();
   Event(Tag::Select) << Active->Nodes.id(N);
+  Active->Nodes.reportLeafUsers(N);
+  Active->Nodes.touch(N);
   flushReport();
   Active->IsSelecting = true;
   Select::callOriginal(S, N);
@@ -103,6 +107,8 @@ void beginBlock(SelectionDAG &DAG) {
   Event(Tag::Block) << Block.getNumber() << (IR ? IR->getName() : "");
   enterPhase("initial");
   Active->Nodes.reportDAG();
+  if (isDetailed())
+    Active->Nodes.reportSources(IR ? instructionID(IR->back()) : 0);
 }
 
 StringRef phaseOf(CombineLevel Level) {
@@ -183,7 +189,8 @@ PROBE_WRAP(
   if (Level == BeforeLegalizeTypes)
     beginBlock(*DAG);
   enterPhase(phaseOf(Level));
-  realCombine(DAG, Level, Aliases, OptLevel);
+  recordRewrites(PhaseKind::Combine,
+                 [&] { realCombine(DAG, Level, Aliases, OptLevel); });
   Active->Nodes.reportDAG();
   if (Level == AfterLegalizeDAG)
     enterPhase("trace");
@@ -193,7 +200,8 @@ PROBE_WRAP("_ZN4llvm12SelectionDAG13LegalizeTypesEv", bool, LegalizeTypes,
            SelectionDAG *DAG) {
   enterPhase(Active->AreVectorsLegal ? "vector-type-legalized"
                                      : "type-legalized");
-  bool Changed = realLegalizeTypes(DAG);
+  bool Changed = false;
+  recordRewrites(PhaseKind::Types, [&] { Changed = realLegalizeTypes(DAG); });
   Active->Nodes.reportDAG();
   return Changed;
 }
@@ -201,7 +209,9 @@ PROBE_WRAP("_ZN4llvm12SelectionDAG13LegalizeTypesEv", bool, LegalizeTypes,
 PROBE_WRAP("_ZN4llvm12SelectionDAG15LegalizeVectorsEv", bool, LegalizeVectors,
            SelectionDAG *DAG) {
   enterPhase("vector-legalized");
-  bool Changed = realLegalizeVectors(DAG);
+  bool Changed = false;
+  recordRewrites(PhaseKind::Vectors,
+                 [&] { Changed = realLegalizeVectors(DAG); });
   Active->AreVectorsLegal = true;
   if (Changed)
     Active->Nodes.reportDAG();
@@ -211,7 +221,7 @@ PROBE_WRAP("_ZN4llvm12SelectionDAG15LegalizeVectorsEv", bool, LegalizeVectors,
 PROBE_WRAP("_ZN4llvm12SelectionDAG8LegalizeEv", void, Legalize,
            SelectionDAG *DAG) {
   enterPhase("legalized");
-  realLegalize(DAG);
+  recordRewrites(PhaseKind::Operations, [&] { realLegalize(DAG); });
   Active->Nodes.reportDAG();
 }
 
