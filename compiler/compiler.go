@@ -67,6 +67,8 @@ type Compiler struct {
 	queue      *queue.Queue
 	captures   *resultCache[*capture.Capture]
 	subtargets *resultCache[*Subtarget]
+
+	explanations *resultCache[*Explanation]
 }
 
 // A Toolchain is one LLVM that a Compiler offers.
@@ -107,6 +109,8 @@ func New(options Options) (*Compiler, error) {
 		queue:      newQueue(options.Workers),
 		captures:   newResultCache[*capture.Capture](captureCacheSize, captureSize),
 		subtargets: newResultCache[*Subtarget](subtargetCacheSize, subtargetSize),
+
+		explanations: newResultCache(explanationCacheSize, explanationSize),
 	}
 	if options.CacheDir == "" {
 		dir, err := os.UserCacheDir()
