@@ -131,6 +131,15 @@ func captureSize(c *capture.Capture) int {
 		}
 		for _, stage := range f.Stages {
 			size += perRecord + len(stage.Text) + 8*len(stage.IDs)
+			for _, step := range stage.Rewrites {
+				size += perRecord
+				for _, splice := range step.Lines {
+					size += int(unsafe.Sizeof(splice))
+					for _, line := range splice.Insert {
+						size += int(unsafe.Sizeof(line)) + len(line.Text)
+					}
+				}
+			}
 			for _, dag := range stage.DAGs {
 				size += perNode * len(dag.Nodes)
 				for _, step := range dag.Rewrites {

@@ -92,6 +92,7 @@ func (p *Probe) CaptureDetailed(ctx context.Context, source []byte, flags []stri
 	c, err := p.capture(ctx, "detailed", source, flags)
 	if err == nil {
 		c.Detailed = true
+		addMIRLines(c, source)
 	}
 	return c, err
 }

@@ -41,6 +41,12 @@ const (
 	tagEdit    = 'e'
 	tagAddress = '@'
 
+	tagMachineIDs   = 'M'
+	tagOrigin       = 'o'
+	tagRegisterRead = 'v'
+	tagMachineStep  = 'S'
+	tagEmitted      = 'x'
+
 	tagTarget      = 'G'
 	tagProcessor   = 'C'
 	tagFeature     = 'f'

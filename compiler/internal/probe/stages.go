@@ -45,6 +45,8 @@ type function struct {
 	irIDs  []int                    // of the lines of the latest IR
 	stages map[*pass]*capture.Stage // a loop pass runs many times, and is one stage
 	phases []*capture.Stage         // of the pass that is running
+
+	machine *machine // only in a detailed compile
 }
 
 func decodeCapture(out *outcome, limits Limits) (*capture.Capture, error) {
@@ -64,6 +66,7 @@ func decodeCapture(out *outcome, limits Limits) (*capture.Capture, error) {
 	}
 	d.conclude(limits)
 	d.keepInterruptedPhase()
+	d.keepInterruptedSteps()
 	for _, f := range d.functions {
 		f.placePhases()
 	}
@@ -106,10 +109,13 @@ func (d *decoder) event(tag byte) {
 	case tagAssembly:
 		f, begin, end := d.functions[d.number()], d.number(), d.number()
 		f.Stages = append(f.Stages, &capture.Stage{Name: capture.Asm, Title: "Assembly", Kind: capture.KindAsm, Text: d.out.stdout[begin:end]})
+		f.numberAssembly(begin)
 	case tagInstruction:
 		d.readInstruction()
 	case tagInstructionLines:
 		d.readInstructionLines()
+	case tagMachineIDs, tagOrigin, tagRegisterRead, tagMachineStep, tagEmitted:
+		d.machineEvent(tag)
 	case tagRemoved:
 		d.removed(d.functions[d.number()])
 	default:

@@ -44,6 +44,12 @@ enum class Tag : char {
   Merge = '=',
   Edit = 'e',
   Address = '@',
+  // Machine instructions, in a detailed compile.
+  MachineIDs = 'M',
+  Origin = 'o',
+  RegisterRead = 'v',
+  MachineStep = 'S',
+  Emitted = 'x',
   // Subtarget tables.
   Target = 'G',
   Processor = 'C',

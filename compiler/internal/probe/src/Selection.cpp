@@ -26,6 +26,9 @@ DenseMap<const SelectionDAG *, Watched *> ByDAG;
 /// From a block's first combine until its scheduling.
 Watched *Active;
 
+/// From then until the next block's.
+Watched *Scheduled;
+
 void enterPhase(StringRef Name) {
   Event(Tag::Phase) << Name;
   flushReport();
@@ -239,10 +242,12 @@ PROBE_WRAP("_ZN4llvm18ScheduleDAGSDNodes3RunEPNS_12SelectionDAGEPNS_"
            MachineBasicBlock *Block) {
   enterPhase("selected");
   Active->Nodes.reportDAG();
-  Active = nullptr;
+  Scheduled = std::exchange(Active, nullptr);
   enterPhase("");
   realSchedule(Scheduler, DAG, Block);
 }
+
+unsigned scheduledNodeID(const SDNode *N) { return Scheduled->Nodes.id(N); }
 
 void reportInterruptedSelection() {
   Watched *Interrupted = std::exchange(Active, nullptr);

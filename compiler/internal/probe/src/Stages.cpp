@@ -1,5 +1,7 @@
 #include "Stages.h"
+#include "GlobalISel.h"
 #include "Instructions.h"
+#include "MachineInstrs.h"
 #include "Report.h"
 #include "llvm/CodeGen/MachineConstantPool.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
@@ -27,6 +29,7 @@ struct Record {
   bool IsMachine = false, IsRemoved = false;
 };
 
+std::vector<std::string> PassArguments;
 std::deque<Record> Records;
 StringMap<Record *> ByName;
 DenseMap<const Function *, Record *> ByAddress;
@@ -126,15 +129,19 @@ void declareFunctions(Module &M) {
 }
 
 unsigned declarePass(StringRef Argument, StringRef Title, bool Scheduled) {
-  static unsigned Count;
+  PassArguments.push_back(Argument.str());
   Event(Tag::Pass) << Argument << Title << Scheduled;
-  return Count++;
+  return PassArguments.size() - 1;
 }
 
 void enterPass(unsigned Pass, Function *F) {
   unsigned NumberPlusOne = F ? recordOf(*F).Number + 1 : 0;
   Event(Tag::Enter) << Pass << NumberPlusOne;
   flushReport();
+  if (isDetailed()) {
+    settleInsertion();
+    beginSteps(PassArguments[Pass], F ? FindMachineFunction(*F) : nullptr);
+  }
 }
 
 void leavePass() {
@@ -151,6 +158,7 @@ void reportFunction(Function &F) {
   if (R.IsMachine && !MF)
     return; // It has been emitted and freed.
   R.IsMachine = MF;
+  endSteps();
 
   static std::string Text;
   Text.clear();
@@ -177,6 +185,8 @@ void reportFunction(Function &F) {
   }
   Event(Tag::Text) << R.Number << R.IsMachine
                    << (Changed ? StringRef(Text) : StringRef());
+  if (MF && isDetailed())
+    reportMachineIDs(R.Number, *MF, Changed);
 }
 
 void reportModule(Module &M) {

@@ -1,0 +1,62 @@
+// Reports which bytes of the assembly each machine instruction became.
+#include "Hooks.h"
+#include "MachineInstrs.h"
+#include "Report.h"
+#include "llvm/CodeGen/AsmPrinter.h"
+#include "llvm/CodeGen/MachineInstr.h"
+
+using namespace llvm;
+
+namespace probe {
+namespace {
+
+/// A bundle's members are listed, since printers emit them unseen.
+void reportEmitted(const MachineInstr &MI, uint64_t Begin) {
+  SmallVector<unsigned> Members;
+  for (const MachineInstr *Member = &MI; Member;
+       Member = Member->getNextNode()) {
+    if (!Member->isBundle() && !Member->isMetaInstruction())
+      Members.push_back(machineID(Member));
+    if (MI.isInsideBundle() || !Member->isBundledWithSucc())
+      break;
+  }
+  Event E(Tag::Emitted);
+  E << machineID(&MI) << Begin << outs().tell() << Members.size();
+  for (unsigned ID : Members)
+    E << ID;
+}
+
+using EmitInstruction = Virtual<&AsmPrinter::emitInstruction>;
+using EmitImplicitDef = Virtual<&AsmPrinter::emitImplicitDef>;
+template <class Emit> void onEmit(AsmPrinter *Printer, const MachineInstr *MI) {
+  uint64_t Begin = outs().tell();
+  Emit::callOriginal(Printer, MI);
+  reportEmitted(*MI, Begin);
+}
+
+} // namespace
+
+PROBE_WRAP("_ZN4llvm10AsmPrinter16emitFunctionBodyEv", void, EmitBody,
+           AsmPrinter *Printer) {
+  if (isDetailed()) {
+    EmitInstruction::hook(Printer, onEmit<EmitInstruction>);
+    EmitImplicitDef::hook(Printer, onEmit<EmitImplicitDef>);
+  }
+  realEmitBody(Printer);
+}
+
+#if LLVM_VERSION_MAJOR >= 22
+#define PROBE_PRINTER "_ZN4llvm10AsmPrinter"
+#else
+#define PROBE_PRINTER "_ZNK4llvm10AsmPrinter"
+#endif
+
+PROBE_WRAP(PROBE_PRINTER "13emitInlineAsmEPKNS_12MachineInstrE", void,
+           EmitInlineAsm, AsmPrinter *Printer, const MachineInstr *MI) {
+  uint64_t Begin = outs().tell();
+  realEmitInlineAsm(Printer, MI);
+  if (isDetailed())
+    reportEmitted(*MI, Begin);
+}
+
+} // namespace probe
