@@ -1,5 +1,7 @@
 package viz
 
+import "slices"
+
 // Len returns the number of boxes.
 func (g *Graph) Len() int { return len(g.boxes) }
 
@@ -45,8 +47,8 @@ func (g *Graph) Around(ids []string, hops, limit int, expanded []string) *Graph 
 			seeds = append(seeds, b)
 		}
 	}
-	if seeds == nil && g.root != nil {
-		seeds = []*box{g.root}
+	if seeds == nil && len(g.boxes) > 0 {
+		seeds = []*box{g.boxes[max(slices.Index(g.boxes, g.root), 0)]}
 	}
 	for ring := keep(seeds, limit); hops > 0 && len(ring) > 0; hops-- {
 		var next []*box
@@ -62,7 +64,7 @@ func (g *Graph) Around(ids []string, hops, limit int, expanded []string) *Graph 
 		}
 	}
 
-	part := &Graph{title: "Part of: " + g.title, marks: g.marks, hidden: map[*box]int{}}
+	part := &Graph{title: g.title, marks: g.marks, root: g.root, hidden: map[*box]int{}}
 	for _, b := range g.boxes {
 		if !kept[b] {
 			continue

@@ -99,6 +99,8 @@ func New(options Options) (*Server, error) {
 	}
 	s.renderer = viz.NewRenderer()
 	s.closed, s.close = context.WithCancel(context.Background())
+	// The first page should not wait for a layout worker to start. If none can, that page says so.
+	s.sockets.Go(func() { _, _ = s.renderer.Inline(s.closed, viz.Listing("", nil)) })
 
 	s.routes.HandleFunc("GET /{$}", s.page)
 	s.routes.Handle("GET "+assets.Prefix, assets.Handler())

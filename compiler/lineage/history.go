@@ -15,6 +15,7 @@ type Event struct {
 	Step     int      // from 1; 0 for the stage as a whole
 	Line     int      // of the source, for Written
 	Opcodes  []string // what there was afterwards; for Emitted, the lines of assembly
+	Several  bool     // it sums up several steps, of which Step is the first
 	Inferred bool
 }
 
@@ -111,19 +112,27 @@ func (g *Graph) descendants(v capture.Value, became map[capture.Value]bool) (eve
 		if counted[d.Value] || !slices.ContainsFunc(d.From, func(from capture.Value) bool { _, ok := became[from]; return ok }) {
 			continue
 		}
-		counted[d.Value], last = true, d.Value
+		counted[d.Value] = true
 		at, ok := byStage[d.Stage]
-		if !ok {
+		var l life
+		if !ok || len(events[at].Opcodes) < namedPerStage {
+			if l = g.life(d.Value); l.leaf {
+				continue
+			}
+		}
+		if last = d.Value; !ok {
 			at, byStage[d.Stage] = len(events), len(events)
 			events = append(events, Event{What: Made, Value: d.Value, Stage: d.Stage, Step: d.Step, Inferred: true})
 		}
 		e := &events[at]
-		e.Inferred = e.Inferred && d.Inferred
-		if len(e.Opcodes) == namedPerStage {
-			e.Opcodes = append(e.Opcodes, "…")
-		} else if len(e.Opcodes) < namedPerStage {
-			e.Opcodes = append(e.Opcodes, g.life(d.Value).opcode)
+		e.Inferred, e.Several = e.Inferred && d.Inferred, e.Several || e.Step != d.Step
+		if len(e.Opcodes) <= namedPerStage {
+			e.Opcodes = append(e.Opcodes, cmp.Or(l.opcode, "…"))
 		}
+	}
+	// Selection mostly changes nodes in place, so what it made is the least of what it did.
+	if selected := g.selected(v, became); len(selected.Opcodes) > 1 {
+		events = append(slices.DeleteFunc(events, func(e Event) bool { return e.Stage == capture.Trace }), selected)
 	}
 	// With no branching, what happens in place to the one descendant is still this value's story.
 	for _, e := range slices.Clone(events) {
@@ -132,6 +141,27 @@ func (g *Graph) descendants(v capture.Value, became map[capture.Value]bool) (eve
 		}
 	}
 	return events, last
+}
+
+// selected sums up the machine nodes among what became of a value that was there before selection.
+func (g *Graph) selected(v capture.Value, became map[capture.Value]bool) Event {
+	e := Event{What: Made, Stage: capture.Selected, Several: true}
+	stage := g.f.Stage(capture.Selected)
+	if stage == nil || v.Kind == capture.KindMIR {
+		return e
+	}
+	for _, dag := range stage.DAGs {
+		for _, n := range dag.Nodes {
+			node := capture.Value{Kind: capture.KindDAG, Block: dag.Block, ID: n.ID}
+			if _, ok := became[node]; ok && n.Machine && !slices.Contains(e.Opcodes, n.Opcode) {
+				e.Value, e.Opcodes = cmp.Or(e.Value, node), append(e.Opcodes, n.Opcode)
+			}
+		}
+	}
+	if len(e.Opcodes) > namedPerStage {
+		e.Opcodes = append(e.Opcodes[:namedPerStage], "…")
+	}
+	return e
 }
 
 func (g *Graph) emitted(values map[capture.Value]bool) Event {

@@ -10,7 +10,8 @@ import (
 
 // A life is what happened to one value itself, from its making on.
 type life struct {
-	opcode  string  // as it was made
+	opcode  string // as it was made
+	leaf    bool
 	changes []Event // in place
 	end     *Event  // nil if it lasts for as long as its kind does
 }
@@ -30,7 +31,7 @@ func (g *Graph) nodeLife(v capture.Value) (l life) {
 			return false
 		}
 		if changed, now = now != "", nodes[i].Opcode; !changed {
-			l.opcode = now
+			l.opcode, l.leaf = now, nodes[i].IsLeaf()
 		}
 		return changed
 	}

@@ -5,12 +5,13 @@
 const prefix = "#s=";
 /** Browsers refuse addresses of about 2 MB. */
 const longestFragment = 1_000_000;
+const largestToPack = 8 * longestFragment;
 const draftKey = "isel-explorer draft";
 /** Safari allows 100 changes of address in 30 seconds. */
 const settle = 350;
 
 /** @param {State} state */
-export async function encode(state) {
+async function encode(state) {
   const packed = new Blob([JSON.stringify(state)]).stream().pipeThrough(new CompressionStream("deflate-raw"));
   const bytes = new Uint8Array(await new Response(packed).arrayBuffer());
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
@@ -62,9 +63,15 @@ export function follow(store, start, path, complain) {
 
   async function save() {
     const { state } = store;
-    const fragment = await encode(state);
+    const huge = state.input.source.length > largestToPack;
+    // Copying a huge text into the history at every click would stall the page.
+    if (huge && saved?.input === state.input) {
+      saved = state;
+      return;
+    }
+    const fragment = huge ? "" : await encode(state);
     if (state !== store.state) return;
-    const fits = fragment.length <= longestFragment;
+    const fits = !huge && fragment.length <= longestFragment;
     // The history entry holds what is too long for the address.
     history[newEntry ? "pushState" : "replaceState"](fits ? null : state, "", path() + (fits ? fragment : ""));
     [saved, newEntry] = [state, false];

@@ -89,7 +89,7 @@ export class Canvas {
       this.#frame();
       return;
     }
-    if (stepped || now.stage !== last.stage) this.#anchor(before, [now.focus, this.#selected, last.focus]);
+    if (stepped || now.stage !== last.stage || !this.recompiled) this.#anchor(before, [now.focus, this.#selected, last.focus]);
     camera.apply();
     const chosen = this.#node(this.#selected);
     if (stepped && focus) this.reveal(focus);

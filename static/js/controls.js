@@ -30,6 +30,7 @@ const keys = {
   "=": ["zoom-in"],
   "-": ["zoom-out"],
   f: ["fit"],
+  x: ["expand"],
   s: ["share"],
   e: ["line"],
   m: ["features"],
@@ -78,6 +79,10 @@ export function enableControls({ store, canvas, editor, examples }) {
     "previous-change": () => stepChange(-1),
     functions: () => byId("functions", HTMLDialogElement).showModal(),
     stepping: () => first(document, "#stepping")?.click(),
+    expand: (id) => {
+      const { node = "", expanded = [] } = store.state.view;
+      store.look({ node: id || node, expanded: [...expanded, id || node] });
+    },
     deselect: () => store.look({ node: "" }),
     unfold: () => byId("rail").classList.toggle("unfolded"),
     search: () => byId("search", HTMLInputElement).select(),
@@ -107,10 +112,7 @@ export function enableControls({ store, canvas, editor, examples }) {
   on("click", "[data-do]", (button) => actions[button.dataset.do ?? ""]?.(button.value, button));
 
   on("click", "dialog [data-view]", (link) => link.closest("dialog")?.close());
-  on("click", ".node .more", (badge) => {
-    const node = badge.closest(".node")?.getAttribute("data-node") ?? "";
-    store.look({ node, expanded: [...(store.state.view.expanded ?? []), node] });
-  });
+  on("click", ".node .more", (badge) => actions.expand(badge.closest(".node")?.getAttribute("data-node") ?? ""));
 
   document.addEventListener("keydown", (event) => {
     const { target, key } = event;

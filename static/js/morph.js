@@ -31,6 +31,8 @@ function morphChildren(old, next) {
  * @param {Element} next
  */
 function morphElement(old, next) {
+  // Comparing is far quicker than walking, but does not see what the user has done to a control.
+  if (old.isEqualNode(next) && !old.matches("select, input") && !disagrees(old)) return;
   // Nothing in these takes focus, and they can be huge.
   if (next.matches("svg, .chunk")) {
     old.replaceWith(next);
@@ -47,6 +49,9 @@ function morphElement(old, next) {
   if (old instanceof HTMLSelectElement) old.value = value;
   if (old instanceof HTMLInputElement) {
     if (old.type === "checkbox") old.checked = old.defaultChecked;
-    else if (!old.matches(":active, [type=text]:focus, [type=search]")) old.value = value;
+    else if (!old.matches(":active, [type=text]:focus, [type=search], [type=radio]")) old.value = value;
   }
 }
+
+/** @param {Element} element */
+const disagrees = (element) => element.querySelector("select, [type=range], [type=text], :checked:not([checked]), [checked]:not(:checked)") !== null;

@@ -70,7 +70,12 @@ export function enableNavigation(look) {
     markTab(tab);
     look({ stage: tab.dataset.stage });
   });
-  on("click", "[data-view]", (control) => look(JSON.parse(control.dataset.view ?? "{}")));
+  on("click", "[data-view]", (control) => {
+    /** @type {import("./store.js").View} */
+    const change = JSON.parse(control.dataset.view ?? "{}");
+    const outOfSight = change.node && !first(byId("canvas"), `:is([data-node="${change.node}"], [data-leaf="${change.node}"])`);
+    look(outOfSight ? { ...change, centre: change.node } : change);
+  });
   on("input", "#function-filter", () => {
     const matches = filterFunctions();
     if (matches.length && !matches.some((option) => option.selected)) look({ func: matches[0].value });

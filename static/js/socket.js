@@ -33,7 +33,7 @@ export class Socket {
   #sources = [];
   #seq = 0;
   #retry = 0;
-  /** @type {{share?: boolean, forget?: boolean, useRunLine?: boolean, download?: string}} sent with every update until they are granted */
+  /** @type {{share?: boolean, forget?: boolean, useRunLine?: boolean, download?: string, scan?: string}} sent with every update until they are granted */
   wishes = {};
   #url;
   #state;

@@ -27,11 +27,14 @@
  * @property {string} [node]
  * @property {number} [step]
  * @property {boolean} [stepping]
+ * @property {boolean} [explain]
  * @property {boolean} [dagAsText]
  * @property {boolean} [codeAsGraph]
  * @property {string} [layout]
  * @property {boolean} [changesOnly]
  * @property {string[]} [expanded]
+ * @property {string} [centre]
+ * @property {boolean} [drawAll]
  *
  * @typedef {{version: number, input: Input, compare: Comparison, view: View}} State
  *
@@ -72,6 +75,12 @@ export class Store {
     this.#lastKeystroke = -Infinity;
     this.parsed = true;
     this.#change("open", state);
+  }
+
+  /** @param {Partial<State>} change several parts, as one step of the history */
+  jump(change) {
+    this.#lastKeystroke = -Infinity;
+    this.#change("setting", change);
   }
 
   /** @param {Partial<Input>} change */
@@ -131,11 +140,15 @@ export class Store {
   /** @param {View} change */
   look(change) {
     const { view } = this.state;
-    // Blocks, nodes and steps are numbered within their function and block.
+    const moves = (/** @type {keyof View} */ key) => change[key] !== undefined && (change[key] || 0) !== (view[key] || 0);
+    // Blocks, nodes and steps are numbered within their function and block, and each graph opens around the selection.
     /** @type {View} */
-    let reset = change.stage !== undefined && change.stage !== view.stage ? { step: 0 } : {};
-    if (change.block !== undefined && change.block !== (view.block ?? 0)) reset = { node: "", step: 0, expanded: [] };
-    if (change.func !== undefined && change.func !== view.func) reset = { block: 0, node: "", step: 0, expanded: [] };
+    const reset = {
+      ...(moves("func") && { block: 0 }),
+      ...((moves("func") || moves("block")) && { node: "" }),
+      ...((moves("func") || moves("block") || moves("stage")) && { step: 0, expanded: [], drawAll: false }),
+    };
+    if (reset.expanded || moves("dagAsText")) reset.centre = change.node ?? reset.node ?? view.node;
     this.#change("view", { view: { ...view, ...reset, ...change } });
   }
 }

@@ -17,16 +17,17 @@ const Version = 1
 
 // A Record is all that a link needs to open, with no LLVM.
 type Record struct {
-	Version   int                 `json:"version"`
-	State     state.State         `json:"state"`
-	Capture   *capture.Capture    `json:"capture"`
-	Base      *capture.Capture    `json:"base,omitempty"`
-	Subtarget *compiler.Subtarget `json:"subtarget,omitempty"`
+	Version   int                   `json:"version"`
+	State     state.State           `json:"state"`
+	Capture   *capture.Capture      `json:"capture"`
+	Base      *capture.Capture      `json:"base,omitempty"`
+	Subtarget *compiler.Subtarget   `json:"subtarget,omitempty"`
+	Why       *compiler.Explanation `json:"why,omitempty"`
 }
 
 // Of returns the record that shows a scene.
 func Of(s *scene.Scene) *Record {
-	r := &Record{Version: Version, State: s.State, Capture: s.Latest, Base: s.Base, Subtarget: s.Subtarget}
+	r := &Record{Version: Version, State: s.State, Capture: s.Latest, Base: s.Base, Subtarget: s.Subtarget, Why: s.Experiments.Why}
 	r.State.Version = state.Version
 	if len(r.State.Inputs()) == 1 {
 		r.State.Compare.Base = nil // text that the link does not show must not travel in it
@@ -36,7 +37,7 @@ func Of(s *scene.Scene) *Record {
 
 // Material returns what the record's scenes are made from.
 func (r *Record) Material() scene.Material {
-	return scene.Material{Latest: r.Capture, Base: r.Base, Subtarget: r.Subtarget, Stored: true, Memo: &scene.Memo{}}
+	return scene.Material{Latest: r.Capture, Base: r.Base, Subtarget: r.Subtarget, Stored: true, Experiments: scene.Experiments{Why: r.Why}, Memo: &scene.Memo{}}
 }
 
 // Scene returns the linked view.

@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"time"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/web/internal/download"
@@ -40,7 +41,7 @@ func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
 		return
 	}
 	m.Toolchains, m.Memo = s.compiler.Toolchains(), &s.memo
-	if old := s.outdated; old != nil && (compiles == nil || !old.isOf(compiles[0].request)) {
+	if old := s.outdated; old != nil && (compiles == nil || !sameCompile(old.request, compiles[0].request)) {
 		s.outdated = nil
 	} else if old != nil && u.State.Compare.Against == state.LastChange && old.wait(ctx) && old.capture != m.Latest {
 		m.Base, m.BaseRefusal, m.Rebuilt, u.State.Compare.Base = old.capture, "", true, new(u.State.Input)
@@ -53,6 +54,14 @@ func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
 	m.LastGood = s.lastGood
 
 	sc := scene.New(u.State, m)
+	if !m.Stored || u.State.View.Explain {
+		s.steerWhy(sc, u.request)
+	}
+	found, more := s.findings(u.request)
+	if m.Stored && s.why == nil {
+		found.Why = m.Experiments.Why
+	}
+	sc.Experiments = found
 	r := reply{Seq: u.Seq, Result: &result{Parsed: scene.Parsed(m.Latest), Stored: m.Stored, Settings: sc.Settings(), View: sc.State.View, Lit: sc.Lit()}}
 	if m.Latest != nil {
 		r.Result.Failure = m.Latest.Failure
@@ -61,6 +70,7 @@ func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
 		r.Result.Download, r.Result.Problem = s.download(ctx, u.Download, sc)
 	}
 	drawn := make(chan struct{})
+	sc.Plan()
 	picture := *sc
 	s.spawn(func() {
 		defer close(drawn)
@@ -75,6 +85,10 @@ func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
 	s.sendPanes(ctx, r, panes)
 	<-drawn
 	s.sendPanes(ctx, reply{Seq: u.Seq, Done: true}, views.PicturePanes(&picture))
+	if more {
+		s.streamFindings(ctx, u.Seq, sc, u.request)
+	}
+	s.drawAhead(ctx, sc)
 }
 
 func (s *Session) download(ctx context.Context, kind string, sc *scene.Scene) (file *download.File, problem string) {
@@ -90,3 +104,24 @@ func (s *Session) download(ctx context.Context, kind string, sc *scene.Scene) (f
 	}
 	return &made, ""
 }
+
+// The page counts as idle after this long. Until then the browser needs the processor, and typing may go on.
+const idleAfter = 120 * time.Millisecond
+
+// drawAhead puts the layouts of neighbouring views in the cache.
+func (s *Session) drawAhead(ctx context.Context, sc *scene.Scene) {
+	select {
+	case <-ctx.Done():
+		return
+	case <-time.After(idleAfter):
+	}
+	for _, view := range sc.LikelyNext() {
+		// A newer update waits for this loop, so it leaves what is slow to start.
+		if ctx.Err() != nil || sc.Plan().Total > mostToDrawAhead {
+			return
+		}
+		sc.At(view).Draw(ctx, s.renderer)
+	}
+}
+
+const mostToDrawAhead = 2000 // boxes

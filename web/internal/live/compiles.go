@@ -32,6 +32,8 @@ func (s *Session) compilesFor(ctx context.Context, st state.State, detailed bool
 	reusable := s.compiles
 	if s.rebuilt.Swap(false) && len(s.compiles) > 0 {
 		reusable, s.outdated = nil, s.compiles[0]
+		s.why.stop()
+		s.why = nil
 	}
 	inputs := st.Inputs()
 	if s.Link != nil && s.Link.Serves(st) {
@@ -94,11 +96,11 @@ func (c *compile) serves(r compiler.Request) bool {
 		}
 	default:
 	}
-	return (c.request.Detailed || !r.Detailed) && c.isOf(r)
+	return (c.request.Detailed || !r.Detailed) && sameCompile(c.request, r)
 }
 
-func (c *compile) isOf(r compiler.Request) bool {
-	return c.request.LLVM == r.LLVM && slices.Equal(c.request.Flags, r.Flags) && bytes.Equal(c.request.Source, r.Source)
+func sameCompile(a, b compiler.Request) bool {
+	return a.LLVM == b.LLVM && slices.Equal(a.Flags, b.Flags) && bytes.Equal(a.Source, b.Source)
 }
 
 // wait reports whether the compile ended before ctx did.

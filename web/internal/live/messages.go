@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/web/internal/download"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
@@ -20,9 +21,12 @@ type update struct {
 	Forget     bool   `json:"forget"`
 	UseRunLine bool   `json:"useRunLine"` // take the settings from the input, which was just opened
 	Download   string `json:"download"`   // "lit" or "mir"
+	Scan       string `json:"scan"`       // "features", "processors" or "stop"
 	// The sources of the input and of the base. A number stands for that entry of
 	// the previous update's list, so a click does not send the text again.
 	Sources []json.RawMessage `json:"sources"`
+
+	request compiler.Request // of the input; the compile reports flags that cannot be read
 }
 
 // inputs returns the places in the state that hold a source.

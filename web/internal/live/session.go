@@ -46,6 +46,9 @@ type Session struct {
 	announced chan struct{}
 
 	// One update is answered at a time, so these need no lock.
+	life     context.Context // ends with the connection
+	why      *experiment
+	scans    map[string]*experiment
 	compiles []*compile
 	lastGood *capture.Capture
 	outdated *compile // the input as LLVM compiled it before a rebuild, while that is the last change
@@ -55,7 +58,7 @@ type Session struct {
 
 // NewSession returns a session for a connection, which Run closes.
 func NewSession(conn *websocket.Conn, c *compiler.Compiler, r *viz.Renderer, log *slog.Logger) *Session {
-	return &Session{conn: conn, compiler: c, renderer: r, log: log, announced: make(chan struct{}, 1), sent: map[string]uint64{}}
+	return &Session{conn: conn, compiler: c, renderer: r, log: log, announced: make(chan struct{}, 1), sent: map[string]uint64{}, scans: map[string]*experiment{}}
 }
 
 // spawn keeps a fault in one page's work from ending the server, as net/http does for a request.
@@ -76,6 +79,7 @@ func (s *Session) Run(ctx context.Context) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer s.work.Wait()
 	defer cancel()
+	s.life = ctx
 	s.work.Go(func() { s.keepAlive(ctx) })
 
 	var sources []string
@@ -96,6 +100,12 @@ func (s *Session) Run(ctx context.Context) {
 		}
 		if u.Forget {
 			s.lastGood = nil
+		}
+		u.request, _ = u.State.Request(u.State.Input)
+		s.steerScans(u, u.request)
+		if s.why != nil && !sameCompile(s.why.request, u.request) {
+			s.why.stop()
+			s.why = nil
 		}
 		compiles := s.compilesFor(ctx, u.State, u.Share || u.State.View.NeedsDetail()) // a link must hold all that its reader may ask for
 		answering, stop := context.WithCancel(ctx)
@@ -171,7 +181,7 @@ func (s *Session) sendPanes(ctx context.Context, r reply, panes []views.Pane) {
 			r.Panes[pane.ID], hashes[pane.ID] = html.String(), hash
 		}
 	}
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || len(r.Panes) == 0 && r.Result == nil && !r.Done {
 		return
 	}
 	for id, hash := range hashes {

@@ -212,7 +212,7 @@ func (s *Scene) Layout() state.Layout {
 	switch {
 	case !s.CanShowDiff():
 		return state.Current
-	case s.State.View.Layout != "":
+	case slices.Contains([]state.Layout{state.Current, state.Merged, state.SideBySide}, s.State.View.Layout):
 		return s.State.View.Layout
 	case s.ReadOnly && s.Now.IsDAG():
 		return state.Merged

@@ -184,6 +184,10 @@ func (s *Scene) tell(e lineage.Event) string {
 		return "Removed " + where
 	case e.What == lineage.Replaced:
 		return "Replaced with a value that was there already, " + where
+	case e.Stage == capture.Selected && e.Several:
+		return "Selected as"
+	case e.Several:
+		return fmt.Sprintf("Rewritten in %s, from step %d on", e.Stage, e.Step)
 	case step != nil && step.Selection != nil:
 		return "Selected by " + map[bool]string{true: "a pattern", false: "hand-written C++"}[step.Selection.By == capture.Pattern] + strings.TrimPrefix(where, "in trace")
 	case step != nil && step.Rewrite.By == capture.TargetCode && step.Rewrite.Action != "":

@@ -2,6 +2,8 @@ package scene
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -10,6 +12,14 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
 	"github.com/isel-explorer/isel-explorer/viz"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
+)
+
+const (
+	// Past this many boxes, which is about 300 nodes with their leaves, a layout is slow and the picture no help.
+	largestWhole = 250
+	// So a larger graph opens on this many boxes, around this many starting points.
+	neighbourhood = 48
+	maxSeeds      = 6
 )
 
 // CanGraph reports whether the stage has a picture as well as a text.
@@ -23,22 +33,77 @@ func (s *Scene) AsGraph() bool {
 	return s.CanGraph() && s.State.View.CodeAsGraph && s.Replay == nil
 }
 
-// Graphs returns the pictures of the stage: one, or the base's and then this side's.
-func (s *Scene) Graphs() []*viz.Graph {
-	if !s.CanShowDiff() || s.Diff.DAG == nil {
-		return []*viz.Graph{s.graph()}
+// A Plan is the pictures of a stage before their layout: one, or the base's and then this side's.
+type Plan struct {
+	Graphs       []*viz.Graph
+	Shown, Total int  // boxes of the last
+	Large        bool // too large to draw whole unless the user insists
+}
+
+// Plan returns what Draw lays out. It is kept, so call it before the scene is shared between goroutines.
+func (s *Scene) Plan() *Plan {
+	if s.plan != nil {
+		return s.plan
 	}
-	merged, before, after := viz.Diff(s.Diff.Then.DAG, s.Now.DAG, s.Diff.DAG)
-	graphs := map[state.Layout][]*viz.Graph{state.Merged: {merged}, state.SideBySide: {before, after}}[s.Layout()]
-	if graphs == nil {
-		graphs = []*viz.Graph{after}
+	if s.plan = new(Plan); !s.AsGraph() {
+		return s.plan
 	}
-	if view := s.State.View; view.ChangesOnly {
+	graphs, changes := s.wholeGraphs()
+	view, total := s.State.View, graphs[len(graphs)-1].Len()
+	for i, g := range graphs {
+		if view.ChangesOnly && s.CanShowDiff() {
+			graphs[i] = g.Around(changes, 1, g.Len(), view.Expanded)
+		}
+		s.plan.Large = s.plan.Large || graphs[i].Len() > largestWhole
+	}
+	if s.plan.Large && !view.DrawAll {
+		seeds := s.seeds(changes)
 		for i, g := range graphs {
-			graphs[i] = g.Around(merged.Marked(), 1, g.Len(), view.Expanded)
+			graphs[i] = g.Around(seeds, neighbourhood, neighbourhood, view.Expanded)
 		}
 	}
-	return graphs
+	s.plan.Graphs, s.plan.Shown, s.plan.Total = graphs, graphs[len(graphs)-1].Len(), total
+	return s.plan
+}
+
+// seeds picks where a large graph opens: on the step, the selection, or the changes. With none it opens on its root.
+func (s *Scene) seeds(changes []string) []string {
+	view, dag := s.State.View, s.DAG()
+	if focus := s.Focus(); focus != "" && s.Replay != nil {
+		return append([]string{focus}, changes[:min(len(changes), maxSeeds)]...)
+	}
+	isCentre := func(n capture.Node) bool { return NodeName(n.ID) == view.Centre }
+	if view.Centre != "" && (dag == nil || slices.ContainsFunc(dag.Nodes, isCentre) || slices.Contains(changes, view.Centre)) {
+		return []string{view.Centre}
+	}
+	// A click on a node in sight changes the kin, and must not move the picture.
+	if clicked := strings.HasPrefix(view.Node, "t") && view.Node != view.Centre; !clicked {
+		if kin := slices.Sorted(maps.Keys(s.Lit().Nodes)); kin != nil {
+			return kin[:min(len(kin), maxSeeds)]
+		}
+	}
+	return changes[:min(len(changes), maxSeeds)]
+}
+
+// wholeGraphs also returns the ids of what is marked in them.
+func (s *Scene) wholeGraphs() (graphs []*viz.Graph, changes []string) {
+	if s.Now.DAG == nil {
+		return []*viz.Graph{viz.CFG(s.Now.Text())}, nil
+	}
+	if s.CanShowDiff() {
+		merged, before, after := viz.Diff(s.Diff.Then.DAG, s.Now.DAG, s.Diff.DAG)
+		return map[state.Layout][]*viz.Graph{state.Merged: {merged}, state.SideBySide: {before, after}, state.Current: {after}}[s.Layout()], merged.Marked()
+	}
+	var g *viz.Graph
+	if r := s.Replay; r.Step() != nil {
+		g, _, _ = viz.Diff(r.Before, r.After, compare.Phases(r.Before, r.After))
+	} else {
+		g = viz.DAG(s.DAG())
+	}
+	if id, ok := s.Now.FailedNode(); ok {
+		g.Mark(NodeName(id), viz.Failed)
+	}
+	return []*viz.Graph{g}, g.Marked()
 }
 
 // Picture returns the stage as one picture that stands alone, even where the page shows text.
@@ -50,7 +115,7 @@ func (s *Scene) Picture() *viz.Graph {
 	}
 	switch s = s.At(view); {
 	case s.AsGraph():
-		return s.Graphs()[0]
+		return s.Plan().Graphs[0]
 	case s.Now.Stage == nil:
 		return viz.Listing(s.Title(), []string{s.Summary()})
 	case s.Layout() == state.Merged:
@@ -59,26 +124,9 @@ func (s *Scene) Picture() *viz.Graph {
 	return viz.Listing(s.Title(), s.Lines())
 }
 
-func (s *Scene) graph() *viz.Graph {
-	if s.Now.DAG == nil {
-		return viz.CFG(s.Now.Text())
-	}
-	g := viz.DAG(s.DAG())
-	if r := s.Replay; r.Step() != nil {
-		g, _, _ = viz.Diff(r.Before, r.After, compare.Phases(r.Before, r.After))
-	}
-	if id, ok := s.Now.FailedNode(); ok {
-		g.Mark(NodeName(id), viz.Failed)
-	}
-	return g
-}
-
 // Draw fills Pictures, or PictureProblem.
 func (s *Scene) Draw(ctx context.Context, r *viz.Renderer) {
-	if !s.AsGraph() {
-		return
-	}
-	graphs := s.Graphs()
+	graphs := s.Plan().Graphs
 	s.Pictures = make([]string, len(graphs))
 	var layouts errgroup.Group
 	for i, g := range graphs {
@@ -91,4 +139,26 @@ func (s *Scene) Draw(ctx context.Context, r *viz.Renderer) {
 	if err := layouts.Wait(); err != nil {
 		s.PictureProblem = err.Error()
 	}
+}
+
+// LikelyNext returns the views with a picture that the user may well ask for next, likeliest first.
+func (s *Scene) LikelyNext() (next []state.View) {
+	view := s.State.View
+	if s.Now.Stage == nil || view.DAGAsText || view.DrawAll {
+		return nil
+	}
+	if r := s.Replay; r != nil && s.Now.DAG != nil && r.Number < len(r.Steps) {
+		view.Step = r.Number + 1
+		next = append(next, view)
+	}
+	stages := s.Now.Function.Stages
+	at := slices.Index(stages, s.Now.Stage)
+	distance := func(stage *capture.Stage) int { i := slices.Index(stages, stage); return max(i-at, at-i) }
+	phases := slices.DeleteFunc(slices.Clone(stages), func(stage *capture.Stage) bool { return stage.DAGs == nil || stage == s.Now.Stage })
+	slices.SortStableFunc(phases, func(a, b *capture.Stage) int { return distance(a) - distance(b) })
+	for _, stage := range phases {
+		view.Stage, view.Step, view.Centre, view.Expanded = stage.Name, 0, view.Node, nil
+		next = append(next, view)
+	}
+	return next
 }

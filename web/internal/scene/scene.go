@@ -22,9 +22,10 @@ type Material struct {
 	LastGood    *capture.Capture // shown while the input does not parse
 	Base        *capture.Capture
 	BaseRefusal string
-	Stored      bool  // the Captures come from a link
-	ReadOnly    bool  // the scene is for the panel, which cannot ask for more
-	Rebuilt     bool  // Base is the same input, on LLVM as it was before a rebuild
+	Stored      bool // the Captures come from a link
+	ReadOnly    bool // the scene is for the panel, which cannot ask for more
+	Rebuilt     bool // Base is the same input, on LLVM as it was before a rebuild
+	Experiments Experiments
 	Memo        *Memo // optional
 }
 
@@ -40,6 +41,7 @@ type Scene struct {
 
 	Pictures       []string // SVG, once drawn
 	PictureProblem string
+	plan           *Plan
 }
 
 // New resolves a state.

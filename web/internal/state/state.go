@@ -73,12 +73,15 @@ type View struct {
 	// a line of the source "L6", a line of the text in view "#12", or a register such as "%12".
 	Node     string `json:"node,omitempty"`
 	Step     int    `json:"step,omitempty"`     // of the trace or the stage's rewrites, from 1
+	Explain  bool   `json:"explain,omitempty"`  // say what would make the step's false predicates true
 	Stepping bool   `json:"stepping,omitempty"` // show the stage's rewrites one by one
 
 	DAGAsText   bool     `json:"dagAsText,omitempty"`
 	CodeAsGraph bool     `json:"codeAsGraph,omitempty"`
 	Layout      Layout   `json:"layout,omitempty"`      // of the difference; empty for what suits the comparison
 	ChangesOnly bool     `json:"changesOnly,omitempty"` // hide the nodes that are far from any change
+	Centre      string   `json:"centre,omitempty"`      // the node that a large graph opens around
+	DrawAll     bool     `json:"drawAll,omitempty"`     // however large the graph
 	Expanded    []string `json:"expanded,omitempty"`    // nodes whose hidden neighbours were asked for
 }
 

@@ -67,10 +67,16 @@ func Panes(s *scene.Scene) []Pane {
 		{"place", place(s)}, {"rail", rail(s)}, {"stage-head", stageHead(s)}, {"notices", notices(s)}, {"steps", steps(s)},
 		{"comparison", comparison(s)}, {"difference", diff(s)}, {"figures", figures(s)}, {"function-table", functionTable(s)},
 		{"inspector", inspector(s)}, {"remarks", remarks(s)}, {"status", status(s)}, {"changes", featureChanges(s)},
-		{"pickers", pickers(s)}, {"runs", runs(s)}, {"save", saveMenu(s)},
+		{"pickers", pickers(s)}, {"runs", runs(s)}, {"save", saveMenu(s)}, {"extent", extent(s)},
 	}
+	return append(panes, ExperimentPanes(s)...)
+}
+
+// ExperimentPanes returns the panes that change as explanations and scans come in.
+func ExperimentPanes(s *scene.Scene) []Pane {
+	panes := []Pane{{"why", why(s)}, {"feature-scan", featureScan(s)}, {"processor-table", processorTable(s)}}
 	if s.Subtarget != nil {
-		panes = append(panes, Pane{"features", features(s.Subtarget.Features)})
+		panes = append(panes, Pane{"features", features(s)})
 	}
 	return panes
 }

@@ -1,0 +1,65 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// wideDivision is fdiv-denormals.ll on a vector. With 64 lanes its selected DAG has about 1,400 nodes.
+func wideDivision(t testing.TB, lanes int) string {
+	t.Helper()
+	return strings.ReplaceAll(readFile(t, example("fdiv-denormals.ll")), "float", fmt.Sprintf("<%d x float>", lanes))
+}
+
+func manyBlocks(blocks int) string {
+	var text strings.Builder
+	text.WriteString("; RUN: llc -mtriple=x86_64 < %s\ndefine void @chain(ptr %p, i32 %n) {\n  br label %b0\n")
+	for i := range blocks {
+		fmt.Fprintf(&text, "b%d:\n  store volatile i32 %[1]d, ptr %%p\n  %%v%[1]d = load volatile i32, ptr %%p\n  %%c%[1]d = icmp eq i32 %%v%[1]d, %%n\n  br i1 %%c%[1]d, label %%b%d, label %%b%d\n", i, i+1, min(i+2, blocks))
+	}
+	fmt.Fprintf(&text, "b%d:\n  ret void\n}\n", blocks)
+	return text.String()
+}
+
+func TestALargeDAGOpensOnANeighbourhood(t *testing.T) {
+	p := visit(t, serve(t, writeFile(t, "wide.ll", wideDivision(t, 24))).url)
+	p.sees("#extent", "Draw all")
+	p.sees(".node.root", "S_ENDPGM")
+	opened := p.count(".node")
+	if opened > 60 {
+		t.Fatalf("it opened on %d boxes", opened)
+	}
+	eval[any](p, `document.querySelector(".node .more").dispatchEvent(new MouseEvent("click", {bubbles: true}))`)
+	p.until(fmt.Sprintf(`document.querySelectorAll(".node").length > %d`, opened))
+
+	p.click("#extent button", "Draw all")
+	p.until(`document.querySelectorAll(".node").length > 250 && !document.querySelector(".more")`)
+	before := eval[string](p, zoom)
+	p.click("#minimap")
+	p.until(script(zoom+" !== %s", before))
+
+	p.stage("asm")
+	p.click("#canvas .tok-opcode", "v_div_fixup_f32")
+	p.stage("legalized")
+	p.sees(".node.kin", "DIV_FIXUP")
+	p.sees("#extent", "Draw all")
+}
+
+func TestDrawingAllCanBeCancelled(t *testing.T) {
+	p := visit(t, serve(t, writeFile(t, "wide.ll", wideDivision(t, 200))).url)
+	eval[any](p, `document.querySelector("#extent button").click()`)
+	p.until(`document.querySelector("#extent progress")?.checkVisibility()`)
+	p.click("#extent button", "Cancel")
+	p.sees("#extent", "Draw all")
+}
+
+func TestALongFunctionIsColouredAsItScrolls(t *testing.T) {
+	p := visit(t, serve(t, writeFile(t, "long.ll", manyBlocks(400))).url)
+	p.stage("finalize-isel")
+	p.lacks("#canvas .chunk:last-child .tok-opcode", "RET")
+	p.fill("Search the stage", "RET 0")
+	p.sees("#canvas .chunk:last-child .tok-opcode", "RET")
+	p.click("#form button", "Graph")
+	p.sees("#extent", "Draw all")
+}

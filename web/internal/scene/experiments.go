@@ -1,0 +1,123 @@
+package scene
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+)
+
+// Experiments are what further compiles have found out so far.
+type Experiments struct {
+	Why        *compiler.Explanation
+	Asking     bool   // Why is on its way
+	WhyProblem string // or why it never came
+
+	Features, Processors *Scan // nil until asked for
+}
+
+// A Scan is the state of a scan.
+type Scan struct {
+	Trials   []compiler.Trial
+	Total    int
+	Running  bool
+	Outdated bool // the settings have changed since it started
+	Problem  string
+}
+
+// Question returns what the scene wants explained: the step in view if the user asked, or else a failure.
+func (s *Scene) Question() (q compiler.Question, ok bool) {
+	if s.Stale || s.Now.Function == nil || s.IsLog() {
+		return q, false
+	}
+	if s.State.View.Explain && s.HasFalsePredicate() {
+		return compiler.Question{Func: s.Now.Function.Name, Block: s.Now.Block, Step: s.Replay.Number}, true
+	}
+	if s.Now.Function.Removed != nil {
+		return compiler.Question{Func: s.Now.Function.Name}, true
+	}
+	return q, s.Latest.Status == capture.Failed || s.Latest.Status == capture.Crashed
+}
+
+// HasFalsePredicate reports whether the step in view selected something although a subtarget predicate was false.
+func (s *Scene) HasFalsePredicate() bool {
+	step := s.Replay.Step()
+	return step != nil && step.Selection != nil && step.Selection.Outcome != capture.Unselectable &&
+		slices.ContainsFunc(step.Selection.Checks, func(c capture.Check) bool { return c.Kind == capture.SubtargetPredicate && !c.Holds })
+}
+
+// A FeatureRow is a feature, and what flipping it did if that is known.
+type FeatureRow struct {
+	compiler.Feature
+	Trial *compiler.Trial
+}
+
+var byWeight = []compiler.Outcome{compiler.Compiles, compiler.DifferentCode, compiler.CannotSelect, compiler.Removed, compiler.Fails, compiler.Crashes}
+
+func weight(t *compiler.Trial) int {
+	if t == nil || !slices.Contains(byWeight, t.Outcome) {
+		return len(byWeight)
+	}
+	return slices.Index(byWeight, t.Outcome)
+}
+
+// FeatureRows returns the features, those that a scan found to matter first.
+func (s *Scene) FeatureRows() []FeatureRow {
+	trials := map[string]*compiler.Trial{}
+	if scan := s.Experiments.Features; scan != nil {
+		for i, t := range scan.Trials {
+			if name := t.Features[0][1:]; trials[name] == nil || weight(&t) < weight(trials[name]) {
+				trials[name] = &scan.Trials[i]
+			}
+		}
+	}
+	rows := make([]FeatureRow, len(s.Subtarget.Features))
+	for i, f := range s.Subtarget.Features {
+		rows[i] = FeatureRow{f, trials[f.Name]}
+	}
+	slices.SortStableFunc(rows, func(a, b FeatureRow) int { return weight(a.Trial) - weight(b.Trial) })
+	return rows
+}
+
+// Matter counts the trials that had an effect.
+func (s *Scan) Matter() (n int) {
+	for _, t := range s.Trials {
+		if t.Outcome != compiler.NoEffect {
+			n++
+		}
+	}
+	return n
+}
+
+// A Group is the processors that give the same code, or fail alike.
+type Group struct {
+	compiler.Trial // of the first
+	Processors     []string
+}
+
+// Groups returns the scan's processors by what they gave, the largest groups that compile first.
+func (s *Scan) Groups() (groups []*Group) {
+	byResult := map[[2]string]*Group{}
+	for _, t := range s.Trials {
+		key := [2]string{t.Code, ""}
+		if t.Code == "" || t.Outcome != compiler.NoEffect && t.Outcome != compiler.DifferentCode && t.Outcome != compiler.Compiles {
+			key = [2]string{"", string(t.Outcome)}
+		}
+		if byResult[key] == nil {
+			byResult[key] = &Group{Trial: t}
+			groups = append(groups, byResult[key])
+		}
+		byResult[key].Processors = append(byResult[key].Processors, t.Processor)
+	}
+	rank := func(g *Group) int {
+		if g.Outcome == compiler.NoEffect {
+			return -1
+		}
+		return weight(&g.Trial)
+	}
+	slices.SortStableFunc(groups, func(a, b *Group) int {
+		return cmp.Or(rank(a)-rank(b), len(b.Processors)-len(a.Processors), cmp.Compare(a.Processor, b.Processor))
+	})
+	return groups
+}
