@@ -12,7 +12,7 @@ LLVM_TESTS ?= ../shared/llvm-tests
 DIST ?= dist
 FUZZ_TIME ?= 10s
 
-.PHONY: build run dist test lint fuzz soak generate agreement binary bundle cross race checks
+.PHONY: build run dist test lint fuzz soak generate agreement lineage-coverage binary bundle cross race checks
 
 # Build bin/explorer.
 build:
@@ -60,6 +60,12 @@ generate:
 agreement:
 	@scripts/setup.sh llvm-$(LLVM)
 	go test ./compiler -run '^TestAgreementWithLLC$$' -count=1 -v -timeout=0 \
+		-agreement.all -agreement.llvm=$(LLVM) -agreement.tests='$(abspath $(LLVM_TESTS))'
+
+# Measure, on the same lines, the share of assembly instructions that lead back to the source.
+lineage-coverage:
+	@scripts/setup.sh llvm-$(LLVM)
+	go test ./compiler -run '^TestLineageCoverage$$' -count=1 -v -timeout=0 \
 		-agreement.all -agreement.llvm=$(LLVM) -agreement.tests='$(abspath $(LLVM_TESTS))'
 
 # The steps below install nothing.

@@ -83,7 +83,7 @@ func TestAgreementWithLLC(t *testing.T) {
 				if err != nil {
 					return fmt.Errorf("%s: %w", run.place, err)
 				}
-				if change := changeByDetails(got, detailed); change != "" {
+				if change := alteredStage(got, detailed); change != "" {
 					t.Errorf("%s: details change %s", run.place, change)
 				}
 			}
@@ -114,30 +114,6 @@ func TestAgreementWithLLC(t *testing.T) {
 	if share < agreementFloor {
 		t.Errorf("at least %.0f%% must agree", 100*agreementFloor)
 	}
-}
-
-// changeByDetails names the first text that differs in a detailed Capture, or is "".
-func changeByDetails(plain, detailed *capture.Capture) string {
-	if plain.Status != detailed.Status || plain.Asm != detailed.Asm || len(plain.Functions) != len(detailed.Functions) {
-		return fmt.Sprintf("the status or the assembly: %s, then %s with %+v", plain.Status, detailed.Status, detailed.Failure)
-	}
-	for i, f := range plain.Functions {
-		stages := detailed.Functions[i].Stages
-		// Only details show how far the pass that failed had come.
-		if n := len(f.Stages); detailed.Failure != nil && len(stages) == n+1 && stages[n].Name == detailed.Failure.Pass {
-			stages = stages[:n]
-		}
-		if len(stages) != len(f.Stages) {
-			return "the stages of " + f.Name
-		}
-		for j, s := range f.Stages {
-			sameDAG := func(a, b *capture.DAG) bool { return a.String() == b.String() }
-			if s.Name != stages[j].Name || s.Text != stages[j].Text || !slices.EqualFunc(s.DAGs, stages[j].DAGs, sameDAG) {
-				return s.Name + " of " + f.Name
-			}
-		}
-	}
-	return ""
 }
 
 func TestSettingsMeanTheSameToLLC(t *testing.T) {

@@ -13,22 +13,14 @@ import (
 // A pedigree answers questions about one function's lineage.
 type pedigree struct {
 	*capture.Function
-	descents map[capture.Value][]capture.Descent
+	descents family
 }
 
-func pedigreeOf(f *capture.Function) pedigree {
-	p := pedigree{f, map[capture.Value][]capture.Descent{}}
-	for _, d := range f.Lineage {
-		p.descents[d.Value] = append(p.descents[d.Value], d)
-	}
-	return p
-}
+func pedigreeOf(f *capture.Function) pedigree { return pedigree{f, familyOf(f)} }
 
 func tracedFunction(t *testing.T, llvm, source, flags, function string, want capture.Status) pedigree {
 	t.Helper()
-	r := request(llvm, source, flags)
-	r.Detailed = true
-	return pedigreeOf(captured(t, shared(t), r, want).Function(function))
+	return pedigreeOf(withDetails(t, llvm, source, flags, want).Function(function))
 }
 
 func machineInstr(id int) capture.Value { return capture.Value{Kind: capture.KindMIR, ID: id} }
@@ -48,16 +40,9 @@ func (p pedigree) ancestry(id int) []capture.Value {
 	return values
 }
 
-func (p pedigree) sourceLines(id int) (lines []int) {
-	for _, value := range p.ancestry(id) {
-		for _, d := range p.descents[value] {
-			if d.Line > 0 {
-				lines = append(lines, d.Line)
-			}
-		}
-	}
-	slices.Sort(lines)
-	return slices.Compact(lines)
+func (p pedigree) sourceLines(id int) []int {
+	_, lines := p.descents.trace(machineInstr(id))
+	return lines
 }
 
 // find returns the id on the first line of a stage that contains a text.
@@ -142,6 +127,9 @@ func TestAssemblyLeadsBackThroughAFoldToItsNode(t *testing.T) {
 			return node.Kind == capture.KindDAG && n.ID == node.ID && n.Opcode == "S_SETREG_B32"
 		}) {
 			t.Errorf("%+v is no S_SETREG_B32", node)
+		}
+		if lines := p.sourceLines(id); !slices.Equal(lines, []int{6}) {
+			t.Errorf("it comes from lines %v", lines)
 		}
 		if wait := p.find(t, capture.Asm, "s_waitcnt"); len(p.ancestry(wait)) != 1 {
 			t.Errorf("a wait descends from %+v", p.ancestry(wait))
@@ -232,9 +220,7 @@ func TestAFailedPassKeepsItsSteps(t *testing.T) {
 		{"define i8 @f(i8 %a, fp128 %x, ptr %p) {\n  %r = call fp128 @llvm.sqrt.f128(fp128 %x)\n  store fp128 %r, ptr %p\n  %b = mul i8 %a, %a\n  ret i8 %b\n}\n", "legalizer", "unable to legalize"},
 		{"define i32 @f(i32 %a) {\n  %r = call i32 @llvm.amdgcn.s.sendmsg.rtn.i32(i32 128)\n  %b = mul i32 %a, %r\n  ret i32 %b\n}\n", "instruction-select", "cannot select"},
 	} {
-		r := request("22", c.source, "-global-isel -mtriple=amdgcn -mcpu=fiji")
-		r.Detailed = true
-		got := captured(t, shared(t), r, capture.Failed)
+		got := withDetails(t, "22", c.source, "-global-isel -mtriple=amdgcn -mcpu=fiji", capture.Failed)
 		stage := stageOf(t, got, "f", c.stage)
 		if !strings.Contains(got.Failure.Message, c.message) || !slices.ContainsFunc(stage.Rewrites, func(r capture.Rewrite) bool { return r.Opcode == "G_MUL" }) {
 			t.Errorf("%+v leaves the steps %+v", got.Failure, stage.Rewrites)

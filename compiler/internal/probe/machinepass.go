@@ -30,12 +30,13 @@ type entry struct {
 type place struct{ previous, next, blockPlusOne int }
 
 // What these passes make is their own invention, unless it is a clone or, in an
-// allocator, an instruction with a spill folded in.
+// allocator, an instruction with a spill folded in. Some have a name only in newer LLVMs, and a title before.
 var (
 	allocators = []string{"greedy", "regallocbasic", "regallocfast", "regallocpbqp"}
 	inventors  = []string{
 		"si-insert-waitcnts", "post-RA-hazard-rec", "amdgpu-insert-delay-alu", "amdgpu-wait-sgpr-hazards", "si-insert-hard-clauses",
-		"si-mode-register", "si-memory-legalizer", "riscv-insert-vsetvli", "x86-issue-vzero-upper", "cfi-fixup", "cfi-instr-inserter",
+		"si-mode-register", "si-memory-legalizer", "riscv-insert-vsetvli", "x86-issue-vzero-upper", "x86-vzeroupper-inserter",
+		"emitclausemarkers", "r600cf", "cfi-fixup", "cfi-instr-inserter",
 	}
 )
 
@@ -268,6 +269,9 @@ func (n *inference) isPlausible(in, was *instruction, at, replaced int) bool {
 	}
 	if n.pass == "prologepilog" { // It saves registers right where it erases the markers of calls.
 		return n.isOneEdit(at, replaced) && !in.accessesMemory()
+	}
+	if n.after.byID[was.id] != nil { // It only got another opcode, so little says that it grew.
+		return n.isOneEdit(at, replaced) && in.sharesRegisterWith(was)
 	}
 	return n.isOneEdit(at, replaced) || in.sharesRegisterWith(was)
 }
