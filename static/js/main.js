@@ -4,15 +4,14 @@ import { follow, restore } from "./address.js";
 import { Canvas } from "./canvas.js";
 import { enableComparison } from "./comparison.js";
 import { enableControls } from "./controls.js";
-import { all, byId, scrollTo } from "./dom.js";
+import { byId } from "./dom.js";
 import { createEditor } from "./editor.js";
 import { enableExperiments } from "./experiments.js";
 import { editorText, enableFiles, followFile, save } from "./files.js";
 import { enableFrame } from "./frame.js";
-import { colourListings } from "./listing.js";
 import { enableMinimap } from "./minimap.js";
-import { morph } from "./morph.js";
-import { enableNavigation, filterFunctions, filterSteps } from "./navigation.js";
+import { enableNavigation } from "./navigation.js";
+import { Panes } from "./panes.js";
 import { enableSearch } from "./search.js";
 import { enableSettings } from "./settings.js";
 import { enableSharing } from "./share.js";
@@ -39,40 +38,18 @@ const store = new Store(await restore(start.state).catch((error) => (complain(er
 const editor = await createEditor(editorText(store.state.input), (source) => store.type({ source, base64: false }), (line) => store.look({ node: `L${line}` }));
 const canvas = new Canvas(byId("canvas"), (node) => store.look({ node }));
 enableMinimap(byId("minimap", HTMLCanvasElement), byId("canvas"), canvas.camera);
-const markMatches = enableSearch(canvas);
-const filterFeatures = enableSettings(store);
+const panes = new Panes(canvas, enableSearch(canvas));
+enableSettings(store);
 enableComparison(store);
 enableNavigation((change) => store.look(change));
 enableControls({ store, canvas, editor, examples: start.examples });
 
-/** @type {Record<string, string>} panes that came for an outdated state, and wait for the latest */
-let waiting = {};
-/** @type {import("./store.js").Settings | undefined} */
+/** @type {import("./store.js").Settings | undefined} the server's spelling of the present settings */
 let tidied;
-
-/** @param {Record<string, string>} panes */
-function show(panes) {
-  for (const [id, html] of Object.entries(panes)) {
-    if (id === "canvas") canvas.update(() => morph(byId(id), html));
-    else morph(byId(id), html);
-  }
-  if ("features" in panes) filterFeatures();
-  if ("place" in panes) filterFunctions();
-  if ("steps" in panes) filterSteps();
-  if ("canvas" in panes) markMatches();
-  if ("difference" in panes) colourListings();
-  if ("rail" in panes || "steps" in panes) all(document, ":is(#rail, #steps) [aria-selected=true]").forEach((row) => scrollTo(row));
-}
-
-/** The panes whose controls run ahead of the server, and so are put right after every reply. */
-const controlPanes = ["rail", "pickers", "features", "place", "comparison", "runs"];
-/** @type {Record<string, string>} */
-const lastControls = {};
-
 /** The server's own address, which a proxy may have put under a path. */
 const root = new URL("../../../", import.meta.url);
 const fileSaved = followFile(store, start.state.input);
-/** @type {string | undefined} */
+/** @type {string | undefined} the selection whose kin are lit */
 let followed;
 let stored = Boolean(start.link);
 
@@ -80,17 +57,11 @@ const socket = new Socket(new URL(start.link ? `ws?link=${start.link.id}` : "ws"
   connected(up) {
     byId("progress").textContent = up ? "" : "Connection lost. Reconnecting…";
   },
-  reply({ panes, result, done, progress, file }, latest) {
+  reply({ panes: html, result, done, progress, file }, latest) {
     if (file) fileSaved(file);
     if (progress !== undefined) byId("progress").textContent = progress;
-    Object.assign(waiting, panes);
+    panes.receive(html, latest);
     if (!latest) return;
-    for (const id of controlPanes) {
-      if (id in waiting) lastControls[id] = waiting[id];
-      else if (result && id in lastControls && touched.delete(id)) waiting[id] = lastControls[id];
-    }
-    show(waiting);
-    waiting = {};
     if (result) {
       stored = result.stored;
       store.parsed = result.parsed;
@@ -108,9 +79,6 @@ const socket = new Socket(new URL(start.link ? `ws?link=${start.link.id}` : "ws"
   },
 });
 
-/** @type {Set<string>} */
-const touched = new Set();
-for (const id of controlPanes) byId(id).addEventListener(id === "rail" ? "click" : "input", () => touched.add(id));
 // Flags that have a picker move into it once the user is done with the field.
 byId("more").addEventListener("blur", () => tidied && store.tidy(tidied));
 
@@ -124,9 +92,8 @@ store.subscribe((cause) => {
   complain("");
   stored &&= cause === "view";
   canvas.select(view.node ?? "");
-  if (cause === "open") socket.wishes.forget = true;
   canvas.recompiled = cause !== "view";
-  if (cause === "open") canvas.camera.moved = false;
+  if (cause === "open") [socket.wishes.forget, canvas.camera.moved] = [true, false];
   tidied = undefined;
   byId("stage").ariaBusy = "true";
   clearTimeout(timer);

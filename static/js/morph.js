@@ -39,7 +39,7 @@ function morphElement(old, next) {
     return;
   }
   for (const { name } of [...old.attributes]) {
-    if (!next.hasAttribute(name) && name !== "open") old.removeAttribute(name);
+    if (!next.hasAttribute(name) && name !== "open" && !(name === "hidden" && old.matches(".feature"))) old.removeAttribute(name);
   }
   for (const { name, value } of next.attributes) {
     if (old.getAttribute(name) !== value) old.setAttribute(name, value);

@@ -6,7 +6,7 @@ import { all, byId, first, on } from "./dom.js";
  * Shows a tab as chosen at once, so that a held key runs ahead of the server.
  * @param {Element} chosen
  */
-export function markTab(chosen) {
+function markTab(chosen) {
   for (const tab of all(document, "[role=tab][data-stage]")) {
     tab.ariaSelected = String(tab === chosen);
     tab.tabIndex = tab === chosen ? 0 : -1;

@@ -9,18 +9,23 @@ import { all, byId, on } from "./dom.js";
  * @param {string} value
  * @returns {Partial<import("./store.js").Input>}
  */
-export function pick(input, field, value) {
+function pick(input, field, value) {
   if (field !== "triple") return { [field]: value };
   // Processors and features belong to one architecture, and -march would override the new one.
   return { triple: value, cpu: "", features: [], more: input.more.replace(/(^|\s)--?march[= ]\S+/g, "").trim() };
 }
 
-/**
- * @param {import("./store.js").Store} store
- * @returns {() => void} filters the features again, after the list has changed
- */
+export function filterFeatures() {
+  const words = byId("feature-filter", HTMLInputElement).value.toLowerCase().split(/\s+/).map((word) => word.replace(/^[-+]/, ""));
+  for (const row of all(byId("features"), ".feature")) {
+    const text = row.title.toLowerCase();
+    row.hidden = !words.every((word) => text.includes(word));
+  }
+}
+
+/** @param {import("./store.js").Store} store */
 export function enableSettings(store) {
-  const [filter, more] = [byId("feature-filter", HTMLInputElement), byId("more", HTMLInputElement)];
+  const more = byId("more", HTMLInputElement);
 
   on("change", "[data-set^='input.']", (picker) => store.set(pick(store.state.input, picker.dataset.set?.split(".")[1] ?? "", picker.value)));
 
@@ -39,13 +44,5 @@ export function enableSettings(store) {
   store.subscribe(showMore);
   showMore();
 
-  function applyFilter() {
-    const words = filter.value.toLowerCase().split(/\s+/).map((word) => word.replace(/^[-+]/, ""));
-    for (const row of all(byId("features"), ".feature")) {
-      const text = row.textContent?.toLowerCase() ?? "";
-      row.hidden = !words.every((word) => text.includes(word));
-    }
-  }
-  filter.addEventListener("input", applyFilter);
-  return applyFilter;
+  on("input", "#feature-filter", filterFeatures);
 }
