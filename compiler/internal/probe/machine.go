@@ -9,11 +9,11 @@ import (
 
 // A machine is what a detailed decoder knows of one function's machine code.
 type machine struct {
-	lines    []capture.Line          // as the last pass left them
-	origins  map[int][]capture.Value // of the instructions that the running pass has translated
-	reads    map[int]capture.Value   // virtual registers, to a node that reads each
-	steps    *stepper                // of the running pass
-	emitted  []emission
+	lines   []capture.Line          // as the last pass left them
+	origins map[int][]capture.Value // of the instructions that the running pass has translated
+	reads   map[int]capture.Value   // virtual registers, to a node that reads each
+	steps   *stepper                // of the running pass
+	emitted []emission
 }
 
 // An emission is the part of stdout that one instruction or bundle became.
