@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/logs"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/why"
 )
@@ -27,6 +29,9 @@ type inquiry struct {
 	base    *capture.Capture
 	subject why.Subject
 	answer  Explanation
+
+	subtarget  *Subtarget       // the function's
+	experiment probe.Experiment // that every trial starts from
 
 	deadline time.Time
 	skipped  atomic.Int64 // trials that the deadline cut off
@@ -63,11 +68,11 @@ func (i *inquiry) explain(ctx context.Context, q Question) (err error) {
 	if i.subject, err = subjectOf(i.base, q); err != nil {
 		return &RefusedError{Reason: err.Error()}
 	}
-	s := i.subject
-	i.answer = Explanation{Problem: s.Problem, Subject: s.Text, Stage: s.Stage, Node: s.Node}
-	if s.Function != nil {
-		i.answer.Func = s.Function.Name
+	if err := i.isolate(ctx, q); err != nil {
+		return err
 	}
+	s := i.subject
+	i.answer = Explanation{Func: i.experiment.Function, Problem: s.Problem, Subject: s.Text, Stage: s.Stage, Node: s.Node}
 	switch {
 	case s.Kind == why.Nothing:
 		return nil
@@ -75,17 +80,129 @@ func (i *inquiry) explain(ctx context.Context, q Question) (err error) {
 		i.note("A log cannot be compiled again, so no predicate was examined and no fix was tried: give the IR itself for those.")
 		return nil
 	case i.base.Origin == capture.FromLLC:
-		i.note("This LLVM runs without the probe, so its predicates cannot be examined, and the source line is unknown.")
+		i.note("This LLVM runs without the probe, so its predicates cannot be examined, the source line is unknown, and features were only switched on.")
 	case s.Text != "":
 		if err := i.findLine(ctx, q); err != nil {
 			return err
 		}
 	}
-	if s.Kind != why.SelectedStep {
-		err = i.findFixes(ctx)
+	if i.subtarget, err = i.subtargetWith(ctx); err != nil {
+		return err
+	}
+	if s.Kind == why.SelectedStep {
+		err = i.explainStep(ctx)
+	} else {
+		err = i.explainFailure(ctx)
 	}
 	if n := i.skipped.Load(); n > 0 {
 		i.note("The trials passed their limit of %v, and %d were not run: cut the source down for a full answer.", trialBudget, n)
+	}
+	return err
+}
+
+// isolate leaves the other functions out of the trials, if the trouble stays
+// the same without them. Their own failures would hide this one's outcome.
+func (i *inquiry) isolate(ctx context.Context, q Question) error {
+	f := i.subject.Function
+	if f == nil {
+		return nil
+	}
+	i.experiment = probe.Experiment{Index: slices.Index(i.base.Functions, f), Function: f.Name}
+	isFromIR := len(f.Stages) > 0 && f.Stages[0].Name == capture.Input && f.Stages[0].Kind == capture.KindIR
+	wasCutOff := i.subject.Kind == why.Nothing && i.base.Failure != nil && i.base.Failure.Function != f.Name && !why.IsFinished(i.base, f)
+	if len(i.base.Functions) == 1 || i.base.Origin != capture.FromProbe || !isFromIR || i.subject.Kind == why.Nothing && !wasCutOff {
+		return nil
+	}
+	e := i.experiment
+	e.Alone, q.Func = true, f.Name
+	c, err := i.run(ctx, i.request, e)
+	if err != nil {
+		return err
+	}
+	switch alone, err := subjectOf(c, q); {
+	case err != nil:
+	case wasCutOff:
+		alone.Problem = i.subject.Problem + " On its own: " + alone.Problem
+		i.subject, i.experiment = alone, e
+		i.subject.Stage, i.subject.Node = "", nil // They are not in the request's Capture.
+	case alone.Kind == i.subject.Kind && alone.Opcode == i.subject.Opcode && alone.Ordinal == i.subject.Ordinal:
+		i.experiment = e
+	}
+	return nil
+}
+
+func (i *inquiry) explainStep(ctx context.Context) error {
+	if i.base.Origin != capture.FromProbe {
+		return nil
+	}
+	if len(why.FalsePredicates(i.subject.Step)) == 0 {
+		i.note("No subtarget predicate was false in this step.")
+		return nil
+	}
+	if _, err := i.examine(ctx); err != nil {
+		return err
+	}
+	now := why.Chosen(i.subject.Function, i.subject.Ordinal)
+	var idle []string
+	for _, p := range i.answer.Predicates {
+		if p.Instruction == now {
+			idle = append(idle, fmt.Sprint(p.Number))
+		}
+	}
+	if len(idle) > 0 {
+		i.note("Forced true alone, these predicates still give %s: %s.", now, strings.Join(idle, ", "))
+	}
+	return nil
+}
+
+// examine looks into the subject's predicates, and reports whether it could.
+func (i *inquiry) examine(ctx context.Context) (examined bool, err error) {
+	switch s := i.subject; {
+	case i.base.Origin != capture.FromProbe:
+	case s.Kind == why.UnselectedGeneric:
+		err = i.examineThroughDAG(ctx)
+	case s.Step != nil && (s.Kind == why.UnselectedNode || s.Kind == why.SelectedStep):
+		examined, err = true, i.examinePredicates(ctx, i.request, s)
+	}
+	if errors.Is(err, errStepMissed) {
+		i.note("The predicates could not be examined, because a second compile did not reach the same step.")
+		return false, nil
+	}
+	return examined, err
+}
+
+func (i *inquiry) explainFailure(ctx context.Context) error {
+	processors, err := i.tryProcessors(ctx)
+	if err != nil {
+		return err
+	}
+	later := i.answer.Findings // The cause comes first.
+	i.answer.Findings = nil
+	examined, err := i.examine(ctx)
+	if err != nil {
+		return err
+	}
+	switch found := len(i.answer.Predicates) > 0; {
+	case found:
+		i.noteSetbacks(processors)
+	case examined:
+		i.answer.Findings = i.subject.NoPattern()
+	case i.subject.Kind == why.UnlegalizedGeneric:
+		i.note("No selection predicate is the cause: the legalizer has no rule for %s with these types, or its rule gave up.", i.subject.Opcode)
+	case i.subject.Kind == why.UnselectedGeneric:
+		i.note("The instruction passed legalization, but no pattern or hand-written code of this subtarget takes it with these types and register banks.")
+	}
+	i.answer.Findings = append(i.answer.Findings, later...)
+	if err := i.tryOthers(ctx); err != nil {
+		return err
+	}
+	features := i.predicateFixes()
+	if len(i.answer.Predicates) == 0 {
+		features, err = i.tryFeatures(ctx)
+	}
+	i.answer.Fixes = append(features, i.answer.Fixes...)
+	if i.experiment.Alone && len(i.answer.Fixes) > 0 {
+		i.note("The trials compiled @%s without the other functions, which may have troubles of their own.", i.answer.Func)
 	}
 	return err
 }

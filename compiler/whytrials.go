@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/llc"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/why"
 )
@@ -39,6 +39,52 @@ func (i *inquiry) onBackend(ctx context.Context, r Request, job func(context.Con
 	return err
 }
 
+// run compiles under an experiment, or as it is where there is no probe.
+func (i *inquiry) run(ctx context.Context, r Request, e probe.Experiment) (c *capture.Capture, err error) {
+	err = i.onBackend(ctx, r, func(ctx context.Context, b backend) (err error) {
+		if p, isProbe := b.(*probe.Probe); isProbe {
+			c, err = p.CaptureAltered(ctx, r.Source, r.Flags, e)
+		} else {
+			c, err = b.Capture(ctx, r.Source, r.Flags)
+		}
+		return err
+	})
+	return c, err
+}
+
+// runOtherLLVM takes an LLVM's llc if its probe is not built: one compile is not worth a build.
+func (i *inquiry) runOtherLLVM(ctx context.Context, r Request) (c *capture.Capture, err error) {
+	o, err := i.accept(r)
+	if err != nil {
+		return nil, err
+	}
+	e, err := o.latest(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if e.probe.IsBuilt() {
+		return i.run(ctx, r, i.experiment)
+	}
+	runner := llc.New(e.llvm, e.limits, "its probe is not built")
+	defer runner.Close()
+	err = i.inTurn(ctx, func(ctx context.Context) (err error) {
+		if err = runner.Ready(ctx); err == nil {
+			c, err = runner.Capture(ctx, r.Source, r.Flags)
+		}
+		return err
+	})
+	return c, err
+}
+
+// isLate reports whether the time for trials is over, and counts the one that it cuts off.
+func (i *inquiry) isLate() bool {
+	late := time.Now().After(i.deadline)
+	if late {
+		i.skipped.Add(1)
+	}
+	return late
+}
+
 // changed returns the request with a trial's change.
 func (i *inquiry) changed(t Trial) Request {
 	r, s := i.request, ParseSettings(i.request.Flags)
@@ -59,40 +105,46 @@ func (i *inquiry) changed(t Trial) Request {
 // try fills in the trials' outcomes. It leaves out those for which there is no time.
 func (i *inquiry) try(ctx context.Context, trials []Trial) ([]Trial, error) {
 	err := inParallel(ctx, len(trials), func(ctx context.Context, n int) (err error) {
-		t := trials[n]
-		if time.Now().After(i.deadline) {
-			i.skipped.Add(1)
-			return nil
-		}
-		trials[n], err = i.tried.get(ctx, contentKey(fmt.Sprint(t), nil, nil), func(ctx context.Context) (Trial, bool, error) {
-			r := i.changed(t)
-			err := i.onBackend(ctx, r, func(ctx context.Context, b backend) error {
-				c, err := b.Capture(ctx, r.Source, r.Flags)
-				if err == nil {
-					t.Outcome, t.Message = judge(c, i.answer.Func)
-				}
-				return err
+		if t := trials[n]; !i.isLate() {
+			trials[n], err = i.tried.get(ctx, contentKey(fmt.Sprint(t), nil, nil), func(ctx context.Context) (Trial, bool, error) {
+				t, err := i.tryOne(ctx, t)
+				return t, err == nil, err
 			})
-			// Another LLVM that cannot run is no fault of the request's.
-			if _, refused := errors.AsType[probe.Refusal](err); refused || err != nil && t.LLVM != "" && ctx.Err() == nil && !errors.Is(err, ErrBusy) {
-				t.Outcome, t.Message, err = Fails, why.FirstLine(err.Error()), nil
-			}
-			return t, err == nil, err
-		})
+		}
 		return err
 	})
 	return slices.DeleteFunc(trials, func(t Trial) bool { return t.Outcome == "" }), err
 }
 
-// judge says what came of a function, or without a name, of all.
-func judge(c *capture.Capture, function string) (Outcome, string) {
-	f := c.Function(function)
-	if f == nil && c.Failure == nil {
+func (i *inquiry) tryOne(ctx context.Context, t Trial) (Trial, error) {
+	var c *capture.Capture
+	var err error
+	if r, e := i.changed(t), i.experiment; t.LLVM != "" {
+		c, err = i.runOtherLLVM(ctx, r)
+	} else {
+		e.Unpinned = t.Processor != "" && i.isPinned()
+		c, err = i.run(ctx, r, e)
+	}
+	switch {
+	case err == nil:
+		t.Outcome, t.Message = i.judge(c)
+	case t.LLVM != "" && ctx.Err() == nil && !errors.Is(err, ErrBusy): // That it cannot run is no fault of the request's.
+		t.Outcome, t.Message, err = Fails, why.FirstLine(err.Error()), nil
+	}
+	return t, err
+}
+
+// judge says what came of the function in question, or where there is none, of all.
+func (i *inquiry) judge(c *capture.Capture) (Outcome, string) {
+	f := c.Function(i.answer.Func)
+	if i.answer.Func == "" && c.Failure == nil {
 		f = why.Find(c, nil).Function
 	}
 	switch {
 	case f != nil && f.Removed != nil:
 		return Removed, why.FirstLine(f.Removed.Reason)
+	case c.Failure == nil && c.Origin == capture.FromLLC && i.answer.Func != "" && why.IsMissing(c, f):
+		return Removed, ""
 	case c.Failure == nil:
 		return Compiles, ""
 	case f != nil && why.IsFinished(c, f):
@@ -105,32 +157,4 @@ func judge(c *capture.Capture, function string) (Outcome, string) {
 		return Crashes, why.FirstLine(c.Failure.Message) + " in " + c.Failure.Pass
 	}
 	return Crashes, why.FirstLine(c.Failure.Message)
-}
-
-func (i *inquiry) findFixes(ctx context.Context) error {
-	subtarget, err := i.Subtarget(ctx, i.request)
-	if err != nil {
-		return err
-	}
-	var trials []Trial
-	for _, name := range subtarget.Processors {
-		trials = append(trials, Trial{Processor: name})
-	}
-	other := "global"
-	if strings.HasPrefix(i.subject.Problem, "GlobalISel") || ParseSettings(i.request.Flags).Selector == "global" {
-		other = "dag"
-	}
-	trials = append(trials, Trial{Selector: other})
-	own, err := i.accept(i.request)
-	if err != nil {
-		return err
-	}
-	for _, o := range i.offers {
-		if o != own {
-			trials = append(trials, Trial{LLVM: o.name})
-		}
-	}
-	trials, err = i.try(ctx, trials)
-	i.answer.Fixes = slices.DeleteFunc(trials, func(t Trial) bool { return t.Outcome != Compiles })
-	return err
 }

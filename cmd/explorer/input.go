@@ -109,16 +109,16 @@ func (in input) noSuchRunLine(run uint, lines []compiler.RunLine) error {
 	return fmt.Errorf("-run %d: the llc RUN lines of %s are:%s", run, in.name, list.String())
 }
 
-// newCompiler makes a Compiler for the LLVM that spec names, or for all that
+// newCompiler makes a Compiler for the LLVM that spec names and any others, or for all that
 // are installed. It reports on standard error while it builds a probe.
-func newCompiler(spec string, s streams) (*compiler.Compiler, error) {
+func newCompiler(spec string, s streams, others ...string) (*compiler.Compiler, error) {
 	options := compiler.Options{Progress: func(llvm, message string) {
 		if message != "" {
 			fmt.Fprintf(s.err, "LLVM %s: %s\n", llvm, message)
 		}
 	}}
 	if spec != "" {
-		options.LLVM = []string{spec}
+		options.LLVM = append([]string{spec}, others...)
 	}
 	return compiler.New(options)
 }

@@ -40,6 +40,7 @@ var commands = []struct {
 	{"show", "print one stage of a compile as text, JSON, DOT or SVG", show},
 	{"diff", "say what differs between two compiles, and at which stage that began", diff},
 	{"export", "write every stage of a compile as one HTML file", export},
+	{"why", "say why something is not selected, and what would compile it", why},
 	{"doctor", "say what is installed, and how to get what is missing", doctor},
 }
 

@@ -137,6 +137,7 @@ type outcome struct {
 	signalName     string
 	timedOut       bool
 	outputTooLarge bool
+	verdicts       []Verdict // once the report is decoded
 }
 
 // A child's exit codes, as in src/Confine.h.

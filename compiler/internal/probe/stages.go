@@ -84,6 +84,8 @@ func (d *decoder) event(tag byte) {
 	case tagAddress:
 		address, id := d.number(), d.number()
 		d.addresses[address] = id
+	case tagVerdict:
+		d.out.verdicts = append(d.out.verdicts, Verdict{d.text(), d.text()})
 	case tagRefused:
 		d.refusal = Refusal(d.text())
 	case tagFinished:

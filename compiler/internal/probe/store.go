@@ -55,15 +55,21 @@ func recordedFailure(record string) error {
 	return nil
 }
 
+// placeOf returns the folder of an LLVM's probes, and the key of the current one.
+func placeOf(config Config) (dir, key string, err error) {
+	t := config.Toolchain
+	dir, err = filepath.Abs(filepath.Join(config.CacheDir, "probe", fmt.Sprintf("llvm-%d-%.4x", t.Major, sha256.Sum256([]byte(t.Prefix)))))
+	if err == nil {
+		key, err = identity(t)
+	}
+	return dir, key, err
+}
+
 // obtain returns the path of a checked probe, which it builds if the cache
 // has none. A program under its final name is always complete.
 func obtain(ctx context.Context, config Config) (string, error) {
 	t := config.Toolchain
-	dir, err := filepath.Abs(filepath.Join(config.CacheDir, "probe", fmt.Sprintf("llvm-%d-%.4x", t.Major, sha256.Sum256([]byte(t.Prefix)))))
-	if err != nil {
-		return "", err
-	}
-	key, err := identity(t)
+	dir, key, err := placeOf(config)
 	if err != nil {
 		return "", err
 	}

@@ -65,15 +65,25 @@ func IsFinished(c *capture.Capture, f *capture.Function) bool {
 	return f.Removed == nil && !blamed && (c.Failure == nil || c.Failure.Function != "" && f.Stage(capture.Asm) != nil && !hasError(c, f))
 }
 
+// IsMissing reports whether a compile that printed assembly has none for the
+// function. That is all that llc shows of a removal.
+func IsMissing(c *capture.Capture, f *capture.Function) bool {
+	isAssembly := c.Asm != "" && !strings.HasPrefix(c.Asm, "---")
+	return isAssembly && (f == nil || f.Stage(capture.Asm) == nil)
+}
+
 func hasError(c *capture.Capture, f *capture.Function) bool {
 	return slices.ContainsFunc(c.Diagnostics, func(d capture.Diagnostic) bool { return d.Severity == capture.Error && d.Function == f.Name })
 }
 
 // Find returns the trouble of a function, or with nil, of the compile.
 func Find(c *capture.Capture, f *capture.Function) Subject {
+	isGone := func(f *capture.Function) bool {
+		return f.Removed != nil || c.Origin == capture.FromLLC && IsMissing(c, f)
+	}
 	if f == nil && c.Failure != nil {
 		f = c.Function(c.Failure.Function)
-	} else if i := slices.IndexFunc(c.Functions, func(f *capture.Function) bool { return f.Removed != nil }); f == nil && i >= 0 {
+	} else if i := slices.IndexFunc(c.Functions, isGone); f == nil && i >= 0 {
 		f = c.Functions[i]
 	}
 	s := Subject{Function: f}
@@ -87,6 +97,8 @@ func Find(c *capture.Capture, f *capture.Function) Subject {
 			_, reason, _ := strings.Cut(f.Removed.Reason, "': ")
 			s.Problem = strings.TrimSuffix(s.Problem, ".") + ": " + sentence(cmp.Or(reason, f.Removed.Reason))
 		}
+	case c.Origin == capture.FromLLC && c.Failure == nil && f != nil && IsMissing(c, f):
+		s.Kind, s.Problem = RemovedFunction, fmt.Sprintf("LLVM dropped @%s without an error; -pass-remarks=.* may say why.", f.Name)
 	case f != nil && IsFinished(c, f):
 		s.Problem = fmt.Sprintf("Nothing is wrong: @%s compiles.", f.Name)
 	case c.Failure == nil && c.Origin == capture.FromLog:
@@ -219,24 +231,19 @@ func Chosen(f *capture.Function, ordinal int) string {
 	if step == nil || step.Outcome == capture.Unselectable {
 		return ""
 	}
-	nodes.Apply(step.Edit)
 	var made, results []string
 	for _, n := range step.Changed {
-		if was := slices.Contains(step.Results, n.ID); n.Machine && (was || isNew(f, ordinal, n.ID)) && !slices.Contains(made, n.Opcode) {
+		if was := nodes[n.ID]; n.Machine && (was == nil || !was.Machine) && !slices.Contains(made, n.Opcode) {
 			made = append(made, n.Opcode)
 		}
 	}
+	nodes.Apply(step.Edit)
 	for _, id := range step.Results {
 		if n := nodes[id]; n != nil && !slices.Contains(results, n.Opcode) {
 			results = append(results, n.Opcode)
 		}
 	}
 	return cmp.Or(strings.Join(made, ", "), strings.Join(results, ", "), step.Node.Opcode)
-}
-
-func isNew(f *capture.Function, ordinal, id int) bool {
-	_, before := StepAt(f, ordinal)
-	return before[id] == nil
 }
 
 // FalsePredicates returns the numbers of the step's false subtarget predicates, in the order tried.

@@ -6,6 +6,7 @@
 #include "Report.h"
 #include "SourceLines.h"
 #include "Stages.h"
+#include "Why.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/CodeGen/CommandFlags.h"
@@ -112,6 +113,7 @@ void compile() {
   }
 
   configure(*Machine, *M);
+  prepareExperiment(*M);
   declareFunctions(*M);
   verify(*M);
   codegen::setFunctionAttributes(CPU, Features, *M);

@@ -50,6 +50,8 @@ enum class Tag : char {
   RegisterRead = 'v',
   MachineStep = 'S',
   Emitted = 'x',
+  // Experiments.
+  Verdict = '\x80',
   // Subtarget tables.
   Target = 'G',
   Processor = 'C',

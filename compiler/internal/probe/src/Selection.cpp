@@ -4,6 +4,7 @@
 #include "Nodes.h"
 #include "Report.h"
 #include "Rewrites.h"
+#include "Why.h"
 #include "llvm/CodeGen/FunctionLoweringInfo.h"
 #include "llvm/CodeGen/SelectionDAGISel.h"
 
@@ -41,6 +42,7 @@ void onSelect(SelectionDAGISel *S, SDNode *N) {
     return Select::callOriginal(S, N);
   if (!std::exchange(Active->HasTrace, true))
     Active->Nodes.reportDAG();
+  beforeSelection(*S);
   Event(Tag::Select) << Active->Nodes.id(N);
   Active->Nodes.reportLeafUsers(N);
   Active->Nodes.touch(N);
@@ -49,6 +51,7 @@ void onSelect(SelectionDAGISel *S, SDNode *N) {
   Select::callOriginal(S, N);
   Active->IsSelecting = false;
   Active->Nodes.reportEdit();
+  afterSelection();
 }
 
 enum CheckKind { OfSubtarget, OfNode, OfComplexPattern };
@@ -69,8 +72,9 @@ bool reportCheck(CheckKind Kind, unsigned Number, const SDNode *N,
 
 using PatternPredicate = Virtual<&SelectionDAGISel::CheckPatternPredicate>;
 bool onPatternPredicate(SelectionDAGISel *S, unsigned Number) {
-  return reportCheck(OfSubtarget, Number, nullptr,
-                     [&] { return PatternPredicate::callOriginal(S, Number); });
+  return reportCheck(OfSubtarget, Number, nullptr, [&] {
+    return isForced(Number) || PatternPredicate::callOriginal(S, Number);
+  });
 }
 
 using NodePredicate = Virtual<&SelectionDAGISel::CheckNodePredicate>;

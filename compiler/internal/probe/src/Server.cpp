@@ -3,6 +3,7 @@
 #include "Confine.h"
 #include "Jobs.h"
 #include "Report.h"
+#include "Why.h"
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -75,6 +76,7 @@ std::string readFile(int Descriptor) {
 
   confine(strtoull(Words[1], nullptr, 10), strtoull(Words[2], nullptr, 10));
   parseOptions(Words.size() - 3, &Words[3]);
+  readExperiment(Words[0]);
   if (strcmp(Words[0], "subtarget") == 0)
     describeSubtarget();
   if (strcmp(Words[0], "detailed") == 0)

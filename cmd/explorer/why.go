@@ -1,0 +1,194 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+)
+
+const whySynopsis = "why [-llvm SPEC] [-run N] [-func F] [-block B] [-step N] [-format text|json] FILE [llc flags]"
+
+func why(ctx context.Context, args []string, s streams) error {
+	var v view
+	options := flag.NewFlagSet("why", flag.ContinueOnError)
+	v.register(options)
+	step := options.Uint("step", 0, "explain the false predicates of step `N` of the ISel trace, in place of the failure")
+	format := options.String("format", "text", "write as `FORMAT`: text or json")
+	if err := parseOptions(options, whySynopsis, args, s); err != nil {
+		return err
+	}
+	if *format != "text" && *format != "json" {
+		return fmt.Errorf("there is no format %q; the formats are text and json", *format)
+	}
+	path, llcFlags, err := operands(options)
+	if err != nil {
+		return err
+	}
+	in, err := readInput(ctx, path, s)
+	if err != nil {
+		return err
+	}
+	r := compiler.Request{Source: in.source}
+	if r.Flags, err = in.flags(v.run, s, llcFlags); err != nil {
+		return err
+	}
+	llvm, err := compilerWithOthers(v.llvm, s)
+	if err != nil {
+		return err
+	}
+	defer llvm.Close()
+
+	c, err := llvm.Capture(ctx, r)
+	switch {
+	case err != nil:
+		return err
+	case c.Status == capture.InvalidInput:
+		reportDiagnostics(s.err, in.name, c)
+		return exitFailed
+	case c.Status == capture.Timeout, c.Status == capture.TooLarge:
+		reportDiagnostics(s.err, in.name, c)
+		return exitTrouble
+	}
+	q, err := v.question(c, int(*step))
+	if err != nil {
+		return err
+	}
+	e, err := llvm.Why(ctx, r, q)
+	if err != nil {
+		return err
+	}
+	if *format == "json" {
+		encoder := json.NewEncoder(s.out)
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(e)
+	}
+	_, err = io.WriteString(s.out, explanationText(e, in))
+	return err
+}
+
+// compilerWithOthers offers the installed LLVMs after the chosen one, since they may be a fix.
+func compilerWithOthers(spec string, s streams) (*compiler.Compiler, error) {
+	var others []string
+	for _, llvm := range compiler.Installations() {
+		others = append(others, llvm.Path)
+	}
+	return newCompiler(spec, s, others...)
+}
+
+func (v view) question(c *capture.Capture, step int) (compiler.Question, error) {
+	q := compiler.Question{Step: step}
+	narrowed, err := view{function: v.function, block: v.block, stage: v.stage}.narrow(c)
+	if err != nil {
+		return q, err
+	}
+	if v.function != "" || step > 0 && len(narrowed.Functions) == 1 {
+		q.Func = narrowed.Functions[0].Name
+	}
+	if step == 0 {
+		return q, nil
+	}
+	if q.Func == "" {
+		return q, fmt.Errorf("-step needs -func; the functions are: %s", strings.Join(functionNames(narrowed.Functions), ", "))
+	}
+	if blocks := c.Function(q.Func).Blocks; v.block != "" {
+		q.Block = slices.IndexFunc(blocks, func(b capture.Block) bool { return isNamed(b, v.block) })
+	} else if len(blocks) > 1 {
+		return q, fmt.Errorf("-step needs -block; the blocks are: %s", strings.Join(blockNames(narrowed.Functions), ", "))
+	}
+	return q, nil
+}
+
+func explanationText(e *compiler.Explanation, in input) string {
+	var b strings.Builder
+	fmt.Fprintln(&b, e.Problem)
+	if e.Subject != "" {
+		fmt.Fprintf(&b, "  %s\n", e.Subject)
+	}
+	if e.Func != "" && !strings.Contains(e.Problem, "@"+e.Func) {
+		fmt.Fprintf(&b, "  in @%s\n", e.Func)
+	}
+	if lines := strings.Split(compiler.CleanText(in.source), "\n"); e.Line > 0 && e.Line <= len(lines) {
+		fmt.Fprintf(&b, "  %s:%d: %s\n", in.name, e.Line, strings.TrimSpace(lines[e.Line-1]))
+	}
+	for _, p := range e.Predicates {
+		writePredicate(&b, p)
+	}
+	if len(e.Findings) > 0 {
+		fmt.Fprintf(&b, "\n%s\n", strings.Join(e.Findings, "\n"))
+	}
+	if len(e.Fixes) > 0 {
+		writeFixes(&b, e.Fixes)
+	}
+	return b.String()
+}
+
+func writePredicate(w io.Writer, p compiler.Predicate) {
+	name := "A predicate"
+	if p.Number >= 0 {
+		name = fmt.Sprint("Predicate ", p.Number)
+	}
+	fmt.Fprintf(w, "\n%s is false. Were it true, LLVM would select %s.\n", name, p.Instruction)
+	for _, t := range p.Trials {
+		features := strings.Join(t.Features, ",")
+		switch {
+		case t.Outcome == compiler.Compiles:
+			fmt.Fprintf(w, "  %s makes it true, and the function compiles.\n", features)
+		case t.Message == "":
+			fmt.Fprintf(w, "  %s makes it true, but is no fix: %s.\n", features, t.Outcome)
+		default:
+			fmt.Fprintf(w, "  %s makes it true, but is no fix: %s (%s).\n", features, t.Outcome, t.Message)
+		}
+	}
+	if len(p.Trials) == 0 {
+		fmt.Fprintln(w, "  No change of features was found that makes it true.")
+	}
+	if len(p.Processors) > 0 {
+		writeWrapped(w, "It is true on:", p.Processors)
+	}
+}
+
+func writeFixes(w io.Writer, fixes []compiler.Trial) {
+	fmt.Fprintln(w, "\nFixes, each checked by a full compile:")
+	var processors []string
+	for _, t := range fixes {
+		change := "-mattr=" + strings.Join(t.Features, ",")
+		switch {
+		case t.Processor != "" && t.Message == "":
+			processors = append(processors, t.Processor)
+			continue
+		case t.Processor != "":
+			change = "-mcpu=" + t.Processor
+		case t.Selector != "":
+			change = compiler.JoinFlags(compiler.Settings{Selector: t.Selector}.Flags())
+		case t.LLVM != "":
+			change = "LLVM " + t.LLVM
+		}
+		if t.Message != "" {
+			change += " (" + t.Message + ")"
+		}
+		fmt.Fprintf(w, "  %s\n", change)
+	}
+	if len(processors) > 0 {
+		writeWrapped(w, fmt.Sprintf("-mcpu (%d):", len(processors)), processors)
+	}
+}
+
+func writeWrapped(w io.Writer, title string, words []string) {
+	const width = 100
+	line := "  " + title
+	for _, word := range words {
+		if len(line)+len(word) >= width {
+			fmt.Fprintln(w, line)
+			line = "   "
+		}
+		line += " " + word
+	}
+	fmt.Fprintln(w, line)
+}

@@ -1,0 +1,173 @@
+package compiler
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/why"
+)
+
+func working(trials []Trial) []Trial {
+	return slices.DeleteFunc(slices.Clone(trials), func(t Trial) bool { return t.Outcome != Compiles })
+}
+
+func (f Feature) flip() string {
+	if f.Enabled {
+		return "-" + f.Name
+	}
+	return "+" + f.Name
+}
+
+// subtargetWith describes the function's subtarget, which its attributes help to choose.
+func (i *inquiry) subtargetWith(ctx context.Context, features ...string) (*Subtarget, error) {
+	r, s := i.request, ParseSettings(i.request.Flags)
+	if f := i.subject.Function; f != nil {
+		s.Features = append(signedFeatures(f.TargetFeatures), s.Features...)
+		if f.TargetCPU != "" {
+			s.CPU = f.TargetCPU
+		}
+	}
+	s.Features = append(s.Features, features...)
+	r.Flags = s.Flags()
+	return i.Subtarget(ctx, r)
+}
+
+func (i *inquiry) isPinned() bool {
+	return i.subject.Function != nil && i.subject.Function.TargetCPU != ""
+}
+
+// tryProcessors returns every processor's trial.
+func (i *inquiry) tryProcessors(ctx context.Context) ([]Trial, error) {
+	const pinned = `The function's "target-cpu" attribute, %s, beats -mcpu, so no processor is a fix.`
+	if i.isPinned() && i.base.Origin != capture.FromProbe {
+		i.note(pinned, i.subject.Function.TargetCPU)
+		return nil, nil
+	}
+	var trials []Trial
+	for _, name := range i.subtarget.Processors {
+		trials = append(trials, Trial{Processor: name})
+	}
+	trials, err := i.try(ctx, trials)
+	switch fixes := working(trials); {
+	case !i.isPinned():
+		i.answer.Fixes = fixes
+	case len(fixes) > 0:
+		i.note(pinned+` Without it and "target-features", it compiles on %s.`, i.subject.Function.TargetCPU, strings.Join(processorsOf(fixes), ", "))
+	}
+	if len(working(trials)) == 0 && len(trials) > 0 {
+		i.note("None of the %d processors that were tried compiles it.", len(trials))
+	}
+	return trials, err
+}
+
+func processorsOf(trials []Trial) (names []string) {
+	for _, t := range trials {
+		names = append(names, t.Processor)
+	}
+	return names
+}
+
+// noteSetbacks names the processors that satisfy a predicate, and still do not compile the function.
+func (i *inquiry) noteSetbacks(processors []Trial) {
+	processors = slices.DeleteFunc(slices.Clone(processors), func(t Trial) bool {
+		return t.Outcome == Compiles || !slices.ContainsFunc(i.answer.Predicates, func(p Predicate) bool { return slices.Contains(p.Processors, t.Processor) })
+	})
+	for _, outcome := range []Outcome{Crashes, Removed, Fails, CannotSelect} {
+		if alike := slices.DeleteFunc(slices.Clone(processors), func(t Trial) bool { return t.Outcome != outcome }); len(alike) > 0 {
+			i.note("A predicate holds on %s, but the outcome there is %q (on %s: %s).", why.Some(processorsOf(alike)), outcome, alike[0].Processor, alike[0].Message)
+		}
+	}
+}
+
+// tryOthers tries the other selector and the other LLVMs.
+func (i *inquiry) tryOthers(ctx context.Context) error {
+	own, err := i.accept(i.request)
+	if err != nil {
+		return err
+	}
+	other, name := "global", "GlobalISel"
+	if f := i.subject.Function; ParseSettings(i.request.Flags).Selector == "global" || f != nil && f.Stage("irtranslator") != nil {
+		other, name = "dag", "SelectionDAG"
+	}
+	trials := []Trial{{Selector: other}}
+	for _, o := range i.offers {
+		if o != own {
+			trials = append(trials, Trial{LLVM: o.name})
+		}
+	}
+	trials, err = i.try(ctx, trials)
+	i.answer.Fixes = append(i.answer.Fixes, working(trials)...)
+	var failing []string
+	for _, t := range trials {
+		if t.Outcome != Compiles && t.LLVM == "" {
+			failing = append(failing, name+" ("+string(t.Outcome)+")")
+		} else if t.Outcome != Compiles {
+			failing = append(failing, "LLVM "+t.LLVM+" ("+string(t.Outcome)+")")
+		}
+	}
+	if len(failing) > 0 {
+		i.note("These do not compile it either: %s.", strings.Join(failing, ", "))
+	}
+	return err
+}
+
+// tryFeatures flips each feature where no predicate points to any, and returns the smallest flips that work.
+func (i *inquiry) tryFeatures(ctx context.Context) ([]Trial, error) {
+	var trials []Trial
+	for _, f := range i.subtarget.Features {
+		// A function is removed for a feature that it has.
+		if f.Enabled || i.subject.Kind != why.RemovedFunction {
+			trials = append(trials, Trial{Features: []string{f.flip()}})
+		}
+	}
+	trials, err := i.try(ctx, trials)
+	if err != nil {
+		return nil, err
+	}
+	fixes := working(trials)
+	if len(fixes) == 0 && len(trials) > 0 {
+		i.note("None of the %d changes of a single feature that were tried compiles it.", len(trials))
+	}
+	for _, t := range trials {
+		if i.subject.Kind == why.RemovedFunction && t.Outcome != Compiles && t.Outcome != Removed && strings.Contains(i.subject.Problem, " +"+t.Features[0][1:]+" ") {
+			i.note("With %s the function stays, but the outcome is %q (%s).", t.Features[0], t.Outcome, t.Message)
+		}
+	}
+
+	changes := make([]why.Change, len(fixes))
+	err = inParallel(ctx, len(fixes), func(ctx context.Context, n int) error {
+		changes[n].Entry = fixes[n].Features[0]
+		after, err := i.subtargetWith(ctx, changes[n].Entry)
+		if err == nil {
+			changes[n].Switches = why.Switched(i.subtarget.states(), after.states())
+		}
+		return err
+	})
+	smallest := why.Smallest(changes)
+	return slices.DeleteFunc(fixes, func(t Trial) bool {
+		return !slices.ContainsFunc(smallest, func(c why.Change) bool { return c.Entry == t.Features[0] })
+	}), err
+}
+
+// states spells which features are on, a character for each.
+func (s *Subtarget) states() string {
+	var signs []byte
+	for _, f := range s.Features {
+		signs = append(signs, f.flip()[0])
+	}
+	return string(signs)
+}
+
+// predicateFixes returns the predicates' trials that work, each once.
+func (i *inquiry) predicateFixes() (fixes []Trial) {
+	for _, p := range i.answer.Predicates {
+		for _, t := range working(p.Trials) {
+			if !slices.ContainsFunc(fixes, func(fix Trial) bool { return slices.Equal(fix.Features, t.Features) }) {
+				fixes = append(fixes, t)
+			}
+		}
+	}
+	return fixes
+}

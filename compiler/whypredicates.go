@@ -1,0 +1,226 @@
+package compiler
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/why"
+)
+
+const (
+	// maxPredicateTrials bounds the compiles for a predicate that many features satisfy.
+	maxPredicateTrials = 8
+	// surveyChunk is how many subtargets one job makes, at about 2 ms each.
+	surveyChunk = 96
+)
+
+// A survey examines the false predicates of one step of a SelectionDAG trace.
+type survey struct {
+	*inquiry
+	at      Request // which reaches the step
+	step    why.Subject
+	numbers []int
+
+	own        probe.Verdict
+	processors []probe.Verdict // as in the subtarget's list
+	changes    []why.Change    // for each row of the feature table, its flip
+	flipped    []probe.Verdict
+}
+
+// examinePredicates fills in the Predicates. The processors that compile must be among the Fixes by now.
+func (i *inquiry) examinePredicates(ctx context.Context, at Request, step why.Subject) error {
+	s := &survey{inquiry: i, at: at, step: step}
+	predicates, err := s.force(ctx)
+	if err != nil || len(predicates) == 0 {
+		return err
+	}
+	if err := s.askAll(ctx); err != nil {
+		return err
+	}
+	for column := range predicates {
+		p := &predicates[column]
+		for n, name := range i.subtarget.Processors {
+			if holds(s.processors[n], column) {
+				p.Processors = append(p.Processors, name)
+			}
+		}
+		var enough []why.Change
+		for row, change := range s.changes {
+			if holds(s.flipped[row], column) {
+				enough = append(enough, change)
+			}
+		}
+		for _, change := range why.Smallest(enough) {
+			if len(p.Trials) < maxPredicateTrials {
+				p.Trials = append(p.Trials, Trial{Features: []string{change.Entry}})
+			}
+		}
+	}
+	anyLeadsToFix := slices.ContainsFunc(predicates, func(p Predicate) bool { return i.fixingProcessors(p) > 0 })
+	for column, p := range predicates {
+		if p.Trials == nil && anyLeadsToFix && i.fixingProcessors(p) == 0 {
+			continue // It is false where the function compiles too.
+		}
+		if p.Trials == nil {
+			if p.Trials, err = s.combine(ctx, column); err != nil {
+				return err
+			}
+		}
+		if p.Trials, err = i.try(ctx, p.Trials); err != nil {
+			return err
+		}
+		i.answer.Predicates = append(i.answer.Predicates, p)
+	}
+	if step.Kind != why.SelectedStep {
+		slices.SortStableFunc(i.answer.Predicates, func(a, b Predicate) int {
+			return cmp.Or(i.fixingProcessors(b)-i.fixingProcessors(a), len(working(b.Trials))-len(working(a.Trials)))
+		})
+	}
+	return nil
+}
+
+func holds(v probe.Verdict, column int) bool { return column < len(v.Holds) && v.Holds[column] == '1' }
+
+func (i *inquiry) fixingProcessors(p Predicate) (n int) {
+	for _, fix := range i.answer.Fixes {
+		if slices.Contains(p.Processors, fix.Processor) {
+			n++
+		}
+	}
+	return n
+}
+
+var errStepMissed = errors.New("the step was not reached again")
+
+// force makes each false predicate true in turn, and keeps those that then select.
+func (s *survey) force(ctx context.Context) ([]Predicate, error) {
+	var predicates []Predicate
+	for _, number := range why.FalsePredicates(s.step.Step) {
+		predicates = append(predicates, Predicate{Number: number})
+	}
+	err := inParallel(ctx, len(predicates), func(ctx context.Context, n int) error {
+		e := s.experiment
+		e.Step, e.Predicates = s.step.Ordinal, []int{predicates[n].Number}
+		c, err := s.run(ctx, s.at, e)
+		if err != nil {
+			return err
+		}
+		f := cmp.Or(c.Function(e.Function), &capture.Function{})
+		if step, _ := why.StepAt(f, e.Step); step == nil || step.Node.Opcode != s.step.Step.Node.Opcode {
+			return errStepMissed
+		}
+		predicates[n].Instruction = why.Chosen(f, e.Step)
+		return nil
+	})
+	predicates = slices.DeleteFunc(predicates, func(p Predicate) bool { return p.Instruction == "" })
+	for _, p := range predicates {
+		s.numbers = append(s.numbers, p.Number)
+	}
+	return predicates, err
+}
+
+func (s *survey) ask(ctx context.Context, candidates []probe.Candidate) ([]probe.Verdict, error) {
+	e := s.experiment
+	e.Step, e.Predicates = s.step.Ordinal, s.numbers
+	verdicts, chunks := make([]probe.Verdict, len(candidates)), slices.Collect(slices.Chunk(candidates, surveyChunk))
+	return verdicts, inParallel(ctx, len(chunks), func(ctx context.Context, n int) error {
+		return s.onBackend(ctx, s.at, func(ctx context.Context, b backend) error {
+			p, isProbe := b.(*probe.Probe)
+			if !isProbe {
+				return errStepMissed // LLVM was rebuilt meanwhile.
+			}
+			some, err := p.Survey(ctx, s.at.Source, s.at.Flags, e, chunks[n])
+			copy(verdicts[n*surveyChunk:], some)
+			return err
+		})
+	})
+}
+
+// askAll asks about the function's own subtarget, each processor and each flipped feature.
+func (s *survey) askAll(ctx context.Context) error {
+	candidates := []probe.Candidate{{}}
+	for _, name := range s.subtarget.Processors {
+		candidates = append(candidates, probe.Candidate{Processor: name})
+	}
+	firstFlip := len(candidates)
+	for _, f := range s.subtarget.Features {
+		candidates = append(candidates, probe.Candidate{Features: []string{f.flip()}})
+	}
+	verdicts, err := s.ask(ctx, candidates)
+	s.own, s.processors, s.flipped = verdicts[0], verdicts[1:firstFlip], verdicts[firstFlip:]
+	for row, f := range s.subtarget.Features {
+		s.changes = append(s.changes, why.Change{Entry: f.flip(), Switches: why.Switched(s.own.Features, s.flipped[row].Features)})
+	}
+	return err
+}
+
+// combine finds features that satisfy a predicate only together. It starts from
+// the nearest processor on which it holds, or else from all that are off.
+func (s *survey) combine(ctx context.Context, column int) ([]Trial, error) {
+	var rows []int
+	for _, v := range s.processors {
+		if switched := why.Switched(s.own.Features, v.Features); holds(v, column) && (rows == nil || len(switched) < len(rows)) {
+			rows = switched
+		}
+	}
+	var changes []why.Change
+	for row, change := range s.changes {
+		if s.flipped[row].Features != "" && (slices.Contains(rows, row) || rows == nil && change.Entry[0] == '+') {
+			changes = append(changes, change)
+		}
+	}
+	var entries []string
+	for _, change := range slices.SortedStableFunc(slices.Values(changes), why.BySize) {
+		entries = append(entries, change.Entry)
+	}
+	found, err := why.Combination(entries, func(sets [][]string) (results []bool, err error) {
+		// The first that holds ends the round, so later chunks are often spared.
+		for chunk := range slices.Chunk(sets, surveyChunk) {
+			if s.isLate() || slices.Contains(results, true) {
+				break
+			}
+			var candidates []probe.Candidate
+			for _, set := range chunk {
+				candidates = append(candidates, probe.Candidate{Features: set})
+			}
+			verdicts, err := s.ask(ctx, candidates)
+			if err != nil {
+				return nil, err
+			}
+			for _, v := range verdicts {
+				results = append(results, holds(v, column))
+			}
+		}
+		return results, nil
+	})
+	if found == nil {
+		return nil, err
+	}
+	return []Trial{{Features: found}}, err
+}
+
+// examineThroughDAG borrows SelectionDAG's predicates for an intrinsic that both
+// selectors refuse: GlobalISel's patterns are imported from the same ones.
+func (i *inquiry) examineThroughDAG(ctx context.Context) error {
+	r := i.changed(Trial{Selector: "dag"})
+	c, err := i.run(ctx, r, i.experiment)
+	if err != nil {
+		return err
+	}
+	node := why.Find(c, c.Function(i.answer.Func))
+	if node.Kind != why.UnselectedNode || node.Step == nil || node.Opcode != i.subject.Opcode {
+		return nil
+	}
+	err = i.examinePredicates(ctx, r, node)
+	for n := range i.answer.Predicates {
+		i.answer.Predicates[n].Number = -1
+	}
+	if len(i.answer.Predicates) > 0 {
+		i.note("The predicates are those of SelectionDAG, which cannot select %s either; their features were tried under GlobalISel.", node.Opcode)
+	}
+	return err
+}
