@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -101,10 +102,11 @@ func (i *inquiry) tryOthers(ctx context.Context) error {
 	i.answer.Fixes = append(i.answer.Fixes, working(trials)...)
 	var failing []string
 	for _, t := range trials {
-		if t.Outcome != Compiles && t.LLVM == "" {
-			failing = append(failing, name+" ("+string(t.Outcome)+")")
-		} else if t.Outcome != Compiles {
-			failing = append(failing, "LLVM "+t.LLVM+" ("+string(t.Outcome)+")")
+		if t.LLVM != "" {
+			name = "LLVM " + t.LLVM
+		}
+		if t.Outcome != Compiles {
+			failing = append(failing, fmt.Sprintf("%s (%s)", name, t.Outcome))
 		}
 	}
 	if len(failing) > 0 {

@@ -54,7 +54,13 @@ func (i *inquiry) examinePredicates(ctx context.Context, at Request, step why.Su
 				enough = append(enough, change)
 			}
 		}
-		for _, change := range why.Smallest(enough) {
+		enough = why.Smallest(enough)
+		if len(enough) > 0 {
+			if p.Trials, err = s.takeApart(ctx, column, enough[0]); err != nil {
+				return err
+			}
+		}
+		for _, change := range enough {
 			if len(p.Trials) < maxPredicateTrials {
 				p.Trials = append(p.Trials, Trial{Features: []string{change.Entry}})
 			}
@@ -66,7 +72,7 @@ func (i *inquiry) examinePredicates(ctx context.Context, at Request, step why.Su
 			continue // It is false where the function compiles too.
 		}
 		if p.Trials == nil {
-			if p.Trials, err = s.combine(ctx, column); err != nil {
+			if p.Trials, err = s.combine(ctx, column, s.nearestRows(column)); err != nil {
 				return err
 			}
 		}
@@ -158,15 +164,36 @@ func (s *survey) askAll(ctx context.Context) error {
 	return err
 }
 
-// combine finds features that satisfy a predicate only together. It starts from
-// the nearest processor on which it holds, or else from all that are off.
-func (s *survey) combine(ctx context.Context, column int) ([]Trial, error) {
-	var rows []int
+// takeApart looks for the few parts that matter of a feature that implies many.
+func (s *survey) takeApart(ctx context.Context, column int, whole why.Change) ([]Trial, error) {
+	rows := slices.DeleteFunc(slices.Clone(whole.Switches), func(row int) bool { return s.changes[row].Entry == whole.Entry })
+	if len(rows) < 2 {
+		return nil, nil
+	}
+	var parts probe.Candidate
+	for _, row := range rows {
+		parts.Features = append(parts.Features, s.changes[row].Entry)
+	}
+	if verdicts, err := s.ask(ctx, []probe.Candidate{parts}); err != nil || !holds(verdicts[0], column) {
+		return nil, err
+	}
+	trials, err := s.combine(ctx, column, rows)
+	return slices.DeleteFunc(trials, func(t Trial) bool { return len(t.Features) == 1 }), err
+}
+
+// nearestRows returns the features in which the nearest processor differs on which a predicate holds.
+func (s *survey) nearestRows(column int) (rows []int) {
 	for _, v := range s.processors {
 		if switched := why.Switched(s.own.Features, v.Features); holds(v, column) && (rows == nil || len(switched) < len(rows)) {
 			rows = switched
 		}
 	}
+	return rows
+}
+
+// combine finds flips that satisfy a predicate only together, among those of
+// some rows of the feature table, or without any, of all that are off.
+func (s *survey) combine(ctx context.Context, column int, rows []int) ([]Trial, error) {
 	var changes []why.Change
 	for row, change := range s.changes {
 		if s.flipped[row].Features != "" && (slices.Contains(rows, row) || rows == nil && change.Entry[0] == '+') {

@@ -128,6 +128,11 @@ func (i *inquiry) tryOne(ctx context.Context, t Trial) (Trial, error) {
 	switch {
 	case err == nil:
 		t.Outcome, t.Message = i.judge(c)
+		if t.LLVM != "" && t.Outcome == Compiles {
+			if name := why.CalledIntrinsic(i.subject.Function, c); name != "" {
+				t.Outcome, t.Message = Fails, "it does not know "+name+", and calls it as a function"
+			}
+		}
 	case t.LLVM != "" && ctx.Err() == nil && !errors.Is(err, ErrBusy): // That it cannot run is no fault of the request's.
 		t.Outcome, t.Message, err = Fails, why.FirstLine(err.Error()), nil
 	}
@@ -142,7 +147,7 @@ func (i *inquiry) judge(c *capture.Capture) (Outcome, string) {
 	}
 	switch {
 	case f != nil && f.Removed != nil:
-		return Removed, why.FirstLine(f.Removed.Reason)
+		return Removed, why.Reason(f.Removed)
 	case c.Failure == nil && c.Origin == capture.FromLLC && i.answer.Func != "" && why.IsMissing(c, f):
 		return Removed, ""
 	case c.Failure == nil:

@@ -43,8 +43,8 @@ var chooserText = map[capture.Chooser]string{
 func traceText(d *capture.DAG) string {
 	var b strings.Builder
 	index := d.Index()
-	for _, step := range d.Trace {
-		fmt.Fprintf(&b, "Selecting %s\n", index.Line(&step.Node))
+	for i, step := range d.Trace {
+		fmt.Fprintf(&b, "Selecting %s  [step %d]\n", index.Line(&step.Node), i+1)
 		for _, check := range step.Checks {
 			fmt.Fprintf(&b, "  %s %d", strings.ReplaceAll(string(check.Kind), "-", " "), check.Number)
 			if check.Node != nil {

@@ -2,6 +2,7 @@ package why
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,6 +39,32 @@ func (s Subject) firstStage() string {
 	for _, stage := range s.Function.Stages {
 		if dag := stage.DAG(s.Value.Block); dag != nil && dag.Index()[s.Value.ID] != nil {
 			return stage.Name
+		}
+	}
+	return ""
+}
+
+// Reason returns a removal's remark without the function's name in front.
+func Reason(r *capture.Removal) string {
+	if _, reason, named := strings.Cut(r.Reason, "': "); named {
+		return FirstLine(reason)
+	}
+	return FirstLine(r.Reason)
+}
+
+var intrinsicCall = regexp.MustCompile(`@(llvm\.[\w.]+)\(`)
+
+// CalledIntrinsic returns an intrinsic of the function's that another compile's
+// assembly names, or "". An LLVM takes one that it does not know for a function.
+func CalledIntrinsic(f *capture.Function, other *capture.Capture) string {
+	if f == nil || f.Stage(capture.Input) == nil || other.Function(f.Name) == nil {
+		return ""
+	}
+	if asm := other.Function(f.Name).Stage(capture.Asm); asm != nil {
+		for _, call := range intrinsicCall.FindAllStringSubmatch(f.Stage(capture.Input).Text, -1) {
+			if strings.Contains(asm.Text, call[1]) {
+				return call[1]
+			}
 		}
 	}
 	return ""

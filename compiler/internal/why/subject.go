@@ -94,8 +94,7 @@ func Find(c *capture.Capture, f *capture.Function) Subject {
 		s.Kind, s.Stage = RemovedFunction, f.Removed.Pass
 		s.Problem = fmt.Sprintf("The pass %s removed @%s without an error.", f.Removed.Pass, f.Name)
 		if f.Removed.Reason != "" {
-			_, reason, _ := strings.Cut(f.Removed.Reason, "': ")
-			s.Problem = strings.TrimSuffix(s.Problem, ".") + ": " + sentence(cmp.Or(reason, f.Removed.Reason))
+			s.Problem = strings.TrimSuffix(s.Problem, ".") + ": " + sentence(Reason(f.Removed))
 		}
 	case c.Origin == capture.FromLLC && c.Failure == nil && f != nil && IsMissing(c, f):
 		s.Kind, s.Problem = RemovedFunction, fmt.Sprintf("LLVM dropped @%s without an error; -pass-remarks=.* may say why.", f.Name)
