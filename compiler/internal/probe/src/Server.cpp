@@ -1,6 +1,7 @@
 // The fork server. It takes jobs from the socket that is its stdin, runs each
 // in a child of its own, and exits when that socket closes.
 #include "Confine.h"
+#include "Fingerprints.h"
 #include "Jobs.h"
 #include "Report.h"
 #include "Why.h"
@@ -81,6 +82,8 @@ std::string readFile(int Descriptor) {
     describeSubtarget();
   if (strcmp(Words[0], "detailed") == 0)
     enableDetails();
+  if (strcmp(Words[0], "print-all") == 0)
+    distrustFingerprints();
   compile();
 }
 

@@ -1,7 +1,9 @@
 #include "Stages.h"
+#include "Fingerprints.h"
 #include "GlobalISel.h"
 #include "Instructions.h"
 #include "MachineInstrs.h"
+#include "MachineText.h"
 #include "Report.h"
 #include "llvm/CodeGen/MachineConstantPool.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
@@ -26,6 +28,7 @@ struct Record {
   std::string Name; // in the module now; empty for an unnamed function
   WeakVH Definition;
   std::string Text;
+  Fingerprint Printed; // of the IR in Text
   bool IsMachine = false, IsRemoved = false;
 };
 
@@ -103,9 +106,31 @@ void print(const MachineFunction &MF, raw_ostream &OS) {
 
   ModuleSlotTracker &Numbers = slotsOf(MF.getFunction());
   for (const MachineBasicBlock &Block : MF)
-    Block.print(OS << '\n', Numbers, /*Indexes=*/nullptr,
-                /*IsStandalone=*/true);
+    printBlock(Block, Numbers, OS << '\n');
   OS << "\n# End machine code for function " << MF.getName() << ".\n";
+}
+
+/// Returns whether the text changed. Passes that change it may say they did
+/// not.
+bool updateText(Record &R, const Function &F, const MachineFunction *MF) {
+  if (!MF) {
+    Fingerprint Now = fingerprint(F);
+    if (std::exchange(R.Printed, Now) == Now)
+      return false;
+  }
+  static std::string Text;
+  Text.clear();
+  raw_string_ostream OS(Text);
+  OS.SetBufferSize(4096); // Appending each token costs more than copying.
+  if (MF)
+    print(*MF, OS);
+  else
+    F.print(OS);
+  OS.flush();
+  if (Text == R.Text)
+    return false;
+  R.Text = Text;
+  return true;
 }
 
 void reportRemoval(Record &R) {
@@ -118,6 +143,8 @@ void reportRemoval(Record &R) {
 ModuleSlotTracker &slotsOf(const Function &F) {
   if (!Slots)
     Slots = std::make_unique<ModuleSlotTracker>(F.getParent());
+  if (Slots->getCurrentFunction() != &F)
+    forgetMachineText();
   Slots->incorporateFunction(F);
   return *Slots;
 }
@@ -160,31 +187,17 @@ void reportFunction(Function &F) {
   R.IsMachine = MF;
   endSteps();
 
-  static std::string Text;
-  Text.clear();
-  {
-    raw_string_ostream OS(Text);
-    OS.SetBufferSize(4096); // Appending each token costs more than copying.
-    if (MF)
-      print(*MF, OS);
-    else
-      F.print(OS);
-    OS.flush();
-  }
-
-  // Passes change functions and say that they did not, so only text can tell.
-  bool Changed = Text != R.Text;
+  bool Changed = updateText(R, F, MF);
   if (!MF && isDetailed())
     reportInstructions(F, R.Number, Changed);
   if (Changed) {
-    R.Text = Text;
     if (!MF)
       Slots.reset();
   } else if (F.hasAvailableExternallyLinkage()) {
     return; // Machine passes skip it.
   }
   Event(Tag::Text) << R.Number << R.IsMachine
-                   << (Changed ? StringRef(Text) : StringRef());
+                   << (Changed ? StringRef(R.Text) : StringRef());
   if (MF && isDetailed())
     reportMachineIDs(R.Number, *MF, Changed);
 }
