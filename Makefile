@@ -4,15 +4,16 @@ export CGO_ENABLED ?= 0
 
 EDITOR_NEEDS := 'node?' 'npm-packages?'
 LINT_NEEDS := node npm-packages clang-format golangci-lint
-TEST_NEEDS := llvm-22 llvm-19 llc-14 'test-llvm-21?' chromium fonts $(LINT_NEEDS)
+TEST_NEEDS := llvm-22 llvm-19 llc-14 'test-llvm-21?' chromium fonts graphviz $(LINT_NEEDS)
 
 LLVM ?= 22
 LLVM_TESTS ?= ../shared/llvm-tests
 
 DIST ?= dist
 FUZZ_TIME ?= 10s
+LONG_BENCHMARKS := LitTests|Growth|IdleMemory|LargeDAG
 
-.PHONY: build run dist test lint fuzz soak generate agreement lineage-coverage binary bundle cross race checks
+.PHONY: build run dist test lint fuzz soak bench generate agreement lineage-coverage binary bundle cross race checks
 
 # Build bin/explorer.
 build:
@@ -51,6 +52,13 @@ fuzz:
 soak:
 	@scripts/setup.sh llvm-22 llvm-19 chromium
 	go test ./e2e -run '^TestSoak$$' -count=1 -v -timeout=20m -soak.full
+
+# Measure the figures of docs/performance.md.
+bench:
+	@scripts/setup.sh llvm-22 llvm-19 chromium fonts graphviz node npm-packages
+	@$(MAKE) --no-print-directory bundle
+	go test ./e2e -run '^$$' -bench . -skip '$(LONG_BENCHMARKS)' -benchtime=15x -timeout=20m
+	go test ./e2e -run '^$$' -bench '$(LONG_BENCHMARKS)' -benchtime=3x -timeout=20m
 
 # Write the Go code of the templ views.
 generate:

@@ -103,25 +103,3 @@ func TestCancelledAndClosedCompilesAreErrors(t *testing.T) {
 		t.Error("a closed Compiler compiled")
 	}
 }
-
-// BenchmarkCapture reports a Capture's time as a share of llc's, taking turns.
-func BenchmarkCapture(b *testing.B) {
-	small := example(b, "fdiv-denormals")
-	for name, source := range map[string]string{"float": small, "64xfloat": strings.ReplaceAll(small, "float ", "<64 x float> ")} {
-		b.Run(name, func(b *testing.B) {
-			c := ownCompiler(b, compiler.Options{})
-			captured(b, c, request("", "", ""), capture.OK)
-			var ours, theirs time.Duration
-			for i := 0; b.Loop(); i++ {
-				r := request("22", fmt.Sprintf("%s; misses the cache %d\n", source, i), "-mtriple=amdgcn -mcpu=tahiti")
-				start := time.Now()
-				captured(b, c, r, capture.OK)
-				between := time.Now()
-				llcOutput(b, r)
-				ours, theirs = ours+between.Sub(start), theirs+time.Since(between)
-			}
-			b.ReportMetric(float64(ours)/float64(b.N), "ns/op")
-			b.ReportMetric(float64(ours)/float64(theirs), "x-llc")
-		})
-	}
-}

@@ -12,7 +12,7 @@ Installs each NEED that is missing:
   test-llvm-21   conda-forge's LLVM 21, which the tests use as a user's own tree
   node           Node.js and npm
   npm-packages   CodeMirror, esbuild, tsc and eslint, into static/node_modules
-  chromium, fonts, clang-format, golangci-lint
+  chromium, fonts, graphviz, clang-format, golangci-lint
 A NEED that ends in "?" is optional: failing to install it is only reported.
 
 System packages are used with root or sudo. Otherwise, and where the system has
@@ -46,6 +46,7 @@ describe() {
 	npm-packages) title="the editor's and the checkers' packages" ;;
 	chromium) title='Chromium' apt='chromium' ;;
 	fonts) title='the DejaVu and Liberation fonts' apt='fonts-dejavu-core fonts-liberation fontconfig' ;;
+	graphviz) title="Graphviz's dot" apt='graphviz' conda='graphviz' programs='dot' ;;
 	clang-format) title='clang-format 22' apt='clang-format-22' conda='clang-format=22' programs='clang-format-22' ;;
 	golangci-lint) title="golangci-lint $golangci_version" conda="golangci-lint=$golangci_version" programs='golangci-lint' ;;
 	*)
@@ -65,6 +66,7 @@ have() {
 	npm-packages) cmp -s "$root/static/package-lock.json" "$root/static/node_modules/.installed-lock.json" ;;
 	chromium) on_path chromium || on_path chromium-browser || on_path google-chrome ;;
 	fonts) on_path fc-list && [[ $(fc-list 'DejaVu Sans Mono') && $(fc-list 'Liberation Mono') ]] ;;
+	graphviz) on_path dot ;;
 	clang-format) on_path clang-format-22 ;;
 	golangci-lint)
 		# conda-forge's build does not know its own version.

@@ -1,6 +1,6 @@
 // Hashes of all that LLVM's printers read. Passes change code and say that they
-// did not, and LLVM's structural hashes leave fields out; but most passes change
-// little, and hashing costs a small part of printing.
+// did not, and LLVM's structural hashes leave fields out; but most passes
+// change little, and hashing costs a small part of printing.
 //
 // Objects that never change, such as types and metadata, count by address. So
 // fingerprints of machine code compare only while the IR stays as it is.
