@@ -19,7 +19,7 @@ import (
 const (
 	explanationCacheSize = 4 << 20
 	// trialBudget is how long an inquiry goes on starting trials.
-	trialBudget = 20 * time.Second
+	trialBudget = 60 * time.Second
 )
 
 // An inquiry is the work on one Question.
