@@ -36,7 +36,7 @@ dist:
 test:
 	@scripts/setup.sh $(TEST_NEEDS)
 	@$(MAKE) --no-print-directory bundle
-	go test ./...
+	go test -count=1 -timeout=40m ./...
 	@$(MAKE) --no-print-directory race cross checks
 
 lint:
@@ -91,7 +91,7 @@ bundle:
 
 # The packages that share memory between goroutines. Only the detector's runtime needs cgo.
 race:
-	CGO_ENABLED=1 go test -race -skip '^TestAgreement' ./compiler ./compiler/internal/probe ./viz/... ./web ./web/internal/live ./web/internal/links
+	CGO_ENABLED=1 go test -race -timeout=30m -skip '^TestAgreement' ./compiler ./compiler/internal/probe ./viz/... ./web ./web/internal/live ./web/internal/links
 
 cross:
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/explorer

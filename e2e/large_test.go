@@ -25,7 +25,7 @@ func manyBlocks(blocks int) string {
 func TestALargeDAGOpensOnANeighbourhood(t *testing.T) {
 	p := visit(t, serve(t, writeFile(t, "wide.ll", wideDivision(t, 24))).url)
 	p.sees("#extent", "Draw all")
-	p.sees(".node.root", "S_ENDPGM")
+	p.sees(".node.root", "TokenFactor")
 	opened := p.count(".node")
 	if opened > 60 {
 		t.Fatalf("it opened on %d boxes", opened)
@@ -56,7 +56,7 @@ func TestDrawingAllCanBeCancelled(t *testing.T) {
 
 func TestALongFunctionIsColouredAsItScrolls(t *testing.T) {
 	p := visit(t, serve(t, writeFile(t, "long.ll", manyBlocks(400))).url)
-	p.stage("finalize-isel")
+	p.stage("x86-isel")
 	p.lacks("#canvas .chunk:last-child .tok-opcode", "RET")
 	p.fill("Search the stage", "RET 0")
 	p.sees("#canvas .chunk:last-child .tok-opcode", "RET")

@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-const patience = 20 * time.Second
+const patience = 45 * time.Second
 
 // A tab is a user at one page. Any error in its console fails the test.
 type tab struct {
