@@ -53,7 +53,13 @@ func (g *Graph) Around(ids []string, hops, limit int, expanded []string) *Graph 
 	for ring := keep(seeds, limit); hops > 0 && len(ring) > 0; hops-- {
 		var next []*box
 		for _, b := range ring {
-			next = append(next, keep(neighbours[b], min(limit-len(kept), ringShare))...)
+			share := len(neighbours[b])
+			if share > hubAbove && slices.Contains(seeds, b) {
+				share = hubShare
+			} else if share > hubAbove {
+				continue
+			}
+			next = append(next, keep(neighbours[b], min(limit-len(kept), share))...)
 		}
 		ring = next
 	}
@@ -87,8 +93,10 @@ func (g *Graph) Around(ids []string, hops, limit int, expanded []string) *Graph 
 }
 
 const (
-	// A hub such as the entry token brings only so many neighbours, or it would fill the picture.
-	ringShare = 8
+	// A hub such as the entry token would fill the picture with what is unrelated.
+	// So a neighbourhood ends at one, and starts from one along a few edges only.
+	hubAbove = 12
+	hubShare = 2
 	expansion = 16
 )
 

@@ -29,9 +29,15 @@ function colours(view) {
  * @param {InputEvent} event
  * @param {EditorView} view
  */
-function replaceSelection({ inputType, data }, view) {
-  if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
-  view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+function replaceSelection(event, view) {
+  const [range] = event.getTargetRanges();
+  if (event.inputType !== "insertText" || event.data === null) return false;
+  // The editor hears of a new selection a moment after the browser has it.
+  if (view.state.selection.main.empty && range && !range.collapsed) {
+    view.dispatch({ selection: { anchor: view.posAtDOM(range.startContainer, range.startOffset), head: view.posAtDOM(range.endContainer, range.endOffset) } });
+  }
+  if (view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(event.data), { userEvent: "input.type", scrollIntoView: true });
   return true;
 }
 

@@ -118,7 +118,7 @@ export class Canvas {
 
   /** @returns {Point} where a graph too big to show whole should open */
   #interest() {
-    const node = this.#node(this.#last.focus) ?? this.#node(this.#selected) ?? this.#kin[0] ?? first(this.#element, ".node:is(.changed, .added, .removed)");
+    const node = this.#node(this.#last.focus) ?? this.#node(this.#selected) ?? this.#kin[0] ?? first(this.#element, ".node:is(.changed, .added, .removed)") ?? first(this.#element, ".graph:has(.more) .root");
     const top = all(this.#element, ".node").map(centreOf).sort((a, b) => a.y - b.y).slice(0, 10);
     return node ? centreOf(node) : { x: top.map((p) => p.x).sort((a, b) => a - b)[top.length >> 1] ?? 0, y: 0 };
   }
