@@ -21,8 +21,10 @@ func WithClient(ctx context.Context, name string) context.Context {
 	return context.WithValue(ctx, clientKey{}, name)
 }
 
+func workersOrDefault(workers int) int { return cmp.Or(workers, max(2, runtime.GOMAXPROCS(0))) }
+
 func newQueue(workers int) *queue.Queue {
-	workers = cmp.Or(workers, max(2, runtime.GOMAXPROCS(0)))
+	workers = workersOrDefault(workers)
 	perClient := max(32, 2*workers)
 	return queue.New(queue.Limits{Workers: workers, Waiting: 4 * perClient, WaitingPerClient: perClient, Patience: 500 * time.Millisecond})
 }

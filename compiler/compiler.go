@@ -65,6 +65,7 @@ type Compiler struct {
 	noLLVM     error // why there are no offers
 	sourceSize int64
 	queue      *queue.Queue
+	scanLanes  chan struct{} // one entry for each worker that scans hold or wait for
 	captures   *resultCache[*capture.Capture]
 	subtargets *resultCache[*Subtarget]
 
@@ -107,6 +108,7 @@ func New(options Options) (*Compiler, error) {
 	c := &Compiler{
 		sourceSize: cmp.Or(options.SourceSize, defaultSourceSize),
 		queue:      newQueue(options.Workers),
+		scanLanes:  newScanLanes(options.Workers),
 		captures:   newResultCache[*capture.Capture](captureCacheSize, captureSize),
 		subtargets: newResultCache[*Subtarget](subtargetCacheSize, subtargetSize),
 

@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -22,6 +23,10 @@ type ScanOptions struct {
 // scanned too. One that is a log, or that LLVM cannot read, is refused; the
 // other errors are those of Capture.
 func (c *Compiler) Scan(ctx context.Context, r Request, o ScanOptions, report func(t Trial, done, total int)) error {
+	offer, err := c.accept(r)
+	if err != nil {
+		return err
+	}
 	in := source.Read(r.Source, logs.Is)
 	if in.Kind == source.Log {
 		return &RefusedError{Reason: "a log cannot be scanned, because a scan compiles the source again: give the IR or MIR"}
@@ -40,10 +45,6 @@ func (c *Compiler) Scan(ctx context.Context, r Request, o ScanOptions, report fu
 	if err != nil {
 		return err
 	}
-	offer, err := c.accept(r)
-	if err != nil {
-		return err
-	}
 	e, err := offer.latest(ctx)
 	if err != nil {
 		return err
@@ -52,22 +53,14 @@ func (c *Compiler) Scan(ctx context.Context, r Request, o ScanOptions, report fu
 	if err != nil {
 		return err
 	}
-	trials, judge := plannedTrials(subtarget, o), newScanJudge(base, o.Func)
-	for i, t := range trials {
-		var result *capture.Capture
-		err := c.inTurn(ctx, func(ctx context.Context) (err error) {
-			result, err = b.Capture(ctx, []byte(in.Text), t.scanFlags(flagsFor(in, r.Flags)))
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		if t = judge.outcome(t, result); t.Outcome == DifferentCode {
-			t = judge.difference(t, result)
-		}
-		report(t, i+1, len(trials))
+	s := &scan{
+		compiler: c, backend: b, source: []byte(in.Text), flags: flagsFor(in, r.Flags),
+		judge: newScanJudge(base, o.Func), report: report, waiting: plannedTrials(subtarget, o),
 	}
-	return nil
+	if err = s.run(ctx); err != nil && ctx.Err() == nil && e.stamp != offer.found.Stamp() {
+		return errors.New("LLVM was rebuilt during the scan; scan again")
+	}
+	return err
 }
 
 func plannedTrials(s *Subtarget, o ScanOptions) (trials []Trial) {

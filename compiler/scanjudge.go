@@ -2,6 +2,8 @@ package compiler
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,13 +17,16 @@ import (
 type scanJudge struct {
 	base     *capture.Capture
 	function string // empty for all
-	failure  setback
-	removals []setback
-	code     string // the base's; empty if it has none
+	// stopsEarly says that the flags end the pipeline before there is assembly.
+	stopsEarly bool
+	failure    setback
+	removals   []setback
+	code       string // the base's; empty if it has none
 
 	// One compile of each code so far, by its size, which spares most comparisons.
 	samples map[int][]codeSample
 	codes   int
+	byText  map[string]string // codes by a hash of the exact text
 }
 
 type codeSample struct {
@@ -36,7 +41,10 @@ type setback struct {
 }
 
 func newScanJudge(base *capture.Capture, function string) *scanJudge {
-	j := &scanJudge{base: base, function: function, samples: map[int][]codeSample{}}
+	j := &scanJudge{base: base, function: function, samples: map[int][]codeSample{}, byText: map[string]string{}}
+	j.stopsEarly = slices.ContainsFunc(splitOptions(base.Flags), func(o llcOption) bool {
+		return o.is("stop-before", "stop-after", "run-pass", "passes", "p") || o.is("filetype") && o.value != "asm"
+	})
 	if j.failure, j.removals = j.setbacks(base); j.failure == (setback{}) {
 		j.code = j.codeOf(base)
 	}
@@ -54,8 +62,6 @@ func (j *scanJudge) outcome(t Trial, c *capture.Capture) Trial {
 		t.Outcome, t.Message = failure.outcome, failure.message
 	case newRemoval >= 0:
 		t.Outcome, t.Message = Removed, removals[newRemoval].message
-	case len(removals) > 0 && len(removals) == len(j.removals) && j.code == "":
-		t.Outcome, t.Message = Removed, removals[0].message
 	default:
 		switch t.Code = j.codeOf(c); {
 		case j.code == "" || len(removals) < len(j.removals):
@@ -72,7 +78,11 @@ func (j *scanJudge) outcome(t Trial, c *capture.Capture) Trial {
 	return t
 }
 
-var selectionFailure = regexp.MustCompile(`^(Cannot select|cannot select|unable to legalize)`)
+var (
+	selectionFailure = regexp.MustCompile(`^(Cannot select|cannot select|unable to legalize)`)
+	// A batch does not number nodes, and a message without numbers is shared by more trials.
+	nodeReference = regexp.MustCompile(` (t\d+|0x[0-9a-f]+)\b(:\d*)?,?| # D:\d`)
+)
 
 func (j *scanJudge) setbacks(c *capture.Capture) (failure setback, removals []setback) {
 	for _, f := range c.Functions {
@@ -84,6 +94,9 @@ func (j *scanJudge) setbacks(c *capture.Capture) (failure setback, removals []se
 		return failure, removals
 	}
 	line, _, _ := strings.Cut(c.Failure.Message, "\n")
+	if strings.HasPrefix(line, "Cannot select: ") {
+		line = nodeReference.ReplaceAllString(line, "")
+	}
 	failure = setback{Fails, c.Failure.Function, line}
 	if j.function != "" && failure.function != "" && failure.function != j.function {
 		if f := c.Function(j.function); len(removals) > 0 || f != nil && f.Stage(capture.Asm) != nil {
@@ -111,7 +124,21 @@ func (s setback) alike(other setback) bool {
 
 // codeOf names a compile's code.
 func (j *scanJudge) codeOf(c *capture.Capture) string {
-	assembly, size := j.assemblyOf(c), 0
+	assembly := j.assemblyOf(c)
+	sum := sha256.New()
+	fmt.Fprintln(sum, len(assembly.Asm), assembly.Asm)
+	for _, f := range assembly.Functions {
+		fmt.Fprintln(sum, f.Name, f.Stages[0].Text)
+	}
+	text := string(sum.Sum(nil))
+	if j.byText[text] == "" {
+		j.byText[text] = j.codeByMeaning(assembly)
+	}
+	return j.byText[text]
+}
+
+func (j *scanJudge) codeByMeaning(assembly *capture.Capture) string {
+	size := 0
 	for _, f := range assembly.Functions {
 		if figures := compare.Measure(assembly, f); figures != nil {
 			size += figures[0].Value
@@ -139,7 +166,9 @@ func (j *scanJudge) assemblyOf(c *capture.Capture) *capture.Capture {
 			continue
 		}
 		last := f.Stage(capture.Asm)
-		if last == nil {
+		if last == nil && !j.stopsEarly {
+			continue
+		} else if last == nil {
 			last = f.Stages[len(f.Stages)-1]
 			last = &capture.Stage{Name: "last", Kind: last.Kind, Text: f.Text(last)}
 		}

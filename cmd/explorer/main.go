@@ -41,6 +41,7 @@ var commands = []struct {
 	{"diff", "say what differs between two compiles, and at which stage that began", diff},
 	{"export", "write every stage of a compile as one HTML file", export},
 	{"why", "say why something is not selected, and what would compile it", why},
+	{"scan", "say which features or processors change the code", scan},
 	{"doctor", "say what is installed, and how to get what is missing", doctor},
 }
 

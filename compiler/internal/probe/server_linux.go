@@ -132,7 +132,7 @@ func (s *server) await(ctx context.Context, status *net.UnixConn, limits Limits)
 	return &outcome{
 		signal:         signal,
 		signalName:     unix.SignalName(signal),
-		timedOut:       signal == unix.SIGKILL,
+		timedOut:       signal == unix.SIGKILL || signal == unix.SIGPROF,
 		outputTooLarge: signal == unix.SIGXFSZ,
 	}, nil
 }

@@ -49,14 +49,18 @@ type function struct {
 	machine *machine // only in a detailed compile
 }
 
-func decodeCapture(out *outcome, limits Limits) (*capture.Capture, error) {
-	d := &decoder{
+func newDecoder(out *outcome, limits Limits) *decoder {
+	return &decoder{
 		report:    report{out.report, 2*limits.Output - int64(len(out.stdout)+len(out.stderr))},
 		out:       out,
 		capture:   &capture.Capture{Version: capture.Version, Functions: []*capture.Function{}},
 		instances: map[string]int{},
 		addresses: map[int]int{},
 	}
+}
+
+func decodeCapture(out *outcome, limits Limits) (*capture.Capture, error) {
+	d := newDecoder(out, limits)
 	// The last words of a child that died may be nonsense, and the rest is still good.
 	if err := d.each(d.event); err != nil && out.signal == 0 {
 		return nil, err

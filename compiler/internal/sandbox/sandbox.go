@@ -49,9 +49,18 @@ type Cmd struct {
 	program *Program
 	policy  Policy
 	release func() // lets go of the thread whose end kills the process
+
+	lowPriority bool
 }
 
 var errUnconfined = errors.New("a sandboxed command must be started by its own Start or Run")
+
+type lowPriorityKey struct{}
+
+// WithLowPriority gives the commands that are made under a context the lowest CPU priority.
+func WithLowPriority(ctx context.Context) context.Context {
+	return context.WithValue(ctx, lowPriorityKey{}, true)
+}
 
 // Command prepares a run of the program, with an empty environment.
 func (p *Program) Command(ctx context.Context, policy Policy, args ...string) *Cmd {
@@ -62,7 +71,7 @@ func (p *Program) Command(ctx context.Context, policy Policy, args ...string) *C
 		cmd.Dir = string(filepath.Separator)
 	}
 	cmd.Err = errUnconfined
-	return &Cmd{Cmd: cmd, program: p, policy: policy, release: func() {}}
+	return &Cmd{Cmd: cmd, program: p, policy: policy, release: func() {}, lowPriority: ctx.Value(lowPriorityKey{}) != nil}
 }
 
 // Start starts the process. Where Landlock is missing, the rest still applies.

@@ -70,6 +70,9 @@ func (c *Cmd) limit() error {
 	if !c.policy.Forks {
 		limits[unix.RLIMIT_NPROC] = 0
 	}
+	if c.lowPriority {
+		_ = unix.Setpriority(unix.PRIO_PROCESS, c.Process.Pid, 19) // It may have ended already.
+	}
 	for resource, most := range limits {
 		var limit unix.Rlimit
 		err := unix.Prlimit(c.Process.Pid, resource, nil, &limit)

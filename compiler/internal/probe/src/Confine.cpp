@@ -89,6 +89,7 @@ void allowOnlyComputing() {
                         SYS_getrusage,
                         SYS_clock_gettime,
                         SYS_gettimeofday,
+                        SYS_setitimer,
                         SYS_rt_sigaction,
                         SYS_rt_sigprocmask,
                         SYS_rt_sigreturn,

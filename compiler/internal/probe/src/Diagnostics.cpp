@@ -1,4 +1,5 @@
 #include "Diagnostics.h"
+#include "Batch.h"
 #include "Report.h"
 #include "Selection.h"
 #include "llvm/IR/DiagnosticHandler.h"
@@ -106,6 +107,7 @@ void reportSourceError(const SMDiagnostic &Error) {
 void fail(const Twine &Message) {
   Event(Tag::Fatal) << Message.str();
   flushReport();
+  resumeBatchAfter(Message.str());
   reportInterruptedSelection();
   leave(1);
 }

@@ -12,8 +12,8 @@ void initializeLLVM();
 /// Parses llc's command line, and ends the process if it is wrong.
 void parseOptions(int Argc, const char *const *Argv);
 
-/// Does what llc does, and reports every stage.
-[[noreturn]] void compile();
+/// Does what llc does, and reports every stage. Only in a batch can it return.
+void compile();
 
 /// Reports the targets, and the processors and features of the chosen one.
 [[noreturn]] void describeSubtarget();

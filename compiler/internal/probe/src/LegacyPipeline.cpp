@@ -1,4 +1,5 @@
 // Builds and runs llc's usual pipeline, and watches each pass in it.
+#include "Batch.h"
 #include "Diagnostics.h"
 #include "Hooks.h"
 #include "Options.h"
@@ -61,9 +62,11 @@ bool isStage(const Pass &P, const PassInfo *Info) {
       Argument == "stack-frame-layout" || Argument == "machineinstr-printer" ||
       Argument.starts_with("print-"))
     return false;
+  if (!Info || !Info->isAnalysis())
+    return true;
   AnalysisUsage Usage;
   P.getAnalysisUsage(Usage);
-  return !(Info && Info->isAnalysis() && Usage.getPreservesAll());
+  return !Usage.getPreservesAll();
 }
 
 KnownPass declare(const Pass &P, bool Scheduled) {
@@ -257,7 +260,13 @@ void runLegacyPipeline(Compilation &C) {
   }
   cl::PrintOptionValues();
   Passes.run(C.Module);
-  finish(C);
+  if (!isBatch() || C.Module.getContext().getDiagHandlerPtr()->HasErrors)
+    finish(C);
+}
+
+void forgetPasses() {
+  KnownPasses.clear();
+  IsInsidePass = false;
 }
 
 } // namespace probe

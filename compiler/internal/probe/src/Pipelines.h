@@ -21,7 +21,8 @@ struct Compilation {
   llvm::raw_pwrite_stream &Output;
 };
 
-[[noreturn]] void runLegacyPipeline(Compilation &C);
+/// Returns only in a batch, and only if all went well.
+void runLegacyPipeline(Compilation &C);
 [[noreturn]] void runNewPipeline(Compilation &C);
 
 /// Exits as llc does once all passes have run.

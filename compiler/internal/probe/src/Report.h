@@ -57,6 +57,8 @@ enum class Tag : char {
   Processor = 'C',
   Feature = 'f',
   FeatureBits = 'b',
+  // Batches.
+  TrialEnd = '\x90',
 };
 
 /// Writes one event: its tag, then each field that is streamed into it.

@@ -1,4 +1,5 @@
 #include "Selection.h"
+#include "Batch.h"
 #include "Hooks.h"
 #include "Instructions.h"
 #include "Nodes.h"
@@ -173,7 +174,8 @@ PROBE_WRAP("_ZN4llvm16SelectionDAGISelC2ERNS_13TargetMachineENS_"
            void, ConstructSelector, SelectionDAGISel *S, TargetMachine &Machine,
            CodeGenOptLevel Level) {
   realConstructSelector(S, Machine, Level);
-  ByDAG[S->CurDAG] = new Watched(*S);
+  if (!isBatch())
+    ByDAG[S->CurDAG] = new Watched(*S);
 }
 
 PROBE_WRAP("_ZN4llvm12SelectionDAGD1Ev", void, DestroyDAG, SelectionDAG *DAG) {
@@ -193,6 +195,8 @@ PROBE_WRAP(
     "ENS_15CodeGenOptLevelE",
     void, Combine, SelectionDAG *DAG, CombineLevel Level, void *Aliases,
     CodeGenOptLevel OptLevel) {
+  if (isBatch())
+    return realCombine(DAG, Level, Aliases, OptLevel);
   if (Level == BeforeLegalizeTypes)
     beginBlock(*DAG);
   enterPhase(phaseOf(Level));
@@ -205,6 +209,8 @@ PROBE_WRAP(
 
 PROBE_WRAP("_ZN4llvm12SelectionDAG13LegalizeTypesEv", bool, LegalizeTypes,
            SelectionDAG *DAG) {
+  if (isBatch())
+    return realLegalizeTypes(DAG);
   enterPhase(Active->AreVectorsLegal ? "vector-type-legalized"
                                      : "type-legalized");
   bool Changed = false;
@@ -215,6 +221,8 @@ PROBE_WRAP("_ZN4llvm12SelectionDAG13LegalizeTypesEv", bool, LegalizeTypes,
 
 PROBE_WRAP("_ZN4llvm12SelectionDAG15LegalizeVectorsEv", bool, LegalizeVectors,
            SelectionDAG *DAG) {
+  if (isBatch())
+    return realLegalizeVectors(DAG);
   enterPhase("vector-legalized");
   bool Changed = false;
   recordRewrites(PhaseKind::Vectors,
@@ -227,6 +235,8 @@ PROBE_WRAP("_ZN4llvm12SelectionDAG15LegalizeVectorsEv", bool, LegalizeVectors,
 
 PROBE_WRAP("_ZN4llvm12SelectionDAG8LegalizeEv", void, Legalize,
            SelectionDAG *DAG) {
+  if (isBatch())
+    return realLegalize(DAG);
   enterPhase("legalized");
   recordRewrites(PhaseKind::Operations, [&] { realLegalize(DAG); });
   Active->Nodes.reportDAG();
@@ -235,7 +245,7 @@ PROBE_WRAP("_ZN4llvm12SelectionDAG8LegalizeEv", void, Legalize,
 PROBE_WRAP("_ZN4llvm16SelectionDAGISel16SelectCodeCommonEPNS_6SDNodeEPKhj",
            void, MatchTable, SelectionDAGISel *S, SDNode *N,
            const uint8_t *Table, unsigned Size) {
-  if (!bypassesTable(*N))
+  if (!isBatch() && !bypassesTable(*N))
     Event{Tag::Table};
   realMatchTable(S, N, Table, Size);
 }
@@ -244,6 +254,8 @@ PROBE_WRAP("_ZN4llvm18ScheduleDAGSDNodes3RunEPNS_12SelectionDAGEPNS_"
            "17MachineBasicBlockE",
            void, Schedule, void *Scheduler, SelectionDAG *DAG,
            MachineBasicBlock *Block) {
+  if (isBatch())
+    return realSchedule(Scheduler, DAG, Block);
   enterPhase("selected");
   Active->Nodes.reportDAG();
   Scheduled = std::exchange(Active, nullptr);

@@ -1,5 +1,6 @@
 // The fork server. It takes jobs from the socket that is its stdin, runs each
 // in a child of its own, and exits when that socket closes.
+#include "Batch.h"
 #include "Confine.h"
 #include "Fingerprints.h"
 #include "Jobs.h"
@@ -75,9 +76,14 @@ std::string readFile(int Descriptor) {
   for (auto &[Pid, Sibling] : Children)
     close(Sibling.Status);
 
+  const bool IsScan = llvm::StringRef(Words[0]).starts_with("scan ");
+  if (IsScan)
+    lowerPriority();
   confine(strtoull(Words[1], nullptr, 10), strtoull(Words[2], nullptr, 10));
   parseOptions(Words.size() - 3, &Words[3]);
   readExperiment(Words[0]);
+  if (IsScan)
+    scan(Words[0]);
   if (strcmp(Words[0], "subtarget") == 0)
     describeSubtarget();
   if (strcmp(Words[0], "detailed") == 0)
@@ -85,6 +91,7 @@ std::string readFile(int Descriptor) {
   if (strcmp(Words[0], "print-all") == 0)
     distrustFingerprints();
   compile();
+  leave(0);
 }
 
 bool receive(Descriptors &Job) {

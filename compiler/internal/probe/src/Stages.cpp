@@ -1,5 +1,6 @@
 #include "Stages.h"
 #include "Fingerprints.h"
+#include "Batch.h"
 #include "GlobalISel.h"
 #include "Instructions.h"
 #include "MachineInstrs.h"
@@ -149,6 +150,13 @@ ModuleSlotTracker &slotsOf(const Function &F) {
   return *Slots;
 }
 
+void forgetStages() {
+  PassArguments.clear();
+  Records.clear();
+  ByName.clear();
+  ByAddress.clear();
+}
+
 void declareFunctions(Module &M) {
   for (Function &F : M)
     if (!F.isDeclaration())
@@ -164,7 +172,8 @@ unsigned declarePass(StringRef Argument, StringRef Title, bool Scheduled) {
 void enterPass(unsigned Pass, Function *F) {
   unsigned NumberPlusOne = F ? recordOf(*F).Number + 1 : 0;
   Event(Tag::Enter) << Pass << NumberPlusOne;
-  flushReport();
+  if (!isBatch())
+    flushReport();
   if (isDetailed()) {
     settleInsertion();
     beginSteps(PassArguments[Pass], F ? FindMachineFunction(*F) : nullptr);
@@ -173,13 +182,16 @@ void enterPass(unsigned Pass, Function *F) {
 
 void leavePass() {
   Event{Tag::Leave};
-  flushReport();
+  if (!isBatch())
+    flushReport();
 }
 
 void reportFunction(Function &F) {
   Record &R = recordOf(F);
   if (F.isDeclaration())
     return reportRemoval(R);
+  if (isBatch())
+    return;
   const MachineFunction *MF =
       FindMachineFunction ? FindMachineFunction(F) : nullptr;
   if (R.IsMachine && !MF)
