@@ -1,10 +1,18 @@
 package compiler_test
 
 import (
+	"context"
+	"errors"
+	"maps"
+	"os/exec"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/compare"
 )
 
 const onGFX1100 = "-mtriple=amdgcn -mcpu=gfx1100"
@@ -25,9 +33,119 @@ func scanned(t testing.TB, c *compiler.Compiler, r compiler.Request, o compiler.
 	return trials
 }
 
+func expectOutcomes(t *testing.T, trials map[string]compiler.Trial, want map[string]compiler.Outcome) {
+	t.Helper()
+	for name, outcome := range want {
+		if trials[name].Outcome != outcome {
+			t.Errorf("%s: %+v, want %s", name, trials[name], outcome)
+		}
+	}
+}
+
 func TestScanFindsRealTrue16(t *testing.T) {
 	trials := scanned(t, shared(t), request("22", example(t, "fma-f16"), onGFX1100), compiler.ScanOptions{})
-	if got := trials["-real-true16"]; got.Outcome != compiler.DifferentCode || got.Func != "fma_f16" || got.First == "" || got.Code == trials["+xnack"].Code {
+	if got := trials["-real-true16"]; got.Func != "fma_f16" || got.First != capture.Selected || got.Code == trials["+xnack"].Code {
 		t.Errorf("-real-true16: %+v", got)
 	}
+	if got, want := trials["+gfx12"].Changes, (compare.Figures{{Name: "instructions", Value: 4}, {Name: "code size", Value: 16}}); !slices.Equal(got, want) {
+		t.Errorf("+gfx12 changes %v, want %v", got, want)
+	}
+	expectOutcomes(t, trials, map[string]compiler.Outcome{
+		"-real-true16": compiler.DifferentCode, "+real-true16": "", "+xnack": compiler.NoEffect,
+		"-gfx11": compiler.CannotSelect, "+dot1-insts": compiler.Removed,
+	})
+}
+
+func TestScanOfAFailure(t *testing.T) {
+	trials := scanned(t, shared(t), request("22", example(t, "sendmsg-rtn"), "-mtriple=amdgcn -mcpu=fiji"), compiler.ScanOptions{Processors: true})
+	expectOutcomes(t, trials, map[string]compiler.Outcome{"fiji": compiler.NoEffect, "gfx900": compiler.NoEffect, "gfx1100": compiler.Compiles})
+	if a, b, c := trials["gfx1100"].Code, trials["gfx1101"].Code, trials["gfx1200"].Code; a == "" || a != b || a == c || trials["fiji"].Code != "" {
+		t.Errorf("the codes of gfx1100, gfx1101 and gfx1200 are %q, %q and %q", a, b, c)
+	}
+}
+
+const countAndAdd = `
+declare i32 @llvm.ctpop.i32(i32)
+define i32 @count(i32 %a) {
+  %r = call i32 @llvm.ctpop.i32(i32 %a)
+  ret i32 %r
+}
+define i32 @add(i32 %a, i32 %b) {
+  %r = add i32 %a, %b
+  ret i32 %r
+}`
+
+func TestScanJudgesOneFunctionAndNoDirectives(t *testing.T) {
+	for function, want := range map[string]compiler.Outcome{"": compiler.DifferentCode, "add": compiler.NoEffect} {
+		trials := scanned(t, shared(t), request("22", countAndAdd, "-mtriple=riscv32"), compiler.ScanOptions{Func: function})
+		// Each extension is named in an .attribute.
+		expectOutcomes(t, trials, map[string]compiler.Outcome{"+zbb": want, "+zicsr": compiler.NoEffect})
+	}
+}
+
+func TestScanOfAPipelineThatStopsEarly(t *testing.T) {
+	const divide = "define i32 @f(i32 %a, i32 %b) {\n  %r = sdiv i32 %a, %b\n  ret i32 %r\n}"
+	trials := scanned(t, shared(t), request("22", divide, "-mtriple=bpf -mcpu=v4 -stop-after=finalize-isel"), compiler.ScanOptions{Processors: true})
+	expectOutcomes(t, trials, map[string]compiler.Outcome{"v4": compiler.NoEffect, "v1": compiler.Fails})
+	trials = scanned(t, shared(t), request("22", countAndAdd, "-mtriple=bpf -mcpu=v4 -stop-after=finalize-isel"), compiler.ScanOptions{Processors: true})
+	expectOutcomes(t, trials, map[string]compiler.Outcome{"v4": compiler.NoEffect, "v1": compiler.DifferentCode})
+}
+
+func TestScanWithPlainLLCFlipsBothWays(t *testing.T) {
+	trials := scanned(t, compilerFor(t, compiler.Options{}, "14"), request("", countAndAdd, "-mtriple=bpf -mattr=+dummy"), compiler.ScanOptions{})
+	if got, want := slices.Sorted(maps.Keys(trials)), []string{"+alu32", "+dwarfris", "-alu32", "-dummy", "-dwarfris"}; !slices.Equal(got, want) {
+		t.Errorf("tried %q, want %q", got, want)
+	}
+	expectOutcomes(t, trials, map[string]compiler.Outcome{"+alu32": compiler.DifferentCode, "-alu32": compiler.NoEffect})
+}
+
+func TestScanRefuses(t *testing.T) {
+	const log = "# *** IR Dump After Finalize ISel (finalize-isel) ***:\n# Machine code for function f: IsSSA\n\nbb.0:\n  RET 0\n\n# End machine code for function f.\n"
+	for reason, source := range map[string]string{"a log cannot": log, "expected": "define oops", `no function "f"`: countAndAdd} {
+		err := shared(t).Scan(t.Context(), request("22", source, "-mtriple=x86_64"), compiler.ScanOptions{Func: "f"}, nil)
+		if refused, ok := errors.AsType[*compiler.RefusedError](err); !ok || !strings.Contains(refused.Reason, reason) {
+			t.Errorf("got %v, want a refusal with %q", err, reason)
+		}
+	}
+}
+
+func TestCancelledScanReportsNoMore(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	reports := 0
+	err := shared(t).Scan(ctx, request("22", countAndAdd, "-mtriple=bpf"), compiler.ScanOptions{}, func(compiler.Trial, int, int) {
+		reports++
+		cancel()
+	})
+	if !errors.Is(err, context.Canceled) || reports != 1 {
+		t.Errorf("%v after %d reports", err, reports)
+	}
+}
+
+// BenchmarkScan takes turns between a scan on one worker, and llc with each feature on and off.
+func BenchmarkScan(b *testing.B) {
+	c := ownCompiler(b, compiler.Options{Workers: 2})
+	r := request("22", example(b, "fma-f16"), onGFX1100)
+	subtarget, err := c.Subtarget(b.Context(), r)
+	if err != nil {
+		b.Fatal(err)
+	}
+	var ours, theirs time.Duration
+	for b.Loop() {
+		start := time.Now()
+		r.Source = append(r.Source, '\n') // misses the cache
+		scanned(b, c, r, compiler.ScanOptions{})
+		between := time.Now()
+		for _, f := range subtarget.Features {
+			for _, sign := range []string{"+", "-"} {
+				llc := exec.CommandContext(b.Context(), c.Toolchains()[0].Path, append(slices.Clip(r.Flags), "-mattr="+sign+f.Name)...)
+				llc.Stdin, llc.Env = strings.NewReader(string(r.Source)), []string{"LLVM_DISABLE_SYMBOLIZATION=1"}
+				if err := llc.Run(); llc.ProcessState == nil {
+					b.Fatal(err)
+				}
+			}
+		}
+		ours, theirs = ours+between.Sub(start), theirs+time.Since(between)
+	}
+	b.ReportMetric(float64(ours)/float64(b.N), "ns/op")
+	b.ReportMetric(float64(ours)/float64(theirs), "x-llc")
 }

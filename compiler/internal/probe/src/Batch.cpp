@@ -72,7 +72,8 @@ void compileWith(StringRef Change) {
 bool isBatch() { return IsBatch; }
 
 void resumeBatchAfter(StringRef FatalError) {
-  // These are common, and leave nothing half done but the compile's own objects.
+  // These are common, and leave nothing half done but the compile's own
+  // objects.
   if (IsBatch && (FatalError.starts_with_insensitive("cannot select") ||
                   FatalError.starts_with("unable to legalize")))
     longjmp(AfterCompile, 1);

@@ -1,5 +1,6 @@
 // Wraps the ways in which LLVM builds and changes a DAG that reach no listener,
 // or reach it without saying what replaced what.
+#include "Batch.h"
 #include "Hooks.h"
 #include "Instructions.h"
 #include "Report.h"
@@ -14,12 +15,18 @@ void reportReplacement(SDValue From, SDValue To) {
     NodeTracker::current().reportReplacement(From, To);
 }
 
+/// A batch tracks no nodes.
+static void touch(const SDNode *N) {
+  if (!isBatch())
+    NodeTracker::current().touch(N);
+}
+
 static void replacing(SDValue From, SDValue To) {
   if (!From || !To)
     return;
   beforeReplacement(From.getNode());
-  NodeTracker::current().touch(From.getNode());
-  NodeTracker::current().touch(To.getNode());
+  touch(From.getNode());
+  touch(To.getNode());
   reportReplacement(From, To);
 }
 
@@ -63,7 +70,7 @@ PROBE_WRAP(PROBE_DAG("18ReplaceAllUsesWithEPNS_6SDNodeEPKNS_7SDValueE"), void,
 PROBE_WRAP(PROBE_DAG("10DeleteNodeEPNS_6SDNodeE"), void, DeleteNode,
            SelectionDAG *DAG, SDNode *N) {
   beforeDeletion();
-  NodeTracker::current().touch(N);
+  touch(N);
   realDeleteNode(DAG, N);
 }
 
@@ -76,7 +83,7 @@ PROBE_WRAP(PROBE_DAG("11MorphNodeToEPNS_6SDNodeEjNS_8SDVTListENS_8ArrayRefINS_"
                      "7SDValueEEE"),
            SDNode *, Morph, SelectionDAG *DAG, SDNode *N, unsigned Opcode,
            SDVTList Types, ArrayRef<SDValue> Operands) {
-  NodeTracker::current().touch(N);
+  touch(N);
   return realMorph(DAG, N, Opcode, Types, Operands);
 }
 
@@ -86,7 +93,7 @@ static SDNode *update(SDNode *(*Real)(SelectionDAG *, SDNode *, Operands...),
                       SelectionDAG *DAG, SDNode *N, Operands... New) {
   beforeOperandUpdate(N);
   SDNode *Result = Real(DAG, N, New...);
-  NodeTracker::current().touch(Result);
+  touch(Result);
   for (unsigned I = 0; I < N->getNumValues(); ++I)
     reportReplacement(SDValue(N, I), SDValue(Result, I));
   afterOperandUpdate(Result);

@@ -68,34 +68,17 @@ void allowOnlyComputing() {
   };
 
   Filter.push_back(LoadNumber);
-  for (uint32_t Call : {SYS_read,
-                        SYS_write,
-                        SYS_pread64,
-                        SYS_pwrite64,
-                        SYS_writev,
-                        SYS_lseek,
-                        SYS_fstat,
-                        SYS_close,
-                        SYS_brk,
-                        SYS_mmap,
-                        SYS_munmap,
-                        SYS_mremap,
-                        SYS_mprotect,
-                        SYS_madvise,
-                        SYS_futex,
-                        SYS_getpid,
-                        SYS_gettid,
-                        SYS_getrandom,
-                        SYS_getrusage,
-                        SYS_clock_gettime,
-                        SYS_gettimeofday,
-                        SYS_setitimer,
-                        SYS_rt_sigaction,
-                        SYS_rt_sigprocmask,
-                        SYS_rt_sigreturn,
-                        SYS_restart_syscall,
-                        SYS_exit,
-                        SYS_exit_group})
+  for (uint32_t Call :
+       {SYS_read,         SYS_write,           SYS_pread64,
+        SYS_pwrite64,     SYS_writev,          SYS_lseek,
+        SYS_fstat,        SYS_close,           SYS_brk,
+        SYS_mmap,         SYS_munmap,          SYS_mremap,
+        SYS_mprotect,     SYS_madvise,         SYS_futex,
+        SYS_getpid,       SYS_gettid,          SYS_getrandom,
+        SYS_getrusage,    SYS_clock_gettime,   SYS_gettimeofday,
+        SYS_setitimer,    SYS_rt_sigaction,    SYS_rt_sigprocmask,
+        SYS_rt_sigreturn, SYS_restart_syscall, SYS_exit,
+        SYS_exit_group})
     Filter.insert(Filter.end(), {Unless(Call, 1), Allow});
   AllowWith(SYS_newfstatat, 3, AT_EMPTY_PATH); // glibc's fstat
   AllowWith(SYS_tgkill, 0, getpid());          // abort

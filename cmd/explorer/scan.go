@@ -1,0 +1,221 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/compare"
+)
+
+const scanSynopsis = "scan [-llvm SPEC] [-run N] [-func F] [-processors] [-format text|json] FILE [llc flags]"
+
+// A scanResult is what -format json prints.
+type scanResult struct {
+	LLVM   string           `json:"llvm"`
+	Flags  []string         `json:"flags"`
+	Status capture.Status   `json:"status"` // of the compile with nothing changed
+	Trials []compiler.Trial `json:"trials"`
+}
+
+func scan(ctx context.Context, args []string, s streams) error {
+	var v view
+	options := flag.NewFlagSet("scan", flag.ContinueOnError)
+	v.register(options)
+	processors := options.Bool("processors", false, "try each processor, and not each feature")
+	format := options.String("format", "text", "write as `FORMAT`: text or json")
+	if err := parseOptions(options, scanSynopsis, args, s); err != nil {
+		return err
+	}
+	if *format != "text" && *format != "json" {
+		return fmt.Errorf("there is no format %q; the formats are text and json", *format)
+	}
+	path, llcFlags, err := operands(options)
+	if err != nil {
+		return err
+	}
+	in, err := readInput(ctx, path, s)
+	if err != nil {
+		return err
+	}
+	flags, err := in.flags(v.run, s, llcFlags)
+	if err != nil {
+		return err
+	}
+	llvm, err := newCompiler(v.llvm, s)
+	if err != nil {
+		return err
+	}
+	defer llvm.Close()
+	request := compiler.Request{Source: in.source, Flags: flags}
+	base, err := llvm.Capture(ctx, request)
+	if err != nil {
+		return err
+	}
+	o, err := v.scanOptions(in, base, *processors, s)
+	if err != nil {
+		return err
+	}
+
+	result := scanResult{LLVM: base.LLVM, Flags: base.Flags, Status: base.Status}
+	if result.Trials, err = runScan(ctx, llvm, request, o, s.err); err != nil {
+		return err
+	}
+	if *format == "json" {
+		encoder := json.NewEncoder(s.out)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(result)
+	}
+	_, err = io.WriteString(s.out, scanText(base, o, result.Trials))
+	return err
+}
+
+// scanOptions checks the view against the compile with nothing changed.
+func (v view) scanOptions(in input, base *capture.Capture, processors bool, s streams) (compiler.ScanOptions, error) {
+	o := compiler.ScanOptions{Processors: processors}
+	if base.Origin == capture.FromLog {
+		return o, nil // Scan says why that cannot be.
+	}
+	if base.Status == capture.InvalidInput {
+		reportDiagnostics(s.err, in.name, base)
+		return o, exitFailed
+	}
+	if v.block != "" || v.stage != "" {
+		fmt.Fprintln(s.err, "explorer: warning: a scan judges the final code, so -block and -stage have no effect")
+	}
+	narrowed, err := view{function: v.function}.narrow(base)
+	if err != nil {
+		return o, err
+	}
+	if v.function != "" {
+		o.Func = narrowed.Functions[0].Name
+	}
+	for _, f := range narrowed.Functions {
+		if processors && f.TargetCPU != "" {
+			fmt.Fprintf(s.err, "explorer: warning: @%s has \"target-cpu\"=%q, which beats each processor that is tried\n", f.Name, f.TargetCPU)
+			break
+		}
+	}
+	return o, nil
+}
+
+// runScan returns the trials by name, with their codes numbered in that order.
+func runScan(ctx context.Context, llvm *compiler.Compiler, r compiler.Request, o compiler.ScanOptions, stderr io.Writer) ([]compiler.Trial, error) {
+	progress := io.Discard
+	if file, isFile := stderr.(*os.File); isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+		progress = file
+	}
+	var trials []compiler.Trial
+	err := llvm.Scan(ctx, r, o, func(t compiler.Trial, done, total int) {
+		trials = append(trials, t)
+		fmt.Fprintf(progress, "\rscanning: %d of %d", done, total)
+	})
+	fmt.Fprint(progress, "\r\x1b[K")
+	if err != nil {
+		return nil, err
+	}
+	if len(trials) == 0 {
+		return nil, errors.New("LLVM lists nothing to try for this target")
+	}
+	slices.SortFunc(trials, func(a, b compiler.Trial) int {
+		x, y := changeOf(a), changeOf(b)
+		return cmp.Or(strings.Compare(strings.TrimLeft(x, "+-"), strings.TrimLeft(y, "+-")), strings.Compare(x, y))
+	})
+	numbers := map[string]string{"": ""}
+	for i, t := range trials {
+		if _, seen := numbers[t.Code]; !seen {
+			numbers[t.Code] = strconv.Itoa(len(numbers))
+		}
+		trials[i].Code = numbers[t.Code]
+	}
+	return trials, nil
+}
+
+func changeOf(t compiler.Trial) string { return t.Processor + strings.Join(t.Features, ",") }
+
+func scanText(base *capture.Capture, o compiler.ScanOptions, trials []compiler.Trial) string {
+	var text strings.Builder
+	kind := "feature changes"
+	if o.Processors {
+		kind = "processors"
+	}
+	fmt.Fprintf(&text, "%d %s tried on: llc %s\n", len(trials), kind, compiler.JoinFlags(base.Flags))
+	if base.Failure != nil {
+		line, _, _ := strings.Cut(base.Failure.Message, "\n")
+		fmt.Fprintf(&text, "which fails: %s\n", line)
+	}
+	for _, outcome := range []compiler.Outcome{
+		compiler.Compiles, compiler.DifferentCode, compiler.CannotSelect, compiler.Removed, compiler.Fails, compiler.Crashes, compiler.NoEffect,
+	} {
+		if these := slices.DeleteFunc(slices.Clone(trials), func(t compiler.Trial) bool { return t.Outcome != outcome }); len(these) > 0 {
+			fmt.Fprintf(&text, "\n%s (%d)\n", outcome, len(these))
+			writeTrialGroups(&text, these)
+		}
+	}
+	return text.String()
+}
+
+// writeTrialGroups writes a row for each code or message: who gives it, and beneath that, what it is.
+func writeTrialGroups(text *strings.Builder, trials []compiler.Trial) {
+	for len(trials) > 0 {
+		first := trials[0]
+		var names, notes []string
+		trials = slices.DeleteFunc(trials, func(t compiler.Trial) bool {
+			if t.Code != first.Code || t.Message != first.Message {
+				return false
+			}
+			names = append(names, changeOf(t))
+			if note := trialNote(t); note != "" && !slices.Contains(notes, note) {
+				notes = append(notes, note)
+			}
+			return true
+		})
+		const width = 100
+		line := " "
+		for _, name := range names {
+			if len(line)+len(name) >= width && line != " " {
+				text.WriteString(line + "\n")
+				line = " "
+			}
+			line += " " + name
+		}
+		text.WriteString(line + "\n")
+		for _, note := range notes {
+			text.WriteString("      " + note + "\n")
+		}
+		if len(notes) == 0 && len(trials) > 0 {
+			text.WriteByte('\n')
+		}
+	}
+}
+
+func trialNote(t compiler.Trial) string {
+	if t.Outcome != compiler.DifferentCode {
+		return t.Message
+	}
+	note := "first differs at " + t.First
+	if t.Func != "" {
+		note += " in @" + t.Func
+	}
+	return note + figureChanges(t.Changes)
+}
+
+func figureChanges(changes compare.Figures) (text string) {
+	for _, change := range changes {
+		text += fmt.Sprintf(", %s %+d", change.Name, change.Value)
+	}
+	return text
+}
