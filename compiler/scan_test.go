@@ -59,8 +59,8 @@ func TestScanFindsRealTrue16(t *testing.T) {
 func TestScanOfAFailure(t *testing.T) {
 	trials := scanned(t, shared(t), request("22", example(t, "sendmsg-rtn"), "-mtriple=amdgcn -mcpu=fiji"), compiler.ScanOptions{Processors: true})
 	expectOutcomes(t, trials, map[string]compiler.Outcome{"fiji": compiler.NoEffect, "gfx900": compiler.NoEffect, "gfx1100": compiler.Compiles})
-	if a, b, c := trials["gfx1100"].Code, trials["gfx1101"].Code, trials["gfx1200"].Code; a == "" || a != b || a == c || trials["fiji"].Code != "" {
-		t.Errorf("the codes of gfx1100, gfx1101 and gfx1200 are %q, %q and %q", a, b, c)
+	if a, b, c := trials["gfx1100"].Code, trials["gfx1102"].Code, trials["gfx1200"].Code; a == "" || a != b || a == c || trials["fiji"].Code != "" {
+		t.Errorf("the codes of gfx1100, gfx1102 and gfx1200 are %q, %q and %q", a, b, c)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -86,8 +87,8 @@ func TestBatchHasTheLowestPriorityAndEndsWhenCancelled(t *testing.T) {
 		ended <- err
 	}()
 	eventually(t, "a child has niceness 19", func() bool {
-		return slices.ContainsFunc(childrenOf(l.server), func(pid string) bool {
-			stat, err := os.ReadFile("/proc/" + pid + "/stat")
+		return slices.ContainsFunc(childrenOf(l.server), func(status string) bool {
+			stat, err := os.ReadFile(filepath.Join(filepath.Dir(status), "stat"))
 			return err == nil && strings.Fields(string(stat))[18] == "19"
 		})
 	})
