@@ -1,6 +1,6 @@
 #include "Stages.h"
-#include "Fingerprints.h"
 #include "Batch.h"
+#include "Fingerprints.h"
 #include "GlobalISel.h"
 #include "Instructions.h"
 #include "MachineInstrs.h"
