@@ -29,9 +29,6 @@ var (
 	hotSources = []string{"Changes.cpp", "Fingerprints.cpp", "GlobalISel.cpp", "MachineInstrs.cpp", "MachineText.cpp", "Nodes.cpp", "Report.cpp", "Selection.cpp", "Stages.cpp"}
 )
 
-// maxCompilers bounds the build's memory: each takes up to 1 GB.
-const maxCompilers = 4
-
 // A builder makes one probe in a work folder.
 type builder struct {
 	toolchain.Toolchain
@@ -92,9 +89,34 @@ func (b builder) compilerFlags(ctx context.Context) ([]string, error) {
 	return flags, nil
 }
 
+const hotUnit, coldUnit = "Hot.cpp", "Cold.cpp"
+
+// writeUnits gathers the sources into two files, because reading LLVM's headers
+// takes most of the time. So names must differ between the files of a unit.
+func (b builder) writeUnits() ([]string, error) {
+	sources, err := fs.Glob(embedded, "src/*.cpp")
+	if err != nil {
+		return nil, err
+	}
+	units := map[string]string{}
+	for _, source := range sources {
+		unit := coldUnit
+		if slices.Contains(hotSources, filepath.Base(source)) {
+			unit = hotUnit
+		}
+		units[unit] += fmt.Sprintf("#include %q\n", source)
+	}
+	for name, text := range units {
+		if err := os.WriteFile(filepath.Join(b.work, name), []byte(text), 0o600); err != nil {
+			return nil, err
+		}
+	}
+	return []string{hotUnit, coldUnit}, nil
+}
+
 // compile brings the objects in the folder kept up to date, and returns them.
 func (b builder) compile(ctx context.Context, flags []string, kept string) ([]string, error) {
-	sources, err := fs.Glob(embedded, "src/*.cpp")
+	sources, err := b.writeUnits()
 	if err != nil {
 		return nil, err
 	}
@@ -114,15 +136,15 @@ func (b builder) compile(ctx context.Context, flags []string, kept string) ([]st
 		mu.Lock()
 		defer mu.Unlock()
 		finished++
-		b.progress(fmt.Sprintf("compiling the probe (%d of %d files)", finished, len(sources)))
+		b.progress(fmt.Sprintf("compiling the probe (%d of %d parts)", finished, len(sources)))
 	}
 	advance()
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(runtime.GOMAXPROCS(0), maxCompilers))
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, source := range sources {
 		object, rule := objectOf(source), filepath.Join(b.work, filepath.Base(source)+".d")
 		level := "-O0"
-		if slices.Contains(hotSources, filepath.Base(source)) {
+		if source == hotUnit {
 			level = "-O1"
 		}
 		group.Go(func() error {

@@ -179,13 +179,14 @@ bool onCombine(Combiner *C, MachineInstr &MI) {
   return Applied;
 }
 
-using Select = Virtual<&InstructionSelector::select>;
+using SelectInstruction = Virtual<&InstructionSelector::select>;
 bool onSelect(InstructionSelector *S, MachineInstr &MI) {
   if (!isBetweenSteps())
-    return Select::callOriginal(S, MI);
+    return SelectInstruction::callOriginal(S, MI);
   bool Selected;
   Recording->begin(MI, Target, "");
-  Recording->during([&] { return Selected = Select::callOriginal(S, MI); });
+  Recording->during(
+      [&] { return Selected = SelectInstruction::callOriginal(S, MI); });
   return Selected;
 }
 
@@ -247,7 +248,7 @@ void beginSteps(StringRef Pass, const MachineFunction *MF) {
   } else if (Pass == "instruction-select") {
     Recording = std::make_unique<Recorder>(Selecting, *MF);
     if (InstructionSelector *S = MF->getSubtarget().getInstructionSelector())
-      Select::hook(S, onSelect);
+      SelectInstruction::hook(S, onSelect);
   }
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 using Listener = SelectionDAG::DAGUpdateListener;
 
-enum Author { Unknown, Target, Generic };
+enum Author { Unknown, TargetCode, GenericCode };
 
 /// How well a step's visited node is known, from worst to best.
 enum class Evidence { None, Replaced, ReplacedAfterVisit, Told };
@@ -18,7 +18,7 @@ enum class Evidence { None, Replaced, ReplacedAfterVisit, Told };
 struct Step {
   unsigned Visited = 0;
   Evidence Known = Evidence::None;
-  Author By = Generic;
+  Author By = GenericCode;
   StringRef Action;
   bool IsFinished = false; // only the removal of dead nodes can still join it
   bool MadeCall = false;
@@ -138,7 +138,7 @@ template <class Callable> auto inTarget(Callable Run) {
 }
 
 void creditTarget(StringRef Action) {
-  Running->Now.By = Target;
+  Running->Now.By = TargetCode;
   Running->Now.Action = Action;
 }
 
@@ -253,7 +253,7 @@ void beforeReplacement(const SDNode *From) {
     return;
   beforeChange();
   Step &S = Running->Now;
-  if (runs(PhaseKind::Operations) && S.By != Target)
+  if (runs(PhaseKind::Operations) && S.By != TargetCode)
     S.Known = Evidence::None; // The node itself is replaced last.
   // The combiner marks what it has taken from its worklist with -2.
   bool WasVisited =
@@ -261,7 +261,7 @@ void beforeReplacement(const SDNode *From) {
   if (Running->Nodes.isReported(From))
     noteVisited(From,
                 WasVisited ? Evidence::ReplacedAfterVisit : Evidence::Replaced);
-  if (Running->IsLegalizing && S.By != Target)
+  if (Running->IsLegalizing && S.By != TargetCode)
     S.Action = genericAction(*From);
 }
 
