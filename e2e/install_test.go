@@ -79,7 +79,7 @@ func TestTheArchiveRunsElsewhere(t *testing.T) {
 	outputIn(t, elsewhere, "tar", "-xzf", archive)
 	root := filepath.Join(elsewhere, strings.TrimSuffix(filepath.Base(archive), ".tar.gz"))
 	for _, pattern := range []string{
-		"LICENSE", "README.md", "docs/install.md", "docs/images/explorer.png", "licenses/README.md", "licenses/go/LICENSE",
+		"LICENSE", "README.md", "docs/install.md", "docs/images/lineage.png", "licenses/README.md", "licenses/go/LICENSE",
 		"licenses/github.com/goccy/go-graphviz@*/LICENSE", "licenses/github.com/tetratelabs/wazero@*/NOTICE",
 		"licenses/npm/@codemirror/view/LICENSE", "licenses/npm/style-mod/LICENSE",
 	} {

@@ -95,8 +95,8 @@ func (g *Graph) Around(ids []string, hops, limit int, expanded []string) *Graph 
 const (
 	// A hub such as the entry token would fill the picture with what is unrelated.
 	// So a neighbourhood ends at one, and starts from one along a few edges only.
-	hubAbove = 12
-	hubShare = 2
+	hubAbove  = 12
+	hubShare  = 2
 	expansion = 16
 )
 

@@ -42,15 +42,7 @@ func scan(ctx context.Context, args []string, s streams) error {
 	if *format != "text" && *format != "json" {
 		return fmt.Errorf("there is no format %q; the formats are text and json", *format)
 	}
-	path, llcFlags, err := operands(options)
-	if err != nil {
-		return err
-	}
-	in, err := readInput(ctx, path, s)
-	if err != nil {
-		return err
-	}
-	flags, err := in.flags(v.run, s, llcFlags)
+	in, request, err := v.request(ctx, options, s)
 	if err != nil {
 		return err
 	}
@@ -59,7 +51,6 @@ func scan(ctx context.Context, args []string, s streams) error {
 		return err
 	}
 	defer llvm.Close()
-	request := compiler.Request{Source: in.source, Flags: flags}
 	base, err := llvm.Capture(ctx, request)
 	if err != nil {
 		return err

@@ -102,17 +102,23 @@ func show(ctx context.Context, args []string, s streams) error {
 	return nil
 }
 
-// compile runs LLVM on a command's operands.
-func (v view) compile(ctx context.Context, options *flag.FlagSet, s streams) (input, *capture.Capture, error) {
+// request reads a command's operands.
+func (v view) request(ctx context.Context, options *flag.FlagSet, s streams) (in input, r compiler.Request, err error) {
 	path, llcFlags, err := operands(options)
 	if err != nil {
-		return input{}, nil, err
+		return in, r, err
 	}
-	in, err := readInput(ctx, path, s)
-	if err != nil {
-		return in, nil, err
+	if in, err = readInput(ctx, path, s); err != nil {
+		return in, r, err
 	}
-	flags, err := in.flags(v.run, s, llcFlags)
+	r = compiler.Request{Source: in.source, Detailed: v.detailed}
+	r.Flags, err = in.flags(v.run, s, llcFlags)
+	return in, r, err
+}
+
+// compile runs LLVM on a command's operands.
+func (v view) compile(ctx context.Context, options *flag.FlagSet, s streams) (input, *capture.Capture, error) {
+	in, request, err := v.request(ctx, options, s)
 	if err != nil {
 		return in, nil, err
 	}
@@ -121,7 +127,7 @@ func (v view) compile(ctx context.Context, options *flag.FlagSet, s streams) (in
 		return in, nil, err
 	}
 	defer llvm.Close()
-	c, err := llvm.Capture(ctx, compiler.Request{Source: in.source, Flags: flags, Detailed: v.detailed})
+	c, err := llvm.Capture(ctx, request)
 	return in, c, err
 }
 

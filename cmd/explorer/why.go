@@ -27,16 +27,8 @@ func why(ctx context.Context, args []string, s streams) error {
 	if *format != "text" && *format != "json" {
 		return fmt.Errorf("there is no format %q; the formats are text and json", *format)
 	}
-	path, llcFlags, err := operands(options)
+	in, r, err := v.request(ctx, options, s)
 	if err != nil {
-		return err
-	}
-	in, err := readInput(ctx, path, s)
-	if err != nil {
-		return err
-	}
-	r := compiler.Request{Source: in.source}
-	if r.Flags, err = in.flags(v.run, s, llcFlags); err != nil {
 		return err
 	}
 	llvm, err := compilerWithOthers(v.llvm, s)

@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -35,7 +36,26 @@ func (s *Session) gather(ctx context.Context, st state.State, compiles []*compil
 	return m, true
 }
 
+// Details that take longer than this do not hold up the rest of the view.
+const detailPatience = 150 * time.Millisecond
+
 func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
+	if compiles != nil && s.plain != nil && s.plain != compiles[0] {
+		without := slices.Concat([]*compile{s.plain}, compiles[1:])
+		soon, cancel := context.WithTimeout(ctx, detailPatience)
+		defer cancel()
+		if !compiles[0].wait(soon) {
+			s.show(ctx, update{Seq: u.Seq, State: u.State, request: u.request}, without, false)
+		}
+		if compiles[0].wait(ctx) && compiles[0].passedALimit() {
+			compiles = without // a click must not turn a result into a failure
+		}
+	}
+	s.show(ctx, u, compiles, true)
+}
+
+// show sends the panes of an update, and if they are final, goes on with what can wait.
+func (s *Session) show(ctx context.Context, u update, compiles []*compile, final bool) {
 	m, ok := s.gather(ctx, u.State, compiles)
 	if !ok {
 		return
@@ -84,7 +104,10 @@ func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
 	}
 	s.sendPanes(ctx, r, panes)
 	<-drawn
-	s.sendPanes(ctx, reply{Seq: u.Seq, Done: true}, views.PicturePanes(&picture))
+	s.sendPanes(ctx, reply{Seq: u.Seq, Done: final}, views.PicturePanes(&picture))
+	if !final {
+		return
+	}
 	if more {
 		s.streamFindings(ctx, u.Seq, sc, u.request)
 	}

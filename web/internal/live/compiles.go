@@ -59,8 +59,17 @@ func (s *Session) compilesFor(ctx context.Context, st state.State, detailed bool
 		})
 		wanted = append(wanted, c)
 	}
+	if s.plain != nil && (len(wanted) == 0 || reusable == nil || !sameCompile(s.plain.request, wanted[0].request)) {
+		if !slices.Contains(wanted, s.plain) {
+			s.plain.cancel()
+		}
+		s.plain = nil
+	}
+	if len(wanted) > 0 && !wanted[0].request.Detailed {
+		s.plain = wanted[0]
+	}
 	for _, c := range s.compiles {
-		if !slices.Contains(wanted, c) {
+		if !slices.Contains(wanted, c) && c != s.plain {
 			c.cancel()
 		}
 	}
@@ -111,6 +120,11 @@ func (c *compile) wait(ctx context.Context) bool {
 	case <-ctx.Done():
 		return false
 	}
+}
+
+// passedALimit may be asked once the compile has ended.
+func (c *compile) passedALimit() bool {
+	return c.capture != nil && (c.capture.Status == capture.Timeout || c.capture.Status == capture.TooLarge)
 }
 
 func (c *compile) refusal() string {
