@@ -82,3 +82,32 @@ func TestStepsKeepTheirNodeInPlace(t *testing.T) {
 		t.Errorf("%s moved from %v to %v", next, before, after)
 	}
 }
+
+func TestTheSelectionIsTheSameThingAfterARenumbering(t *testing.T) {
+	p := visit(t, serve(t, example("lds-atomic.ll")).url)
+	p.click(".node .heading", "DS_ADD_U32")
+	before := p.text(".node.selected .id")
+	p.choose("Processor", "fiji")
+	p.sees(inspectorRegion+" .subject", "DS_ADD_U32")
+	p.sees(".node.selected", "DS_ADD_U32")
+	if after := p.text(".node.selected .id"); after == before {
+		t.Errorf("%s was not renumbered, so this shows nothing", before)
+	}
+
+	p.stage("asm")
+	p.click("#canvas .tok-opcode", "ds_add_u32")
+	p.choose("Processor", "gfx900")
+	p.sees("#canvas .own", "ds_add_u32")
+
+	p.stage("selected")
+	p.click(".node .heading", "DS_ADD_U32")
+	p.choose("Selector", "global")
+	p.lacks(inspectorRegion, "History")
+}
+
+func TestAFailedPassIsNamedInTheRailAndItsInstructionLit(t *testing.T) {
+	p := visit(t, serve(t, "-llvm", "19", report("gisel-reduce-not-legalized.ll")).url)
+	p.sees("#rail .ended", "legalizer")
+	p.click("#notices button", "Show where")
+	p.sees("#canvas .chunk > .selected", "G_VECREDUCE_FMIN")
+}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 const zoom = `document.querySelector(".viewport > svg").style.transform`
@@ -37,7 +38,8 @@ func TestAToggleUpdatesGraphAndDiff(t *testing.T) {
 	p.sees("#command", "-mattr=-real-true16")
 	p.until(`document.activeElement.ariaLabel === "real-true16" && !document.activeElement.checked`)
 
-	p.flip("real-true16")
+	p.fill("Filter features", "real-true16")
+	p.press(kb.Enter)
 	p.lacks("#command", "-mattr")
 }
 

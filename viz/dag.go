@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	maxPorts  = 32 // operands past these share one port
+	maxPorts  = 20 // operands past these share one port
+	maxChains = 6  // the same for a TokenFactor, whose operands have no order
 	maxOpcode = 64
 	maxNote   = 44
 	maxCell   = 26
@@ -100,15 +101,19 @@ func nodeBox(index capture.Index, n *capture.Node, root bool) *box {
 	for _, t := range n.Types {
 		b.outputs = append(b.outputs, cell{text: clip(t, maxCell), class: string(kindOf(t))})
 	}
-	b.inputs, b.outputs = capRow(b.inputs), capRow(b.outputs)
+	inputs := maxPorts
+	if n.Opcode == "TokenFactor" {
+		inputs = maxChains
+	}
+	b.inputs, b.outputs = capRow(b.inputs, inputs), capRow(b.outputs, maxPorts)
 	return b
 }
 
-func capRow(row []cell) []cell {
-	if len(row) <= maxPorts {
+func capRow(row []cell, limit int) []cell {
+	if len(row) <= limit {
 		return row
 	}
-	return append(row[:maxPorts-1], cell{text: fmt.Sprintf("%d more", len(row)-maxPorts+1), class: string(dataEdge)})
+	return append(row[:limit-1], cell{text: fmt.Sprintf("%d more", len(row)-limit+1), class: string(dataEdge)})
 }
 
 func nodeNotes(n *capture.Node) (notes []string) {

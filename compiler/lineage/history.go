@@ -2,6 +2,8 @@ package lineage
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -100,8 +102,36 @@ func (g *Graph) ancestry(v capture.Value) []*capture.Descent {
 	return path
 }
 
-// Looking up more opcodes than this for one entry would be slow, and too much to read.
-const namedPerStage = 6
+const (
+	// Looking up more opcodes than this for one entry would be slow.
+	lookedUp = 32
+	// And naming more would be too much to read.
+	namedPerStage = 6
+)
+
+var plumbing = regexp.MustCompile(`(?i)copy|trunc|extend|[sz]ext$|bitcast|extract|insert|merge|build_|reg_sequence|mov|^(srl|br|phi)$`)
+
+// summarize counts repeated opcodes, and names those that only move values about last.
+func summarize(opcodes []string) (summary []string) {
+	counts := map[string]int{}
+	for _, opcode := range opcodes {
+		if counts[opcode]++; counts[opcode] == 1 && opcode != "…" {
+			summary = append(summary, opcode)
+		}
+	}
+	rank := func(opcode string) int { return len(plumbing.FindAllStringIndex(opcode, 1)) }
+	slices.SortStableFunc(summary, func(a, b string) int { return rank(a) - rank(b) })
+	cut := counts["…"] > 0
+	for i, opcode := range summary {
+		if counts[opcode] > 1 && !cut {
+			summary[i] = fmt.Sprintf("%s ×%d", opcode, counts[opcode])
+		}
+	}
+	if cut || len(summary) > namedPerStage {
+		return append(summary[:min(len(summary), namedPerStage)], "…")
+	}
+	return summary
+}
 
 // descendants returns an event for each stage that made something of v, and the last thing made.
 func (g *Graph) descendants(v capture.Value, became map[capture.Value]bool) (events []Event, last capture.Value) {
@@ -115,7 +145,7 @@ func (g *Graph) descendants(v capture.Value, became map[capture.Value]bool) (eve
 		counted[d.Value] = true
 		at, ok := byStage[d.Stage]
 		var l life
-		if !ok || len(events[at].Opcodes) < namedPerStage {
+		if !ok || len(events[at].Opcodes) < lookedUp {
 			if l = g.life(d.Value); l.leaf {
 				continue
 			}
@@ -126,7 +156,7 @@ func (g *Graph) descendants(v capture.Value, became map[capture.Value]bool) (eve
 		}
 		e := &events[at]
 		e.Inferred, e.Several = e.Inferred && d.Inferred, e.Several || e.Step != d.Step
-		if len(e.Opcodes) <= namedPerStage {
+		if len(e.Opcodes) <= lookedUp {
 			e.Opcodes = append(e.Opcodes, cmp.Or(l.opcode, "…"))
 		}
 	}
@@ -135,7 +165,8 @@ func (g *Graph) descendants(v capture.Value, became map[capture.Value]bool) (eve
 		events = append(slices.DeleteFunc(events, func(e Event) bool { return e.Stage == capture.Trace }), selected)
 	}
 	// With no branching, what happens in place to the one descendant is still this value's story.
-	for _, e := range slices.Clone(events) {
+	for i, e := range slices.Clone(events) {
+		events[i].Opcodes = summarize(e.Opcodes)
 		if len(e.Opcodes) == 1 {
 			events = append(events, g.life(e.Value).changes...)
 		}
@@ -153,13 +184,10 @@ func (g *Graph) selected(v capture.Value, became map[capture.Value]bool) Event {
 	for _, dag := range stage.DAGs {
 		for _, n := range dag.Nodes {
 			node := capture.Value{Kind: capture.KindDAG, Block: dag.Block, ID: n.ID}
-			if _, ok := became[node]; ok && n.Machine && !slices.Contains(e.Opcodes, n.Opcode) {
+			if _, ok := became[node]; ok && n.Machine {
 				e.Value, e.Opcodes = cmp.Or(e.Value, node), append(e.Opcodes, n.Opcode)
 			}
 		}
-	}
-	if len(e.Opcodes) > namedPerStage {
-		e.Opcodes = append(e.Opcodes[:namedPerStage], "…")
 	}
 	return e
 }

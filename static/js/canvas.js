@@ -150,6 +150,13 @@ export class Canvas {
     if (fresh && !this.#element.matches(":hover") && !this.#node(this.#selected)) this.#revealKin();
   }
 
+  /** @param {string} id what the selection is called from now on, in the content that is about to come */
+  rename(id) {
+    if (id === this.#selected) return;
+    this.#selected = id;
+    this.#light();
+  }
+
   /** @param {string} id of a node or a register; empty for none */
   select(id) {
     if (id === this.#selected) return;

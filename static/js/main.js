@@ -69,6 +69,7 @@ const socket = new Socket(new URL(start.link ? `ws?link=${start.link.id}` : "ws"
       if (result.download) save(result.download.name, new Blob([result.download.text]));
       if (result.problem) complain(result.problem);
       store.resolve(result.view);
+      canvas.rename(result.view.node ?? "");
       canvas.lightKin(result.lit, followed !== result.view.node);
       followed = result.view.node;
       editor.light(result.lit.source);

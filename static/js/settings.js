@@ -1,6 +1,6 @@
 // The pickers, the feature list and the field of extra flags.
 
-import { all, byId, on } from "./dom.js";
+import { all, byId, first, on } from "./dom.js";
 
 /**
  * Returns the change that a picker makes.
@@ -21,6 +21,7 @@ export function filterFeatures() {
     const text = row.title.toLowerCase();
     row.hidden = !words.every((word) => text.includes(word));
   }
+  byId("feature-filter").ariaInvalid = String(Boolean(first(document, ".feature") && !first(document, ".feature:not([hidden])")));
 }
 
 /** @param {import("./store.js").Store} store */
@@ -45,4 +46,15 @@ export function enableSettings(store) {
   showMore();
 
   on("input", "#feature-filter", filterFeatures);
+  on("keydown", "#feature-filter", ({ value }, event) => {
+    const boxes = all(byId("features"), ".feature:not([hidden]) input");
+    const named = boxes.find((box) => box.dataset.feature === value.trim().replace(/^[-+]/, "")) ?? (boxes.length === 1 ? boxes[0] : undefined);
+    if (event.key === "Enter") named?.click();
+    if (event.key === "ArrowDown") (named ?? boxes[0])?.focus();
+  });
+  store.subscribe((cause) => {
+    if (cause !== "open") return;
+    byId("feature-filter", HTMLInputElement).value = "";
+    filterFeatures();
+  });
 }

@@ -32,6 +32,7 @@ export class Socket {
   /** @type {string[]} the sources that the server has from the last update */
   #sources = [];
   #seq = 0;
+  #seen = 0;
   #retry = 0;
   /** @type {{share?: boolean, forget?: boolean, useRunLine?: boolean, download?: string, scan?: string}} sent with every update until they are granted */
   wishes = {};
@@ -62,7 +63,7 @@ export class Socket {
       /** @type {Reply} */
       const reply = JSON.parse(event.data);
       if (reply.done) this.#retry = 0;
-      if (reply.result && reply.seq === this.#seq) this.wishes = { share: this.wishes.share };
+      if (reply.result && reply.seq === this.#seq) [this.#seen, this.wishes] = [reply.seq, { share: this.wishes.share }];
       if (reply.rebuilt) this.send();
       this.#events.reply(reply, reply.seq === this.#seq);
     };
@@ -88,6 +89,7 @@ export class Socket {
     const sources = texts.map((text) => (this.#sources.includes(text) ? this.#sources.indexOf(text) : text));
     this.#sources = texts;
     const bare = { ...state, input: { ...input, source: "" }, compare: { ...compare, base: compare.base && { ...compare.base, source: "" } } };
-    this.#socket.send(JSON.stringify({ seq: this.#seq, state: bare, sources, ...this.wishes }));
+    this.#socket.send(JSON.stringify({ seq: this.#seq, seen: this.#seen, state: bare, sources, ...this.wishes }));
+    delete this.wishes.scan; // a scan starts as its update arrives, and an edit must not start it again
   }
 }

@@ -105,8 +105,10 @@ export class Store {
     const { input, compare } = this.state;
     // What could not be compiled is no base.
     const base = continues || !this.parsed || compare.against ? compare.base : input;
-    // Typing moves lines, so a line that was followed is let go.
-    const view = "source" in change && this.state.view.node?.startsWith("L") ? { ...this.state.view, node: "" } : this.state.view;
+    const view = { ...this.state.view };
+    // Typing moves lines, and another selector or target takes other steps.
+    if ("source" in change && view.node?.startsWith("L")) view.node = "";
+    if ("selector" in change || "triple" in change) view.step = 0;
     this.#change(cause, { input: { ...input, ...change }, compare: { ...compare, base }, view });
   }
 

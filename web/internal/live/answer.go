@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/web/internal/download"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
@@ -45,7 +46,7 @@ func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
 		soon, cancel := context.WithTimeout(ctx, detailPatience)
 		defer cancel()
 		if !compiles[0].wait(soon) {
-			s.show(ctx, update{Seq: u.Seq, State: u.State, request: u.request}, without, false)
+			s.show(ctx, update{Seq: u.Seq, Seen: u.Seen, Forget: u.Forget, State: u.State, request: u.request}, without, false)
 		}
 		if compiles[0].wait(ctx) && compiles[0].passedALimit() {
 			compiles = without // a click must not turn a result into a failure
@@ -73,7 +74,7 @@ func (s *Session) show(ctx context.Context, u update, compiles []*compile, final
 	}
 	m.LastGood = s.lastGood
 
-	sc := scene.New(u.State, m)
+	sc := s.carrySelection(u, scene.New(u.State, m))
 	if !m.Stored || u.State.View.Explain {
 		s.steerWhy(sc, u.request)
 	}
@@ -113,6 +114,31 @@ func (s *Session) show(ctx context.Context, u update, compiles []*compile, final
 	}
 	s.drawAhead(ctx, sc)
 }
+
+// A sight is what one reply showed.
+type sight struct {
+	seq     int
+	request compiler.Request
+	side    scene.Side
+}
+
+// carrySelection renames the selection if the page chose it in another compile.
+func (s *Session) carrySelection(u update, sc *scene.Scene) *scene.Scene {
+	s.sights = slices.DeleteFunc(s.sights, func(old sight) bool {
+		return old.seq != u.Seen && old.seq < u.Seq-maxUnseen || old.seq < u.Seen || old.seq == u.Seq
+	})
+	if len(s.sights) > 0 && s.sights[0].seq == u.Seen && !u.Forget && !sameCompile(s.sights[0].request, u.request) {
+		if view := sc.State.View; view.Node != "" {
+			view.Node = sc.Carry(view.Node, s.sights[0].side)
+			sc = sc.At(view)
+		}
+	}
+	s.sights = append(s.sights, sight{u.Seq, u.request, sc.Now})
+	return sc
+}
+
+// So many replies may be on their way at once. Each holds on to its Capture.
+const maxUnseen = 4
 
 func (s *Session) download(ctx context.Context, kind string, sc *scene.Scene) (file *download.File, problem string) {
 	var made download.File

@@ -15,6 +15,7 @@ import (
 // An update is the browser's whole state. static/js/socket.js is the other end.
 type update struct {
 	Seq   int         `json:"seq"`
+	Seen  int         `json:"seen"` // the last update whose result the page shows, and in whose compile its selection is named
 	State state.State `json:"state"`
 	Share bool        `json:"share"` // store the view, and send the forms in which it can be shared
 	// Forget says that the input is a new one, for which the last good view does not stand in.

@@ -51,6 +51,7 @@ type Session struct {
 	scans    map[string]*experiment
 	compiles []*compile
 	plain    *compile // of the input without details, which stands in while they are captured
+	sights   []sight
 	lastGood *capture.Capture
 	outdated *compile // the input as LLVM compiled it before a rebuild, while that is the last change
 	memo     scene.Memo

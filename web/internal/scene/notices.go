@@ -3,6 +3,7 @@ package scene
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,7 +39,11 @@ func (s *Scene) Notices() (notices []Notice) {
 		notices = append(notices, failureNotice(s.Latest))
 	}
 	if notes := s.notes(); notes != "" {
-		notices = append(notices, Notice{Severity: capture.Note, Text: notes})
+		n := Notice{Severity: capture.Note, Text: notes}
+		if s.Latest.Origin == capture.FromLLC && len(s.Toolchains) > 0 && s.Toolchains[0].Version != s.Latest.LLVM {
+			n.Title, n.LLVM = "This LLVM shows less", s.Toolchains[0].Name
+		}
+		notices = append(notices, n)
 	}
 	if s.Stale || s.Now.Capture == nil {
 		return notices
@@ -101,6 +106,9 @@ var failureTitles = map[capture.Status]string{
 	capture.Timeout: "LLVM ran out of time", capture.TooLarge: "The compile grew too large",
 }
 
+// GlobalISel quotes the instruction at fault, which starts with the register that it defines.
+var failedInstruction = regexp.MustCompile(`: (%\d+):`)
+
 func failureNotice(c *capture.Capture) Notice {
 	f := c.Failure
 	n := Notice{Severity: capture.Error, Title: failureTitles[c.Status], Text: f.Message, Line: f.Line}
@@ -115,6 +123,8 @@ func failureNotice(c *capture.Capture) Notice {
 		n.Place = &state.View{Func: f.Function, Stage: function.Stages[len(function.Stages)-1].Name}
 		if f.Node != nil {
 			n.Place.Block, n.Place.Node = f.Node.Block, NodeName(f.Node.ID)
+		} else if defined := failedInstruction.FindStringSubmatch(f.Message); defined != nil {
+			n.Place.Node = defined[1]
 		}
 	}
 	return n

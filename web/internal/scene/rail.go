@@ -13,6 +13,7 @@ type Section struct {
 	Long      bool // may scroll, so that the landmarks stay in sight
 	Stops     []Stop
 	Unchanged int
+	EndedIn   string // the pass after the last stop, which failed or removed the function
 }
 
 // A Stop is one stage in the rail.
@@ -45,7 +46,12 @@ func (s *Scene) Rail() (sections []*Section) {
 	if last < 0 {
 		last = len(f.Stages)
 	}
-	failure := s.Now.Capture.Failure
+	ending := ""
+	if failure := s.Now.Capture.Failure; failure != nil && failure.Function == f.Name {
+		ending = cmp.Or(failure.Phase, failure.Pass)
+	} else if f.Removed != nil {
+		ending = f.Removed.Pass
+	}
 	differs, firstDifferent := s.differingStages()
 	for i, stage := range f.Stages {
 		section := Section{Title: "Machine passes", Long: true}
@@ -64,7 +70,7 @@ func (s *Scene) Rail() (sections []*Section) {
 		}
 		stop := Stop{
 			Stage: stage, Label: cmp.Or(landmarks[stage.Name], stage.Name), Landmark: landmarks[stage.Name] != "",
-			Current: stage == s.Now.Stage, Failed: failure != nil && failure.Function == f.Name && i == len(f.Stages)-1,
+			Current: stage == s.Now.Stage, Failed: i == len(f.Stages)-1 && stage.Name == ending,
 		}
 		stop.Differs, stop.First = differs[stage.Name], stage.Name == firstDifferent
 		current := sections[len(sections)-1]
@@ -72,6 +78,9 @@ func (s *Scene) Rail() (sections []*Section) {
 		if stop.Folded() {
 			current.Unchanged++
 		}
+	}
+	if len(sections) > 0 && f.Stages[len(f.Stages)-1].Name != ending {
+		sections[len(sections)-1].EndedIn = ending
 	}
 	return sections
 }

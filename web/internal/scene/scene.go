@@ -105,5 +105,8 @@ func (s *Scene) Command() string {
 	if err != nil || s.IsLog() {
 		return ""
 	}
+	if s.Latest != nil && s.Latest.Origin == capture.FromLLC {
+		request.Flags = s.Latest.Flags // an old llc needs flags of its own
+	}
 	return compiler.JoinFlags(append([]string{"llc"}, request.Flags...))
 }

@@ -765,7 +765,7 @@ var keys = [][2]string{
 	{"Ctrl Enter", "In the editor: follow this line"},
 	{"+ - f", "Zoom in, zoom out, fit"},
 	{"s", "Share"},
-	{"e m", "Go to the editor, or to the features"},
+	{"e m", "Go to the editor, or to the features, where Enter flips the one named"},
 	{"{ }", "Fold the editor or the diff away"},
 	{"Esc", "Leave a field, or clear the selection"},
 	{"?", "This list"},

@@ -1,6 +1,9 @@
 package graph
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A matcher pairs nodes by structure. It starts from nodes that are surely
 // the same, and spreads to their neighbours, always by the surest rule that
@@ -166,14 +169,17 @@ func (n *node) pairID() uint64 {
 }
 
 // inputs hashes which paired nodes a node reads, whatever it does with them.
+// Its place in the chain counts only if it reads no value.
 func (n *node) inputs() uint64 {
-	sum := hash(n.firstType())
+	var values, order uint64
 	for _, op := range n.operands[:min(len(n.operands), 16)] {
-		if op.from != nil {
-			sum += op.from.pairID()
+		if op.from != nil && op.edge == "operand" {
+			values += op.from.pairID()
+		} else if op.from != nil {
+			order += op.from.pairID()
 		}
 	}
-	return sum
+	return hash(n.firstType()) + cmp.Or(values, order)
 }
 
 func (n *node) firstType() string {
