@@ -60,9 +60,7 @@ const socket = new Socket(new URL(start.link ? `ws?link=${start.link.id}` : "ws"
   reply({ panes: html, result, done, progress, file }, latest) {
     if (file) fileSaved(file);
     if (progress !== undefined) byId("progress").textContent = progress;
-    panes.receive(html, latest);
-    if (!latest) return;
-    if (result) {
+    if (latest && result) {
       stored = result.stored;
       store.parsed = result.parsed;
       editor.showFailure(result.failure);
@@ -76,7 +74,8 @@ const socket = new Socket(new URL(start.link ? `ws?link=${start.link.id}` : "ws"
       tidied = result.settings;
       if (document.activeElement !== byId("more")) store.tidy(tidied);
     }
-    if (done) byId("stage").ariaBusy = "false";
+    panes.receive(html, latest);
+    if (latest && done) byId("stage").ariaBusy = "false";
   },
 });
 

@@ -1,6 +1,6 @@
 // Puts the server's panes into the page, and restores what the browser had added to them.
 
-import { all, byId, scrollTo } from "./dom.js";
+import { all, byId, first, scrollTo } from "./dom.js";
 import { colourListings } from "./listing.js";
 import { morph } from "./morph.js";
 import { filterFunctions, filterSteps } from "./navigation.js";
@@ -48,10 +48,13 @@ export class Panes {
 
   /** @param {Record<string, string>} panes */
   #show(panes) {
-    for (const [id, html] of Object.entries(panes)) {
-      if (id === "canvas") this.#canvas.update(() => morph(byId(id), html));
-      else morph(byId(id), html);
-    }
+    const { canvas, ...others } = panes;
+    for (const [id, html] of Object.entries(others)) morph(byId(id), html);
+    // Last, because it measures the room that the others leave.
+    if (canvas !== undefined) this.#canvas.update(() => morph(byId("canvas"), canvas));
+    // As classes, since :has() this high up would restyle the page at every change of a graph.
+    document.body.classList.toggle("is-log", Boolean(document.getElementById("is-log")));
+    document.body.classList.toggle("is-stale", Boolean(first(byId("stage-head"), ".stale")));
     if ("features" in panes) filterFeatures();
     if ("place" in panes) filterFunctions();
     if ("steps" in panes) filterSteps();

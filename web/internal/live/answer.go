@@ -55,6 +55,9 @@ func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
 	s.show(ctx, u, compiles, true)
 }
 
+// Drawing from a cached layout takes less than this.
+const cachedPicture = 4 * time.Millisecond
+
 // show sends the panes of an update, and if they are final, goes on with what can wait.
 func (s *Session) show(ctx context.Context, u update, compiles []*compile, final bool) {
 	m, ok := s.gather(ctx, u.State, compiles)
@@ -103,9 +106,15 @@ func (s *Session) show(ctx context.Context, u update, compiles []*compile, final
 		delete(s.sent, pane.ID) // the dialog was emptied when it closed
 		panes = append(panes, pane)
 	}
-	s.sendPanes(ctx, r, panes)
-	<-drawn
-	s.sendPanes(ctx, reply{Seq: u.Seq, Done: final}, views.PicturePanes(&picture))
+	select {
+	case <-drawn: // its layout was cached, and one reply spares the browser a frame
+		r.Done = final
+		s.sendPanes(ctx, r, append(panes, views.PicturePanes(&picture)...))
+	case <-time.After(cachedPicture):
+		s.sendPanes(ctx, r, panes)
+		<-drawn
+		s.sendPanes(ctx, reply{Seq: u.Seq, Done: final}, views.PicturePanes(&picture))
+	}
 	if !final {
 		return
 	}

@@ -3,7 +3,9 @@
 package live
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"hash/maphash"
 	"log/slog"
 	"runtime/debug"
@@ -195,7 +197,10 @@ func (s *Session) sendPanes(ctx context.Context, r reply, panes []views.Pane) {
 func (s *Session) send(r reply) {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	if s.conn.SetWriteDeadline(time.Now().Add(writeTimeout)) != nil || s.conn.WriteJSON(r) != nil {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // which would double the size of HTML
+	if encoder.Encode(r) != nil || s.conn.SetWriteDeadline(time.Now().Add(writeTimeout)) != nil || s.conn.WriteMessage(websocket.TextMessage, text.Bytes()) != nil {
 		_ = s.conn.Close() // the browser connects again, and gets every pane
 	}
 }
