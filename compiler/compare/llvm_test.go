@@ -132,6 +132,19 @@ func TestScenarios(t *testing.T) {
 	}
 }
 
+func TestASideThatFailsOrCrashesAgainstOneThatCompiles(t *testing.T) {
+	wmma, cache := source(t, "wmma-gfx11-shape-on-gfx12"), source(t, "cache-intrinsic-wrong-gpu")
+	for want, sides := range map[capture.Status][2]*capture.Capture{
+		capture.Failed:  {compile(t, wmma, "22"), compile(t, strings.NewReplacer("16 x half", "8 x half", "v16f16", "v8f16").Replace(wmma), "22")},
+		capture.Crashed: {compile(t, cache, "22 -mcpu=gfx1100"), compile(t, cache, "22 -mcpu=gfx906")},
+	} {
+		f := compare.Captures(sides[0], sides[1], compare.Options{}).Functions[0]
+		if asm := stage(t, f, capture.Asm); sides[0].Status != want || sides[1].Status != capture.OK || asm.A != "" || !asm.Differs {
+			t.Errorf("%s against %s gives the assembly as %+v", sides[0].Status, sides[1].Status, asm)
+		}
+	}
+}
+
 func TestOneNodeAndItsEncoding(t *testing.T) {
 	text := source(t, "fma-f16")
 	for flag, asmDiffers := range map[string]bool{"": false, "-show-mc-encoding": true} {
