@@ -33,7 +33,7 @@ func TestTheScanRaisesTheFeaturesThatMatter(t *testing.T) {
 	p := visit(t, serve(t).url)
 	p.click("button", "Scan")
 	p.sees("#feature-scan", "flips had an effect")
-	p.sees(".feature:has([aria-label=real-true16]) .effect", "Off: differs from selected")
+	p.sees(".feature:has([aria-label=real-true16]) .effect", "Off: differs at selected")
 	p.until(`!document.querySelector(".feature:not(:has(.effect)) ~ .feature:has(.effect)")`)
 
 	p.click("button", "Scan")

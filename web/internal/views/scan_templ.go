@@ -218,7 +218,7 @@ func effect(t compiler.Trial) string {
 	if t.Outcome != compiler.DifferentCode {
 		return string(t.Outcome)
 	}
-	parts := []string{"differs from " + t.First}
+	parts := []string{"differs at " + t.First}
 	for _, change := range t.Changes {
 		parts = append(parts, fmt.Sprintf("%+d %s", change.Value, change.Name))
 	}
