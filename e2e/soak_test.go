@@ -53,8 +53,9 @@ func TestSoak(t *testing.T) {
 	elapsed := time.Since(start)
 
 	s.works()
-	// A layout worker or a kept connection more or less accounts for the margin.
-	after := s.idle(before.Goroutines + 2)
+	// Each further layout worker has a goroutine, and a kept connection more or less accounts for the margin.
+	further := max(len(descendants(s.server.cmd.Process.Pid)[layoutWorker])-1, 0)
+	after := s.idle(before.Goroutines + further + 2)
 	left := descendants(s.server.cmd.Process.Pid)
 	if len(left[probeChild]) > 0 || len(left[probeServer]) != 1 || len(left[layoutWorker]) > 4 {
 		t.Errorf("the idle server has the processes %v", left)

@@ -15,6 +15,7 @@ func TestAKilledWorkerIsReplacedUnseen(t *testing.T) {
 		}
 		w := p.takeIdle()
 		w.kill()
+		<-w.gone // reaped, though nobody asks it anything
 		p.putIdle(w)
 	}
 }

@@ -86,6 +86,7 @@ type worker struct {
 	cmd     *exec.Cmd
 	jobs    *gob.Encoder
 	replies *gob.Decoder
+	gone    chan struct{}
 }
 
 func startWorker() (*worker, error) {
@@ -110,7 +111,13 @@ func startWorker() (*worker, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("starting a layout worker: %w", err)
 	}
-	return &worker{cmd, gob.NewEncoder(in), gob.NewDecoder(out)}, nil
+	w := &worker{cmd, gob.NewEncoder(in), gob.NewDecoder(out), make(chan struct{})}
+	// Waiting from the start, so that one which dies while idle is no zombie.
+	go func() {
+		_ = cmd.Wait() // the next question reports its death
+		close(w.gone)
+	}()
+	return w, nil
 }
 
 func (w *worker) ask(dot string) (r reply, err error) {
@@ -124,5 +131,5 @@ func (w *worker) kill() { _ = w.cmd.Process.Kill() } // fails only if it is dead
 
 func (w *worker) end() {
 	w.kill()
-	_ = w.cmd.Wait() // reports the kill
+	<-w.gone
 }
