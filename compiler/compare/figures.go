@@ -78,6 +78,9 @@ func measure(c *capture.Capture, f *capture.Function) (Figures, map[string]int) 
 // remarks on, or to a lane of a VGPR, which only the MIR tells from other writes.
 func spills(f *capture.Function, asm string) int {
 	count := strings.Count(asm, "-byte Folded Spill") + strings.Count(asm, "-byte Spill")
+	if !strings.Contains(asm, "v_writelane_b32") { // spares a search of every stage
+		return count
+	}
 	for _, stage := range slices.Backward(f.Stages) {
 		if toLanes := strings.Count(stage.Text, " SI_SPILL_S32_TO_VGPR "); toLanes > 0 {
 			return count + toLanes

@@ -245,10 +245,13 @@ func (w *walk) dagsDiffer(c *contents) bool {
 	differs := false
 	c.diffs = make(map[[2]int]*DAGDiff, len(w.blocks))
 	for _, blocks := range w.blocks {
-		if a, b := c.pair(blocks); a != nil || b != nil {
-			c.diffs[blocks] = compareDAGs(a, b, w.names, w.matching)
-			differs = differs || c.diffs[blocks].Differs()
+		a, b := c.pair(blocks)
+		// An edit leaves most blocks as they were. Function.DAGs matches those when asked.
+		if identicalDAGs(a, b) && graph.BindToItself(a, w.names, w.matching) {
+			continue
 		}
+		c.diffs[blocks] = compareDAGs(a, b, w.names, w.matching)
+		differs = differs || c.diffs[blocks].Differs()
 	}
 	return differs
 }
@@ -257,9 +260,9 @@ func (w *walk) dagsDiffer(c *contents) bool {
 // the same MIR, that MIR says exactly which register is which.
 func (w *walk) pairBlocks() {
 	a, b := w.sides[0], w.sides[1]
-	w.blocks, w.names = Blocks(a.Function, b.Function), renaming.New()
-	if x, y := a.selectedMIR(), b.selectedMIR(); x != "" && !listing.MIRSurelyDiffers(x, y) {
-		names, equal := listing.Equal(listing.Parse(capture.KindMIR, x), listing.Parse(capture.KindMIR, y))
+	w.blocks, w.names, w.matching.Details = Blocks(a.Function, b.Function), renaming.New(), graph.Details{}
+	if x, y := a.selectedMIR(), b.selectedMIR(); x != "" {
+		names, equal := listing.EqualMIR(x, y)
 		for name, partner := range names[0] {
 			if _, class := listing.MachineName(name); equal && class == "%" {
 				w.names.Bind(name, partner)

@@ -94,8 +94,9 @@ func Text(kind capture.Kind, a, b string, o Options) *TextDiff {
 }
 
 func equalTexts(kind capture.Kind, a, b string, o Options) bool {
-	if kind == capture.KindMIR && !o.OpcodesOnly && listing.MIRSurelyDiffers(a, b) {
-		return false
+	if kind == capture.KindMIR && !o.OpcodesOnly {
+		_, equal := listing.EqualMIR(a, b)
+		return equal
 	}
 	_, equal := listing.Equal(parse(kind, a, o), parse(kind, b, o))
 	return equal

@@ -18,6 +18,7 @@ type Options struct {
 	// AnyOrder lets registers be renamed without keeping their order. Otherwise
 	// a - b would equal b - a, so it is for code known to end up the same.
 	AnyOrder bool
+	Details  Details // may be nil
 }
 
 // A Pair is a node of either side with its partner, if it has one.
@@ -68,6 +69,32 @@ func Compare(a, b *capture.DAG, names renaming.Map, o Options) []Pair {
 		}
 	}
 	return c.pairs
+}
+
+// BindToItself does to the names what comparing a DAG with its copy would, and
+// reports whether they are then equal. If it cannot tell, it binds nothing.
+func BindToItself(d *capture.DAG, names renaming.Map, o Options) bool {
+	if d == nil {
+		return true
+	}
+	if o.TwoReleases { // where constants too can be names
+		return false
+	}
+	var free []string
+	for i := range d.Nodes {
+		for _, n := range readDetail(&d.Nodes[i], o).names {
+			switch a, b := names[0][n.text], names[1][n.text]; {
+			case a == "" && b == "":
+				free = append(free, n.text)
+			case a != n.text:
+				return false
+			}
+		}
+	}
+	for _, text := range free {
+		names.Bind(text, text)
+	}
+	return true
 }
 
 func order(a, b *capture.DAG) int {

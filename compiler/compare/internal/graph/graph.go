@@ -147,22 +147,36 @@ func resultOf(from *node, result int) operand {
 	return operand{from: from, result: result, edge: "operand"}
 }
 
+// Details remembers the nodes' details as read, since each phase repeats most of them.
+type Details map[detailKey]value
+
+type detailKey struct {
+	text    string
+	isBlock bool
+}
+
 func readDetail(n *capture.Node, o Options) value {
 	if o.ByID || !strings.ContainsAny(n.Detail, "%!") && !strings.Contains(n.Detail, "<0x") {
 		return value{shape: n.Detail}
 	}
-	var v value
+	key := detailKey{n.Detail, n.Opcode == "BasicBlock"}
+	v, known := o.Details[key]
+	if known {
+		return v
+	}
 	var shape strings.Builder
 	for _, t := range listing.Detail(n.Detail) {
 		switch {
 		case t.Class != "":
 			v.names = append(v.names, name{t.Text, t.Class})
 			shape.WriteString(t.Class + " ")
-		case n.Opcode != "BasicBlock": // the IR block's name says no more than the number
+		case !key.isBlock: // the IR block's name says no more than the number
 			shape.WriteString(t.Text + " ")
 		}
 	}
-	v.shape = shape.String()
+	if v.shape = shape.String(); o.Details != nil {
+		o.Details[key] = v
+	}
 	return v
 }
 

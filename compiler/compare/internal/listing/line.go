@@ -77,7 +77,10 @@ func newAlphabet(signs string) *alphabet {
 // split returns the tokens of a line, without commas, and the offset at which
 // its comment starts. A quoted string is part of a word.
 func (a *alphabet) split(text string, isComment func(rest string) bool) ([]Token, int) {
-	tokens := make([]Token, 0, len(text)/5+1)
+	return a.splitInto(make([]Token, 0, len(text)/5+1), text, isComment)
+}
+
+func (a *alphabet) splitInto(tokens []Token, text string, isComment func(rest string) bool) ([]Token, int) {
 	for i := 0; i < len(text); {
 		if c := text[i]; c == ' ' || c == '\t' || c == ',' {
 			i++

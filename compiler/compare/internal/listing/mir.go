@@ -1,6 +1,11 @@
 package listing
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler/compare/internal/renaming"
+)
 
 // beforeOpcode holds the flags of instructions, and of the registers they define.
 var beforeOpcode = setOf(`frame-setup frame-destroy nnan ninf nsz arcp contract afn reassoc nuw nusw nsw exact
@@ -10,6 +15,7 @@ var beforeOpcode = setOf(`frame-setup frame-destroy nnan ninf nsz arcp contract 
 type mirReader struct {
 	name    string // of the function
 	inBlock bool
+	words   []Token // reused from line to line
 }
 
 func readMIR(lines []Line) {
@@ -19,35 +25,66 @@ func readMIR(lines []Line) {
 	}
 }
 
-// MIRSurelyDiffers reads only the lines that are spelled differently, up to
-// the first that no renaming can explain. False means that it cannot tell.
-func MIRSurelyDiffers(a, b string) bool {
-	readers := [2]mirReader{{inBlock: true}, {inBlock: true}}
-	for a != "" && b != "" {
-		var x, y Line
-		x.Text, a, _ = strings.Cut(a, "\n")
-		y.Text, b, _ = strings.Cut(b, "\n")
-		if x.Text == y.Text && !strings.HasPrefix(x.Text, "#") {
-			continue
-		}
-		x.Text, y.Text = strings.TrimRight(x.Text, "\r"), strings.TrimRight(y.Text, "\r")
-		readers[0].read(&x)
-		readers[1].read(&y)
-		if !sameShape(x, y) {
-			return len(x.Tokens) > 0 && len(y.Tokens) > 0
+// EqualMIR is Equal on the parsed texts, but quicker. It holds one line at a
+// time, and leaves the lines that are spelled alike for last, as they seldom decide.
+func EqualMIR(a, b string) (renaming.Map, bool) {
+	names := renaming.New()
+	x, y := mirStream{rest: a}, mirStream{rest: b}
+	var alike []string
+	for x.rest != "" || y.rest != "" {
+		lineA, restA, _ := strings.Cut(x.rest, "\n")
+		lineB, restB, _ := strings.Cut(y.rest, "\n")
+		if lineA == lineB {
+			x.readName(lineA)
+			y.readName(lineB)
+			alike, x.rest, y.rest = append(alike, lineA), restA, restB
+		} else if !Same(x.next(), y.next(), names) {
+			return names, false
 		}
 	}
-	return false
+	for _, text := range alike {
+		if !Same(x.parse(text), y.parse(text), names) {
+			return names, false
+		}
+	}
+	return names, true
+}
+
+// A mirStream yields lines, each of which holds until the next.
+type mirStream struct {
+	mirReader
+	rest string
+	line Line
+}
+
+func (s *mirStream) parse(text string) Line {
+	s.line = Line{Text: strings.TrimRight(text, "\r"), Tokens: s.line.Tokens[:0]}
+	s.read(&s.line)
+	return s.line
+}
+
+// next passes over the lines without meaning, and returns one at the end of the text.
+func (s *mirStream) next() (line Line) {
+	for s.rest != "" && len(line.Tokens) == 0 {
+		var text string
+		text, s.rest, _ = strings.Cut(s.rest, "\n")
+		line = s.parse(text)
+	}
+	return line
+}
+
+func (r *mirReader) readName(text string) {
+	if rest, found := strings.CutPrefix(text, "# Machine code for function "); found {
+		r.name = "@" + rest[:max(strings.LastIndexByte(rest, ':'), 0)]
+	}
 }
 
 func (r *mirReader) read(line *Line) {
-	if rest, found := strings.CutPrefix(line.Text, "# Machine code for function "); found {
-		r.name = "@" + rest[:max(strings.LastIndexByte(rest, ':'), 0)]
-	}
-	if isMIRRemark(line.Text) {
+	if r.readName(line.Text); isMIRRemark(line.Text) {
 		return
 	}
-	tokens, _ := irAlphabet.split(line.Text, isSemicolon)
+	r.words, _ = irAlphabet.splitInto(r.words[:0], line.Text, isSemicolon)
+	tokens := r.words
 	if slot, found := strings.CutSuffix(at(tokens, 0), "B"); found && isNumber(slot) {
 		tokens = tokens[1:]
 	}
@@ -72,7 +109,7 @@ func (r *mirReader) read(line *Line) {
 		definitions = opcodeIndex(tokens)
 		line.Opcode = at(tokens, definitions)
 	}
-	line.Tokens = meaningfulMIR(tokens, definitions, r.name)
+	line.Tokens = appendMeaningfulMIR(line.Tokens, tokens, definitions, r.name)
 	if isLabel {
 		line.Tokens = withoutIRBlock(line.Tokens)
 	}
@@ -108,8 +145,8 @@ func withoutIRBlock(tokens []Token) []Token {
 	return kept
 }
 
-func meaningfulMIR(tokens []Token, definitions int, name string) []Token {
-	kept := make([]Token, 0, len(tokens))
+func appendMeaningfulMIR(kept, tokens []Token, definitions int, name string) []Token {
+	kept = slices.Grow(kept, len(tokens))
 	for i := 0; i < len(tokens); i++ {
 		t := tokens[i]
 		switch {
@@ -180,5 +217,5 @@ func MachineName(word string) (name, class string) {
 // Detail reads what LLVM prints after a DAG node's flags, which borrows MIR's notation.
 func Detail(text string) []Token {
 	tokens, _ := irAlphabet.split(text, func(string) bool { return false })
-	return meaningfulMIR(tokens, 0, "")
+	return appendMeaningfulMIR(nil, tokens, 0, "")
 }
