@@ -3,6 +3,8 @@ package logs
 import (
 	"encoding/hex"
 	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
 )
 
 const (
@@ -72,13 +74,14 @@ func endsBody(line string) bool {
 func (r *reader) readUntil(first string, isLast func(line string) bool) string {
 	var text strings.Builder
 	text.WriteString(first)
+	isMIR := kindOf(first) == capture.KindMIR
 	for {
 		if _, next := splitMargin(r.peek()); !r.more() || endsBody(next) {
 			r.note(cutShort, r.number)
 			break
 		}
 		line := r.unquoted(r.take())
-		if kindOf(first) != kindOf("") {
+		if isMIR {
 			line = withoutSlotIndex(line)
 		}
 		text.WriteString(line)

@@ -249,7 +249,7 @@ func (r *reader) endBlock() {
 		dag, unknown := ids.resolve(d.nodes, d.nodes[len(d.nodes)-1].ID)
 		if unknown {
 			r.note(undefined, d.line)
-		} else if len(dag.Nodes)+ids.lookalikes(dag) < d.size {
+		} else if missing := d.size - len(dag.Nodes); missing > 0 && missing > lookalikes(dag) {
 			r.note(incomplete, d.line)
 		}
 		if dags[d.phase] = dag; d.phase < tracePhase {

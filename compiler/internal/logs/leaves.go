@@ -103,7 +103,7 @@ func (ids *leafIDs) resolve(lines []*printed, root int) (dag *capture.DAG, unkno
 }
 
 // lookalikes counts the uses of leaves that LLVM may keep apart although they print alike.
-func (ids *leafIDs) lookalikes(dag *capture.DAG) (count int) {
+func lookalikes(dag *capture.DAG) (count int) {
 	alike := map[int]bool{}
 	for _, n := range dag.Nodes {
 		if n.IsLeaf() && (n.Opcode != "undef" && n.Detail == "" || n.Opcode == "MCSymbol" || strings.Contains(n.Detail, "<unnumbered>") || strings.Contains(n.Detail, "<null>")) {
@@ -157,8 +157,11 @@ func (f *function) numberBlocks() {
 		}
 	}
 	number := func(n *capture.Node) {
+		if n.Opcode != "BasicBlock" {
+			return
+		}
 		at := strings.LastIndex(n.Detail, "0x")
-		if n.Opcode != "BasicBlock" || at < 1 {
+		if at < 1 {
 			return
 		}
 		number, known := byDetail[n.Detail]
