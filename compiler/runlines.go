@@ -1,7 +1,6 @@
 package compiler
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -42,19 +41,19 @@ func RunLines(source []byte) []RunLine {
 		}
 		parts = nil
 	}
-	for text := range bytes.Lines([]byte(CleanText(source))) {
+	for text := range strings.Lines(CleanText(source)) {
 		number++
-		if !bytes.Contains(text, []byte("RUN:")) {
+		if !strings.Contains(text, "RUN:") {
 			continue
 		}
-		directive := runDirective.FindSubmatch(text)
+		directive := runDirective.FindStringSubmatch(text)
 		if directive == nil {
 			continue
 		}
 		if parts == nil {
 			start = number
 		}
-		part, continued := strings.CutSuffix(strings.TrimSpace(string(directive[1])), `\`)
+		part, continued := strings.CutSuffix(strings.TrimSpace(directive[1]), `\`)
 		parts = append(parts, strings.TrimSpace(part))
 		if !continued {
 			finish()
@@ -68,6 +67,7 @@ func parseRunLine(text string) (line RunLine, callsLLC bool) {
 	if !mentionsLLC.MatchString(text) {
 		return line, false
 	}
+	text = strings.Clone(text) // or it would keep the whole source in memory
 	line = RunLine{Text: text, Flags: []string{}}
 	script, err := parseLitScript(text)
 	if err != nil {

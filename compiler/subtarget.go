@@ -1,14 +1,13 @@
 package compiler
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
 )
 
 // A Subtarget lists what can be chosen for a target. If LLVM has no target for
@@ -61,9 +60,9 @@ func (c *Compiler) Subtarget(ctx context.Context, r Request) (*Subtarget, error)
 	for _, entry := range entries {
 		flags = append(flags, "-mattr="+entry)
 	}
-	source := tripleSource([]byte(CleanText(r.Source)))
-	return answer(ctx, c, o, c.subtargets, source, flags, func(ctx context.Context, b backend) (*Subtarget, bool, error) {
-		tables, err := b.Tables(ctx, source, flags)
+	named := tripleSource(r.Source)
+	return answer(ctx, c, o, c.subtargets, named, flags, func(ctx context.Context, b backend) (*Subtarget, bool, error) {
+		tables, err := b.Tables(ctx, named, flags)
 		if err != nil {
 			return nil, false, err
 		}
@@ -71,22 +70,12 @@ func (c *Compiler) Subtarget(ctx context.Context, r Request) (*Subtarget, error)
 	})
 }
 
-var tripleLine = regexp.MustCompile(`^\s*target\s+triple\s*=\s*"([^"]*)"`)
-
 // tripleSource returns the triple that a text names, or all of a bitcode file.
-func tripleSource(source []byte) []byte {
-	if bytes.HasPrefix(source, []byte("BC\xc0\xde")) || bytes.HasPrefix(source, []byte("\xde\xc0\x17\x0b")) {
-		return source
+func tripleSource(raw []byte) []byte {
+	if source.IsBitcode(raw) {
+		return raw
 	}
-	var triple []byte
-	for line := range bytes.Lines(source) {
-		if bytes.Contains(line, []byte("triple")) { // Far quicker than the pattern.
-			if match := tripleLine.FindSubmatch(line); match != nil {
-				triple = match[1]
-			}
-		}
-	}
-	return triple
+	return []byte(source.Triple(CleanText(raw)))
 }
 
 func newSubtarget(tables *probe.Tables, entries []string) *Subtarget {

@@ -3,6 +3,7 @@
 package llc
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/internal/logs"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/sandbox"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
 )
 
@@ -63,25 +65,25 @@ func (r *Runner) Ready(ctx context.Context) error {
 	return nil
 }
 
-// Capture does what `llc FLAGS < source` does, with llc's printing options added.
-func (r *Runner) Capture(ctx context.Context, source []byte, flags []string) (*capture.Capture, error) {
+// Capture does what `llc FLAGS < input` does, with llc's printing options added.
+func (r *Runner) Capture(ctx context.Context, input []byte, flags []string) (*capture.Capture, error) {
 	if err := refusal(flags); err != nil {
 		return nil, err
 	}
 	assertions := strings.Contains(r.banner, "with assertions")
-	out, flags, err := r.compile(ctx, source, logs.Flags(r.llvm.Major, assertions), flags)
+	out, flags, err := r.compile(ctx, input, logs.Flags(r.llvm.Major, assertions), flags)
 	if err != nil {
 		return nil, err
 	}
 	c := logs.ReadLLC(out.stdout, out.stderr)
 	c.Origin, c.LLVM, c.Flags = capture.FromLLC, r.llvm.Version, append([]string{}, flags...)
 	if c.Triple == "" {
-		c.Triple = r.triple(sourceTriple(source), flags)
+		c.Triple = r.triple(source.Triple(string(input)), flags)
 	}
 	liftWarnings(c, out.stderr)
 	conclude(c, out, r.limits)
 	if lastValue(flags, "x") == "mir" && c.Status != capture.InvalidInput {
-		if err := r.addMIRInput(ctx, c, source); err != nil {
+		if err := r.addMIRInput(ctx, c, input); err != nil {
 			return nil, err
 		}
 	}
@@ -107,7 +109,7 @@ func (r *Runner) runProgram(ctx context.Context, program *sandbox.Program, limit
 	stdout, stderr := &boundedText{room: limits.Output, full: kill}, &boundedText{room: limits.Output, full: kill}
 	cmd := program.Command(context.WithoutCancel(ctx), sandbox.Policy{Memory: limits.Memory}, args...)
 	cmd.Env = append(cmd.Env, "LLVM_DISABLE_SYMBOLIZATION=1")
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(string(stdin)), stdout, stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), stdout, stderr
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("starting %s: %w", r.llvm.LLC, err)
 	}

@@ -1,7 +1,6 @@
 package llc
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"regexp"
@@ -9,6 +8,7 @@ import (
 	"time"
 
 	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
 )
 
 // tableLimits are for the runs that list what llc knows, whatever a compile's are.
@@ -17,7 +17,6 @@ var tableLimits = probe.Limits{Time: time.Minute, Memory: 2 << 30, Output: 16 <<
 var (
 	tableRow      = regexp.MustCompile(`(?m)^ +(\S+) +- (.*)$`)
 	defaultTarget = regexp.MustCompile(`Default target: (\S+)`)
-	tripleLine    = regexp.MustCompile(`(?m)^\s*target\s+triple\s*=\s*"([^"]*)"`)
 )
 
 // architectures spells the targets whose names a triple does not take.
@@ -28,16 +27,16 @@ var architectures = map[string]string{
 
 // Tables lists the targets of --version and the processors and features of
 // -mcpu=help. llc does not tell which features are on, so they have no States.
-// The source is bitcode, or else only the triple that a text source names.
-func (r *Runner) Tables(ctx context.Context, source []byte, flags []string) (*probe.Tables, error) {
-	named := string(source)
-	if bytes.HasPrefix(source, []byte("BC\xc0\xde")) || bytes.HasPrefix(source, []byte("\xde\xc0\x17\x0b")) {
+// The input is bitcode, or else only the triple that a text source names.
+func (r *Runner) Tables(ctx context.Context, input []byte, flags []string) (*probe.Tables, error) {
+	named := string(input)
+	if source.IsBitcode(input) {
 		// Stopping at once prints the module as text.
-		out, _, err := r.compile(ctx, source, []string{"-stop-before=pre-isel-intrinsic-lowering"}, nil)
+		out, _, err := r.compile(ctx, input, []string{"-stop-before=pre-isel-intrinsic-lowering"}, nil)
 		if err != nil {
 			return nil, err
 		}
-		named = sourceTriple([]byte(out.stdout))
+		named = source.Triple(out.stdout)
 	}
 	t := &probe.Tables{Triple: r.triple(named, flags), Stateless: true}
 	_, targets, _ := strings.Cut(r.banner, "Registered Targets:")
@@ -57,13 +56,6 @@ func (r *Runner) Tables(ctx context.Context, source []byte, flags []string) (*pr
 		t.Features = append(t.Features, probe.Feature{Name: row[1], Description: strings.TrimSuffix(row[2], ".")})
 	}
 	return t, nil
-}
-
-func sourceTriple(source []byte) string {
-	if match := tripleLine.FindSubmatch(source); match != nil {
-		return string(match[1])
-	}
-	return ""
 }
 
 // triple settles the target as llc does.

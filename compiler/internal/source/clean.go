@@ -14,13 +14,10 @@ import (
 // decode returns the text with LF line ends. Bytes that are not UTF-8 stay as they are, as they would for llc.
 func decode(raw []byte) string {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), raw) // it replaces what it cannot decode
-	return lineEnds.Replace(string(text))
+	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n")
 }
 
-var (
-	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	colour   = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
-)
+var colour = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
 
 const wideSpaces = "\u00a0\u2007\u202f"
 

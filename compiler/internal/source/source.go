@@ -28,7 +28,7 @@ type Input struct {
 
 // Read recognises and cleans an input. isLog is the log reader's own test, and may be nil.
 func Read(raw []byte, isLog func(string) bool) Input {
-	if bytes.HasPrefix(raw, []byte("BC\xc0\xde")) || bytes.HasPrefix(raw, []byte("\xde\xc0\x17\x0b")) {
+	if IsBitcode(raw) {
 		return Input{Kind: Bitcode, Text: string(raw)}
 	}
 	text := plainSpaces(decode(raw))
@@ -39,6 +39,25 @@ func Read(raw []byte, isLog func(string) bool) Input {
 	in.Text, in.Columns = unwrap(colour.ReplaceAllLiteralString(text, ""))
 	in.Kind = kindOf(in.Text)
 	return in
+}
+
+// IsBitcode goes by the magic number of bitcode, or of its wrapper.
+func IsBitcode(raw []byte) bool {
+	return bytes.HasPrefix(raw, []byte("BC\xc0\xde")) || bytes.HasPrefix(raw, []byte("\xde\xc0\x17\x0b"))
+}
+
+var tripleLine = regexp.MustCompile(`^\s*target\s+triple\s*=\s*"([^"]*)"`)
+
+// Triple returns the target that a clean text names, or "". Of several, LLVM takes the last.
+func Triple(text string) (triple string) {
+	for line := range strings.Lines(text) {
+		if strings.Contains(line, "triple") { // Far quicker than the pattern.
+			if match := tripleLine.FindStringSubmatch(line); match != nil {
+				triple = match[1]
+			}
+		}
+	}
+	return triple
 }
 
 var (
