@@ -19,28 +19,10 @@ func Missing() string {
 
 // restrictFiles confines the calling thread alone, as far as the kernel can.
 func (c *Cmd) restrictFiles() error {
-	const (
-		read  = ll.AccessFSReadFile | ll.AccessFSReadDir
-		write = ll.AccessFSWriteFile | ll.AccessFSTruncate | ll.AccessFSMakeReg | ll.AccessFSMakeDir | ll.AccessFSRemoveFile | ll.AccessFSRemoveDir
-	)
 	rules := []landlock.Rule{
 		landlock.PathAccess(ll.AccessFSReadFile|ll.AccessFSExecute, c.program.executable...),
 		landlock.PathAccess(ll.AccessFSReadFile, c.program.libraries...).IgnoreIfMissing(),
 		landlock.PathAccess(ll.AccessFSReadFile|ll.AccessFSWriteFile, os.DevNull),
-	}
-	for _, path := range c.policy.Read {
-		info, err := os.Stat(path)
-		if err != nil {
-			return err
-		}
-		if info.IsDir() {
-			rules = append(rules, landlock.PathAccess(read, path))
-		} else {
-			rules = append(rules, landlock.PathAccess(ll.AccessFSReadFile, path))
-		}
-	}
-	if c.policy.Scratch != "" {
-		rules = append(rules, landlock.PathAccess(read|write, c.policy.Scratch))
 	}
 	ruleset, flags, err := landlock.V6.BestEffort().NewRulesetFD(rules...)
 	if err != nil || ruleset < 0 {

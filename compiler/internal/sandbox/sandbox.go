@@ -11,14 +11,11 @@ import (
 	"path/filepath"
 )
 
-// A Policy says what a program may do beyond loading itself and using the
-// descriptors that it is given. A zero limit is no limit.
+// A Policy limits a program, which in any case can only load itself and use the
+// descriptors that it is given.
 type Policy struct {
-	Read     []string // files and folders
-	Scratch  string   // the folder that it starts in and may write, or "" for none
-	Memory   int64    // bytes of heap
-	FileSize int64    // bytes in each file that it writes
-	Forks    bool     // it may make processes and threads
+	Memory int64 // bytes of heap; 0 for no limit
+	Forks  bool  // it may make processes and threads
 }
 
 // A Program is an executable with the files that loading it reads.
@@ -66,10 +63,7 @@ func WithLowPriority(ctx context.Context) context.Context {
 func (p *Program) Command(ctx context.Context, policy Policy, args ...string) *Cmd {
 	cmd := exec.CommandContext(ctx, p.path, args...)
 	cmd.Env = []string{}
-	cmd.Dir = policy.Scratch
-	if cmd.Dir == "" {
-		cmd.Dir = string(filepath.Separator)
-	}
+	cmd.Dir = string(filepath.Separator)
 	cmd.Err = errUnconfined
 	return &Cmd{Cmd: cmd, program: p, policy: policy, release: func() {}, lowPriority: ctx.Value(lowPriorityKey{}) != nil}
 }

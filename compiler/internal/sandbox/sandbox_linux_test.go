@@ -75,11 +75,11 @@ func confined(t *testing.T, policy Policy, stdin, name string, args ...string) (
 	return out.String(), err
 }
 
-func TestOnlyWhatThePolicyNamesIsOpen(t *testing.T) {
-	outside, scratch := t.TempDir(), t.TempDir()
-	input, private, other := filepath.Join(outside, "input"), filepath.Join(outside, "private"), filepath.Join(scratch, "true")
+func TestNothingOutsideIsOpen(t *testing.T) {
+	outside := t.TempDir()
+	private, other := filepath.Join(outside, "private"), filepath.Join(outside, "true")
 	if err := errors.Join(
-		os.WriteFile(input, nil, 0o600), os.WriteFile(private, nil, 0o600),
+		os.WriteFile(private, nil, 0o600),
 		os.WriteFile(other, must(os.ReadFile(must(exec.LookPath("true")))), 0o700),
 	); err != nil {
 		t.Fatal(err)
@@ -92,12 +92,11 @@ func TestOnlyWhatThePolicyNamesIsOpen(t *testing.T) {
 	const denied = "permission denied"
 	self := must(os.Executable())
 	for _, row := range [][]string{
-		{"done", "read", input},
-		{"done", "write", filepath.Join(scratch, "out")},
+		{"done", "write", os.DevNull},
 		{denied, "read", private},
 		{denied, "read", "/proc/self/status"},
 		{denied, "list", outside},
-		{denied, "write", input},
+		{denied, "write", private},
 		{denied, "write", filepath.Join(outside, "new")},
 		{denied, "run", other},
 		{denied, "dial", "tcp", tcp.Addr().String()},
@@ -105,7 +104,7 @@ func TestOnlyWhatThePolicyNamesIsOpen(t *testing.T) {
 		{denied, "dial", "unix", local.Addr().String()},
 	} {
 		args := append([]string{"act"}, row[1:]...)
-		if got, err := confined(t, Policy{Read: []string{input}, Scratch: scratch, Forks: true}, "", self, args...); !strings.HasSuffix(got, row[0]) {
+		if got, err := confined(t, Policy{Forks: true}, "", self, args...); !strings.HasSuffix(got, row[0]) {
 			t.Errorf("%q: %q, %v; want %s", args, got, err, row[0])
 		}
 		if err := act(row[1], row[2:]); err != nil {
@@ -119,7 +118,7 @@ func TestEnvironmentIsEmptyAndLimitsAreSet(t *testing.T) {
 	if got, err := confined(t, Policy{}, "", "env"); got != "" || err != nil {
 		t.Errorf("the environment is %q, %v", got, err)
 	}
-	cmd := must(Find(t.Context(), "sleep")).Command(t.Context(), Policy{Memory: 64 << 20, FileSize: 1000}, "600")
+	cmd := must(Find(t.Context(), "sleep")).Command(t.Context(), Policy{Memory: 64 << 20}, "600")
 	if _, err := cmd.Output(); !errors.Is(err, errUnconfined) {
 		t.Fatalf("Output gave %v", err)
 	}
@@ -128,7 +127,7 @@ func TestEnvironmentIsEmptyAndLimitsAreSet(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
-	for resource, most := range map[int]uint64{unix.RLIMIT_DATA: 64 << 20, unix.RLIMIT_FSIZE: 1000, unix.RLIMIT_CORE: 1, unix.RLIMIT_NPROC: 0} {
+	for resource, most := range map[int]uint64{unix.RLIMIT_DATA: 64 << 20, unix.RLIMIT_CORE: 1, unix.RLIMIT_NPROC: 0} {
 		var got unix.Rlimit
 		if err := unix.Prlimit(cmd.Process.Pid, resource, nil, &got); err != nil || got.Max > most {
 			t.Errorf("resource %d is limited to %d, want %d: %v", resource, got.Max, most, err)

@@ -64,9 +64,6 @@ func (c *Cmd) limit() error {
 	if c.policy.Memory > 0 {
 		limits[unix.RLIMIT_DATA] = c.policy.Memory
 	}
-	if c.policy.FileSize > 0 {
-		limits[unix.RLIMIT_FSIZE] = c.policy.FileSize
-	}
 	if !c.policy.Forks {
 		limits[unix.RLIMIT_NPROC] = 0
 	}
