@@ -48,7 +48,8 @@ func (s *Server) isTokenDigest(text string) bool {
 
 // needsToken leaves out what tells nothing of anyone's code, and links' read-only forms if those are public.
 func (s *Server) needsToken(path string) bool {
-	readOnly := path == "/oembed" || strings.HasPrefix(path, "/l/") && strings.ContainsAny(path[len("/l/"):], "./")
+	link, isLink := strings.CutPrefix(strings.TrimSuffix(path, "."), "/l/") // a full stop after an id still gives the whole page
+	readOnly := path == "/oembed" || isLink && strings.ContainsAny(link, "./")
 	open := path == healthPath || path == "/embed.js" || strings.HasPrefix(path, assets.Prefix) || readOnly && s.options.PublicLinks
 	return s.options.Token != "" && !open
 }

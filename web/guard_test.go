@@ -68,7 +68,7 @@ func TestToken(t *testing.T) {
 	open := newServer(t, Options{DataDir: dir, Token: "s3cret; é", PublicLinks: true})
 	for path, want := range map[string][2]int{
 		"/": {401, 401}, "/ws": {401, 401}, "/l/" + id: {401, 401}, "/l/" + id + "/embed": {401, 200}, "/l/" + id + ".md": {401, 200},
-		"/healthz": {200, 200}, "/embed.js": {200, 200},
+		"/l/" + id + ".": {401, 401}, "/healthz": {200, 200}, "/embed.js": {200, 200},
 	} {
 		get(t, closed, path, want[0])
 		get(t, open, path, want[1])
