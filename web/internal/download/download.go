@@ -94,18 +94,19 @@ func LitTest(s *scene.Scene) (File, error) {
 		return File{}, errors.New("a lit test needs IR or MIR that compiles")
 	}
 	text := compiler.CleanText(s.State.Input.Bytes())
-	if strings.HasPrefix(text, "BC") || strings.HasPrefix(text, "\xde\xc0") {
+	if strings.ContainsRune(text, 0) { // as all bitcode does
 		return File{}, errors.New("a lit test needs text: run llvm-dis on the bitcode first")
 	}
 	comment, input, ending := ";", "< %s", ".ll"
-	if slices.Contains(s.Latest.Flags, "-x=mir") {
+	if read := s.Latest.Functions[0].Stage(capture.Input); read != nil && read.Kind == capture.KindMIR {
 		comment, input, ending = "#", "-o - %s", ".mir"
 	}
 	canonical := func(flags []string) string { return compiler.JoinFlags(compiler.ParseSettings(flags).Flags()) }
 	lines := strings.Split(text, "\n")
 	var checked, wanted []string
 	for _, run := range compiler.RunLines([]byte(text)) {
-		if strings.ContainsAny(run.Text, "|&") || strings.HasSuffix(strings.TrimSpace(lines[run.Line-1]), `\`) {
+		// A later line may check what this one writes to %t.
+		if strings.ContainsAny(run.Text, "|&") || strings.Contains(run.Text, "%t") || strings.HasSuffix(strings.TrimSpace(lines[run.Line-1]), `\`) {
 			checked = append(checked, canonical(run.Flags))
 		} else {
 			wanted, lines[run.Line-1] = append(wanted, canonical(run.Flags)), "\x00"

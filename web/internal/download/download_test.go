@@ -67,3 +67,35 @@ func TestLitTest(t *testing.T) {
 		t.Errorf("got %v, %s:\n%s", err, file.Name, file.Text)
 	}
 }
+
+func TestALitTestKeepsALineWhoseOutputAnotherChecks(t *testing.T) {
+	const test = "; RUN: llc -mtriple=amdgcn -mcpu=fiji < %s -o %t\n; RUN: FileCheck %s < %t\ndefine void @f() {\n  ret void\n}\n"
+	_, s := compile(t, state.Open([]byte(test)))
+	if file, err := LitTest(s); err != nil || file.Text != test {
+		t.Errorf("got %v:\n%s", err, file.Text)
+	}
+}
+
+func TestALitTestOfMIRIsMIRHoweverTheFlagsSaySo(t *testing.T) {
+	const body = "---\nname: f\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n"
+	for _, flag := range []string{"", "-x=mir", "-x mir", "--x=mir"} {
+		_, s := compile(t, state.Open([]byte("# RUN: llc -mtriple=amdgcn -run-pass=dead-mi-elimination "+flag+" < %s\n"+body)))
+		if file, err := LitTest(s); err != nil || file.Name != "f.mir" || !strings.HasPrefix(file.Text, "# RUN: ") {
+			t.Errorf("with %q: got %v, %s:\n%s", flag, err, file.Name, file.Text)
+		}
+	}
+}
+
+func TestBitcodeGivesNoLitTest(t *testing.T) {
+	c, _ := compile(t, examples.All()[0].State)
+	assembler := exec.CommandContext(t.Context(), filepath.Join(filepath.Dir(c.Toolchains()[0].Path), "llvm-as"))
+	assembler.Stdin = strings.NewReader("define void @f() {\n  ret void\n}\n")
+	bitcode, err := assembler.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, s := compile(t, state.Open(bitcode))
+	if _, err := LitTest(s); err == nil || !strings.Contains(err.Error(), "llvm-dis") {
+		t.Errorf("got %v", err)
+	}
+}
