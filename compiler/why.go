@@ -80,7 +80,7 @@ func (i *inquiry) explain(ctx context.Context, q Question) (err error) {
 		i.note("A log cannot be compiled again, so no predicate was examined and no fix was tried: give the IR itself for those.")
 		return nil
 	case i.base.Origin == capture.FromLLC:
-		i.note("This LLVM runs without the probe, so its predicates cannot be examined, the source line is unknown, and features were only switched on.")
+		i.note("This LLVM runs without the probe, so there are no predicates and no source line here, and features were tried only switched on.")
 	case s.Text != "":
 		if err := i.findLine(ctx, q); err != nil {
 			return err
@@ -95,7 +95,7 @@ func (i *inquiry) explain(ctx context.Context, q Question) (err error) {
 		err = i.explainFailure(ctx)
 	}
 	if n := i.skipped.Load(); n > 0 {
-		i.note("The trials passed their limit of %v, and %d were not run: cut the source down for a full answer.", trialBudget, n)
+		i.note("Time ran out after %v, with %d of the trials left. Cut the source down for a full answer.", trialBudget, n)
 	}
 	return err
 }
@@ -150,7 +150,7 @@ func (i *inquiry) explainStep(ctx context.Context) error {
 		}
 	}
 	if len(idle) > 0 {
-		i.note("Forced true alone, these predicates still give %s: %s.", now, strings.Join(idle, ", "))
+		i.note("Predicate %s alone would change nothing: with it true, LLVM still selects %s.", why.List(idle, "or"), now)
 	}
 	return nil
 }
@@ -188,9 +188,9 @@ func (i *inquiry) explainFailure(ctx context.Context) error {
 	case examined:
 		i.answer.Findings = i.subject.NoPattern()
 	case i.subject.Kind == why.UnlegalizedGeneric:
-		i.note("No selection predicate is the cause: the legalizer has no rule for %s with these types, or its rule gave up.", i.subject.Opcode)
+		i.note("The compile stopped before selection: the legalizer has no rule for %s with these types, or its rule gave up. Look at the target's LegalizerInfo.", i.subject.Opcode)
 	case i.subject.Kind == why.UnselectedGeneric:
-		i.note("The instruction passed legalization, but no pattern or hand-written code of this subtarget takes it with these types and register banks.")
+		i.note("The legalizer accepted the instruction, but on this subtarget neither a pattern nor the target's InstructionSelector takes it with these types and register banks.")
 	}
 	i.answer.Findings = append(i.answer.Findings, later...)
 	if err := i.tryOthers(ctx); err != nil {
@@ -202,7 +202,7 @@ func (i *inquiry) explainFailure(ctx context.Context) error {
 	}
 	i.answer.Fixes = append(features, i.answer.Fixes...)
 	if i.experiment.Alone && len(i.answer.Fixes) > 0 {
-		i.note("The trials compiled @%s without the other functions, which may have troubles of their own.", i.answer.Func)
+		i.note("The fixes were checked on @%s alone, so other functions may still fail.", i.answer.Func)
 	}
 	return err
 }

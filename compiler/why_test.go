@@ -92,7 +92,7 @@ func TestWhySendmsgOnFiji(t *testing.T) {
 func TestWhyOffersNoProcessorThatCrashes(t *testing.T) {
 	e := explainedReport(t, "22", "cache-intrinsic-wrong-gpu")
 	requireFixes(t, e, "gfx906", "19")
-	requireFinding(t, e, "branch-relaxation")
+	requireFinding(t, e, "others makes the predicate true, but then LLVM crashes (on gfx10-1-generic: SIGSEGV (segmentation fault) in branch-relaxation).")
 	if !slices.Contains(firstPredicate(t, e, "BUFFER_WBINVL1").Processors, "gfx1100") {
 		t.Error("the predicate should hold on gfx1100")
 	}

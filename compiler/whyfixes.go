@@ -14,6 +14,21 @@ func working(trials []Trial) []Trial {
 	return slices.DeleteFunc(slices.Clone(trials), func(t Trial) bool { return t.Outcome != Compiles })
 }
 
+var (
+	setbacks     = []Outcome{Crashes, Removed, Fails, CannotSelect}
+	setbackWords = map[Outcome]string{
+		Crashes: "LLVM crashes", Removed: "LLVM removes the function", Fails: "LLVM reports an error", CannotSelect: "selection fails",
+	}
+)
+
+// setback says what went wrong in a trial, as a clause.
+func (t Trial) setback(where string) string {
+	if t.Message == "" {
+		return setbackWords[t.Outcome]
+	}
+	return fmt.Sprintf("%s (%s%s)", setbackWords[t.Outcome], where, strings.TrimPrefix(t.Message, "LLVM crashed with "))
+}
+
 func (f Feature) flip() string {
 	if f.Enabled {
 		return "-" + f.Name
@@ -41,7 +56,7 @@ func (i *inquiry) isPinned() bool {
 
 // tryProcessors returns every processor's trial.
 func (i *inquiry) tryProcessors(ctx context.Context) ([]Trial, error) {
-	const pinned = `The function's "target-cpu" attribute, %s, beats -mcpu, so no processor is a fix.`
+	const pinned = `Changing -mcpu has no effect, because the function has "target-cpu"=%q.`
 	if i.isPinned() && i.base.Origin != capture.FromProbe {
 		i.note(pinned, i.subject.Function.TargetCPU)
 		return nil, nil
@@ -55,10 +70,10 @@ func (i *inquiry) tryProcessors(ctx context.Context) ([]Trial, error) {
 	case !i.isPinned():
 		i.answer.Fixes = fixes
 	case len(fixes) > 0:
-		i.note(pinned+` Without it and "target-features", it compiles on %s.`, i.subject.Function.TargetCPU, strings.Join(processorsOf(fixes), ", "))
+		i.note(pinned+` Remove that attribute and "target-features", and it compiles on %s.`, i.subject.Function.TargetCPU, why.List(processorsOf(fixes), "and"))
 	}
 	if len(working(trials)) == 0 && len(trials) > 0 {
-		i.note("None of the %d processors that were tried compiles it.", len(trials))
+		i.note("No -mcpu helps: it fails on all %d processors tried.", len(trials))
 	}
 	return trials, err
 }
@@ -75,9 +90,17 @@ func (i *inquiry) noteSetbacks(processors []Trial) {
 	processors = slices.DeleteFunc(slices.Clone(processors), func(t Trial) bool {
 		return t.Outcome == Compiles || !slices.ContainsFunc(i.answer.Predicates, func(p Predicate) bool { return slices.Contains(p.Processors, t.Processor) })
 	})
-	for _, outcome := range []Outcome{Crashes, Removed, Fails, CannotSelect} {
+	predicate := "the predicate"
+	if len(i.answer.Predicates) > 1 {
+		predicate = "one of the predicates"
+	}
+	for _, outcome := range setbacks {
 		if alike := slices.DeleteFunc(slices.Clone(processors), func(t Trial) bool { return t.Outcome != outcome }); len(alike) > 0 {
-			i.note("A predicate holds on %s, but the outcome there is %q (on %s: %s).", why.Some(processorsOf(alike)), outcome, alike[0].Processor, alike[0].Message)
+			example := ""
+			if len(alike) > 1 && alike[0].Message != "" {
+				example = "on " + alike[0].Processor + ": "
+			}
+			i.note("Switching to %s makes %s true, but then %s.", why.Some(processorsOf(alike)), predicate, alike[0].setback(example))
 		}
 	}
 }
@@ -100,17 +123,17 @@ func (i *inquiry) tryOthers(ctx context.Context) error {
 	}
 	trials, err = i.try(ctx, trials)
 	i.answer.Fixes = append(i.answer.Fixes, working(trials)...)
-	var failing []string
+	failing := map[Outcome][]string{}
 	for _, t := range trials {
 		if t.LLVM != "" {
 			name = "LLVM " + t.LLVM
 		}
-		if t.Outcome != Compiles {
-			failing = append(failing, fmt.Sprintf("%s (%s)", name, t.Outcome))
-		}
+		failing[t.Outcome] = append(failing[t.Outcome], name)
 	}
-	if len(failing) > 0 {
-		i.note("These do not compile it either: %s.", strings.Join(failing, ", "))
+	for _, outcome := range setbacks {
+		if names := failing[outcome]; names != nil {
+			i.note("Switching to %s does not help: %s.", why.List(names, "or"), setbackWords[outcome])
+		}
 	}
 	return err
 }
@@ -130,11 +153,11 @@ func (i *inquiry) tryFeatures(ctx context.Context) ([]Trial, error) {
 	}
 	fixes := working(trials)
 	if len(fixes) == 0 && len(trials) > 0 {
-		i.note("None of the %d changes of a single feature that were tried compiles it.", len(trials))
+		i.note("No single feature helps: it fails with each of the %d tried.", len(trials))
 	}
 	for _, t := range trials {
 		if i.subject.Kind == why.RemovedFunction && t.Outcome != Compiles && t.Outcome != Removed && strings.Contains(i.subject.Problem, " +"+t.Features[0][1:]+" ") {
-			i.note("With %s the function stays, but the outcome is %q (%s).", t.Features[0], t.Outcome, t.Message)
+			i.note("With %s the function stays, but then %s.", t.Features[0], t.setback(""))
 		}
 	}
 

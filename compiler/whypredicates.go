@@ -181,7 +181,7 @@ func (s *survey) takeApart(ctx context.Context, column int, whole why.Change) ([
 	return slices.DeleteFunc(trials, func(t Trial) bool { return len(t.Features) == 1 }), err
 }
 
-// nearestRows returns the features in which the nearest processor differs on which a predicate holds.
+// nearestRows finds the nearest processor on which a predicate holds, and returns the features in which it differs.
 func (s *survey) nearestRows(column int) (rows []int) {
 	for _, v := range s.processors {
 		if switched := why.Switched(s.own.Features, v.Features); holds(v, column) && (rows == nil || len(switched) < len(rows)) {
@@ -247,7 +247,7 @@ func (i *inquiry) examineThroughDAG(ctx context.Context) error {
 		i.answer.Predicates[n].Number = -1
 	}
 	if len(i.answer.Predicates) > 0 {
-		i.note("The predicates are those of SelectionDAG, which cannot select %s either; their features were tried under GlobalISel.", node.Opcode)
+		i.note("SelectionDAG cannot select %s either, so the predicates were read from its patterns. The features were then tried under GlobalISel.", node.Opcode)
 	}
 	return err
 }

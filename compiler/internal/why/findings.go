@@ -11,9 +11,9 @@ import (
 
 // NoPattern says what the trace knows of a node that no forced predicate selects.
 func (s Subject) NoPattern() []string {
-	cause := "No subtarget predicate is the cause: none was false."
-	if n := len(FalsePredicates(s.Step)); n > 0 {
-		cause = fmt.Sprintf("No subtarget predicate is the cause: forcing the false ones true (%d) selects nothing.", n)
+	cause := "No subtarget predicate is the cause: the matcher met none that was false."
+	if len(FalsePredicates(s.Step)) > 0 {
+		cause = "No subtarget predicate is the cause: even with the false ones forced true, one at a time, nothing is selected."
 	}
 	pattern := fmt.Sprintf("The target has no pattern for %s with these types and operands.", s.Opcode)
 	refused := func(c capture.Check) bool { return c.Kind != capture.SubtargetPredicate && !c.Holds }
@@ -27,9 +27,9 @@ func (s Subject) NoPattern() []string {
 		switch since := s.firstStage(); since {
 		case "":
 		case capture.LegalCombined, capture.Trace:
-			findings = append(findings, fmt.Sprintf("The node was made after legalization: it first appears in %s.", since))
+			findings = append(findings, fmt.Sprintf("The node was made after legalization, so look at the code that made it: it first appears in the %s stage.", since))
 		default:
-			findings = append(findings, fmt.Sprintf("Legalization left the operation in place: the node is in the DAG from %s on, so the target calls it legal or its custom lowering declined.", since))
+			findings = append(findings, fmt.Sprintf("Legalization left the node as it is (it has been there since the %s stage). Either the target marks the operation Legal for this type, or its custom lowering passed it over.", since))
 		}
 	}
 	return findings
@@ -70,11 +70,19 @@ func CalledIntrinsic(f *capture.Function, other *capture.Capture) string {
 	return ""
 }
 
-// Some lists the first few names, and counts the rest.
-func Some(names []string) string {
-	const shown = 6
-	if len(names) > shown+1 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+// List joins names as a sentence does: "a, b or c".
+func List(names []string, conjunction string) string {
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " " + conjunction + " " + names[last]
 	}
-	return strings.Join(names, ", ")
+	return strings.Join(names, "")
+}
+
+// Some lists the first few of some alternatives, and counts the rest.
+func Some(names []string) string {
+	const shown = 3
+	if len(names) > shown+1 {
+		names = append(slices.Clip(names[:shown]), fmt.Sprintf("%d others", len(names)-shown))
+	}
+	return List(names, "or")
 }
