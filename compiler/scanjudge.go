@@ -11,6 +11,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/why"
 )
 
 // A scanJudge says how trials differ from the request's own compile.
@@ -78,11 +79,8 @@ func (j *scanJudge) outcome(t Trial, c *capture.Capture) Trial {
 	return t
 }
 
-var (
-	selectionFailure = regexp.MustCompile(`^(Cannot select|cannot select|unable to legalize)`)
-	// A batch does not number nodes, and a message without numbers is shared by more trials.
-	nodeReference = regexp.MustCompile(` (t\d+|0x[0-9a-f]+)\b(:\d*)?,?| # D:\d`)
-)
+// A batch does not number nodes, and a message without numbers is shared by more trials.
+var nodeReference = regexp.MustCompile(` (t\d+|0x[0-9a-f]+)\b(:\d*)?,?| # D:\d`)
 
 func (j *scanJudge) setbacks(c *capture.Capture) (failure setback, removals []setback) {
 	for _, f := range c.Functions {
@@ -107,7 +105,7 @@ func (j *scanJudge) setbacks(c *capture.Capture) (failure setback, removals []se
 	switch {
 	case c.Status != capture.Failed && c.Status != capture.InvalidInput:
 		failure.outcome = Crashes
-	case selectionFailure.MatchString(line):
+	case why.IsUnselected(line):
 		failure.outcome = CannotSelect
 	}
 	return failure, removals

@@ -13,10 +13,8 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/internal/sandbox"
 )
 
-const (
-	// maxLanesPerScan bounds the workers of one scan.
-	maxLanesPerScan = 8
-)
+// maxLanesPerScan bounds the workers of one scan.
+const maxLanesPerScan = 8
 
 // newScanLanes leaves one worker that no scan takes, unless there is only one.
 func newScanLanes(workers int) chan struct{} {
