@@ -164,6 +164,14 @@ func TestSubtargetOfAPlainLLC(t *testing.T) {
 }
 
 // No packaged llc has assertions, so a stand-in replays a log of one.
+func TestOfTwoTriplesTheLastCounts(t *testing.T) {
+	r := compiler.Request{Source: []byte("target triple = \"x86_64\"\ntarget triple = \"riscv64\"\n"), Flags: []string{"-stop-before=pre-isel-intrinsic-lowering"}}
+	c := compilerFor(t, compiler.Options{}, "14")
+	if got := captured(t, c, r, capture.OK); got.Triple != "riscv64" || !strings.Contains(got.Asm, `"riscv64"`) {
+		t.Errorf("the triple is %q, of:\n%s", got.Triple, got.Asm)
+	}
+}
+
 func TestLLCWithAssertions(t *testing.T) {
 	dir := t.TempDir()
 	header, program := filepath.Join(dir, "log.h"), filepath.Join(dir, "llc")
