@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
@@ -87,10 +86,7 @@ func (e Export) record() (*links.Record, error) {
 		return nil, refuse("@%s has no stage %q", now.Function.Name, e.Stage)
 	}
 	if e.Block != "" {
-		r.State.View.Block = slices.IndexFunc(now.Function.Blocks, func(b capture.Block) bool {
-			number := strconv.Itoa(b.Number)
-			return slices.Contains([]string{b.Name, b.String(), "bb." + number, number}, strings.TrimPrefix(e.Block, "%"))
-		})
+		r.State.View.Block = slices.IndexFunc(now.Function.Blocks, func(b capture.Block) bool { return b.IsNamed(e.Block) })
 		if r.State.View.Block < 0 {
 			return nil, refuse("@%s has no DAG for a block %q", now.Function.Name, e.Block)
 		}

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -84,8 +83,6 @@ func diff(ctx context.Context, args []string, s streams) error {
 }
 
 func (call *diffCall) write(ctx context.Context, w io.Writer, all runResults, colour bool) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
 	switch {
 	case call.format == "markdown":
 		comment, err := call.export(all.Runs[0]).Markdown(call.mermaid)
@@ -96,9 +93,9 @@ func (call *diffCall) write(ctx context.Context, w io.Writer, all runResults, co
 	case call.format == "html":
 		return call.export(all.Runs[0]).WriteHTML(ctx, w)
 	case call.format == "json" && call.allRuns:
-		return encoder.Encode(all)
+		return jsonEncoder(w).Encode(all)
 	case call.format == "json":
-		return encoder.Encode(all.Runs[0])
+		return jsonEncoder(w).Encode(all.Runs[0])
 	case call.allRuns:
 		return writeDiff(w, runTable(all), colour)
 	}
@@ -136,9 +133,10 @@ func (call *diffCall) parse(ctx context.Context, args []string, s streams) error
 	if err := parseOptions(options, diffSynopsis, args, s); err != nil {
 		return err
 	}
+	if err := checkFormat(call.format, "text", "json", "markdown", "html"); err != nil {
+		return err
+	}
 	switch {
-	case !slices.Contains([]string{"text", "json", "markdown", "html"}, call.format):
-		return fmt.Errorf("there is no format %q; the formats are text, json, markdown and html", call.format)
 	case call.allRuns && (call.format == "markdown" || call.format == "html"):
 		return fmt.Errorf("-format %s shows one RUN line; choose it with -run N", call.format)
 	case call.mermaid && call.format != "markdown":

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -104,23 +103,19 @@ func (call *diffCall) result(captures [2]*capture.Capture) *diffResult {
 		r.First, r.code = report.First, exitFailed
 	case err != nil:
 		r.notInView = err
-	case !narrowed && call.function == "" && failed:
-		r.code = exitFailed
-	case !narrowed && slices.ContainsFunc(compared, func(f *capture.Function) bool { return f.Stage(capture.Asm) == nil }) && failed:
+	case failed && !narrowed && (call.function == "" || slices.ContainsFunc(compared, lacksAssembly)):
 		r.code = exitFailed
 	}
 	if r.Differs = r.First != ""; r.Differs {
 		r.code = exitFailed
 	}
-	for _, c := range captures {
-		if c.Status == capture.Timeout || c.Status == capture.TooLarge {
-			r.code = exitTrouble
-		}
+	if passedLimit(a) || passedLimit(b) {
+		r.code = exitTrouble
 	}
 	return r
 }
 
-func (call *diffCall) stageName() string { return strings.TrimSuffix(call.stage, ",0") }
+func lacksAssembly(f *capture.Function) bool { return f.Stage(capture.Asm) == nil }
 
 // functionPair finds -func and -func-b. A function that only one side has is a difference.
 func (call *diffCall) functionPair(a, b *capture.Capture) (nameA, nameB string, err error) {
@@ -132,7 +127,7 @@ func (call *diffCall) functionPair(a, b *capture.Capture) (nameA, nameB string, 
 		if slices.Contains(names, name) {
 			return name
 		}
-		bare := strings.Trim(strings.TrimPrefix(name, "@"), `"`)
+		bare := bareName(name)
 		if !slices.Contains(names, bare) && err == nil {
 			slices.Sort(names)
 			err = notFound("function", name, slices.Compact(names))
@@ -150,10 +145,10 @@ func (call *diffCall) functionPair(a, b *capture.Capture) (nameA, nameB string, 
 // narrowFunction keeps the stages in view, and spells out the first that differs and the assembly.
 func (call *diffCall) narrowFunction(f *compare.Function, both [2]*capture.Function) (r functionResult, inView bool) {
 	r.Function = *f
-	blocks := compare.Blocks(both[0], both[1])
+	blocks := f.Blocks()
 	if call.block != "" {
-		blocks = slices.DeleteFunc(blocks, func(p [2]int) bool {
-			named := func(side int) bool { return p[side] >= 0 && isNamed(both[side].Blocks[p[side]], call.block) }
+		blocks = slices.DeleteFunc(slices.Clone(blocks), func(p [2]int) bool {
+			named := func(side int) bool { return p[side] >= 0 && both[side].Blocks[p[side]].IsNamed(call.block) }
 			return !named(0) && !named(1)
 		})
 	}

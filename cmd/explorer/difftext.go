@@ -10,8 +10,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"golang.org/x/term"
-
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
 )
@@ -163,8 +161,7 @@ func table(rows [][]string) string {
 }
 
 func wantsColour(w io.Writer) bool {
-	file, isFile := w.(*os.File)
-	return isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return takesEscapes(w) && os.Getenv("NO_COLOR") == ""
 }
 
 // lineStyles holds a terminal's style for each way that a line can start.

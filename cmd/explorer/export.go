@@ -13,7 +13,6 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
-	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/web"
 )
@@ -33,27 +32,14 @@ func export(ctx context.Context, args []string, s streams) error {
 	if err := parseOptions(options, exportSynopsis, args, s); err != nil {
 		return err
 	}
-	path, llcFlags, err := operands(options)
+	in, request, err := v.request(ctx, options, s)
 	if err != nil {
 		return err
 	}
-	if err := checkOutput(*output, path); err != nil {
+	if err := checkOutput(*output, options.Arg(0)); err != nil {
 		return err
 	}
-	in, err := readInput(ctx, path, s)
-	if err != nil {
-		return err
-	}
-	request := compiler.Request{Source: in.source}
-	if request.Flags, err = in.flags(v.run, s, llcFlags); err != nil {
-		return err
-	}
-	llvm, err := newCompiler(v.llvm, s)
-	if err != nil {
-		return err
-	}
-	defer llvm.Close()
-	c, err := llvm.Capture(ctx, request)
+	c, err := v.compile(ctx, request, s)
 	if err != nil {
 		return err
 	}
@@ -79,13 +65,7 @@ func export(ctx context.Context, args []string, s streams) error {
 	if err := writeWhole(*output, page.Bytes(), s.out); err != nil {
 		return fmt.Errorf("cannot write %s: %w", *output, err)
 	}
-	switch c.Status {
-	case capture.OK:
-		return nil
-	case capture.Timeout, capture.TooLarge:
-		return exitTrouble
-	}
-	return exitFailed
+	return exitFor(c)
 }
 
 // export returns a comparison, to be opened on the first function in view that differs.

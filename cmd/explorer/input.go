@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
 )
 
 // The limit on a log. The Compiler applies the lower one on a source.
@@ -74,6 +75,30 @@ func operands(options *flag.FlagSet) (path string, llcFlags []string, err error)
 	return options.Arg(0), llcFlags, nil
 }
 
+// request reads a command's operands.
+func (v view) request(ctx context.Context, options *flag.FlagSet, s streams) (in input, r compiler.Request, err error) {
+	path, llcFlags, err := operands(options)
+	if err != nil {
+		return in, r, err
+	}
+	if in, err = readInput(ctx, path, s); err != nil {
+		return in, r, err
+	}
+	r = compiler.Request{Source: in.source}
+	r.Flags, err = in.flags(v.run, s, llcFlags)
+	return in, r, err
+}
+
+// compile runs the view's LLVM once.
+func (v view) compile(ctx context.Context, r compiler.Request, s streams) (*capture.Capture, error) {
+	llvm, err := newCompiler(v.llvm, s)
+	if err != nil {
+		return nil, err
+	}
+	defer llvm.Close()
+	return llvm.Capture(ctx, r)
+}
+
 // flags returns the flags of the input's Nth llc RUN line, with layers on top.
 func (in input) flags(run uint, s streams, layers ...[]string) ([]string, error) {
 	lines := compiler.RunLines(in.source)
@@ -88,15 +113,20 @@ func (in input) flags(run uint, s streams, layers ...[]string) ([]string, error)
 		}
 		base = line.Flags
 	}
-	// The RUN line's processor belongs to the module's triple where it names none itself.
-	overridden := compiler.ParseSettings(slices.Concat(layers...)).Triple != ""
-	if triple := moduleTriple.FindSubmatch(in.source); triple != nil && overridden {
-		base = append([]string{"-mtriple=" + string(triple[1])}, base...)
+	// A processor belongs to the module's triple where the RUN line names no target.
+	if !namesTarget(base) && slices.ContainsFunc(layers, namesTarget) {
+		if triple := moduleTriple.FindStringSubmatch(compiler.CleanText(in.source)); triple != nil {
+			base = append([]string{"-mtriple=" + triple[1]}, base...)
+		}
 	}
 	return compiler.LayerFlags(append([][]string{base}, layers...)...), nil
 }
 
-var moduleTriple = regexp.MustCompile(`(?m)^\s*target triple\s*=\s*"([^"]+)"`)
+func namesTarget(flags []string) bool { return slices.ContainsFunc(flags, targetFlag.MatchString) }
+
+var targetFlag = regexp.MustCompile(`^--?(mtriple|march)(=|$)`)
+
+var moduleTriple = regexp.MustCompile(`(?m)^\s*target\s+triple\s*=\s*"([^"]+)"`)
 
 func (in input) noSuchRunLine(run uint, lines []compiler.RunLine) error {
 	if len(lines) == 0 {

@@ -12,6 +12,8 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
 )
 
 // streams are a command's standard input, output and error.
@@ -30,6 +32,21 @@ const (
 )
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// exitFor returns nil for a compile that went well, and else its exitCode.
+func exitFor(c *capture.Capture) error {
+	switch {
+	case passedLimit(c):
+		return exitTrouble
+	case c.Status != capture.OK:
+		return exitFailed
+	}
+	return nil
+}
+
+func passedLimit(c *capture.Capture) bool {
+	return c.Status == capture.Timeout || c.Status == capture.TooLarge
+}
 
 // commands has the default first.
 var commands = []struct {

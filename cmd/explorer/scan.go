@@ -3,17 +3,13 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/term"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -39,8 +35,8 @@ func scan(ctx context.Context, args []string, s streams) error {
 	if err := parseOptions(options, scanSynopsis, args, s); err != nil {
 		return err
 	}
-	if *format != "text" && *format != "json" {
-		return fmt.Errorf("there is no format %q; the formats are text and json", *format)
+	if err := checkFormat(*format, "text", "json"); err != nil {
+		return err
 	}
 	in, request, err := v.request(ctx, options, s)
 	if err != nil {
@@ -65,8 +61,7 @@ func scan(ctx context.Context, args []string, s streams) error {
 		return err
 	}
 	if *format == "json" {
-		encoder := json.NewEncoder(s.out)
-		encoder.SetEscapeHTML(false)
+		encoder := jsonEncoder(s.out)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(result)
 	}
@@ -106,8 +101,8 @@ func (v view) scanOptions(in input, base *capture.Capture, processors bool, s st
 // runScan returns the trials by name, with their codes numbered in that order.
 func runScan(ctx context.Context, llvm *compiler.Compiler, r compiler.Request, o compiler.ScanOptions, stderr io.Writer) ([]compiler.Trial, error) {
 	progress := io.Discard
-	if file, isFile := stderr.(*os.File); isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
-		progress = file
+	if takesEscapes(stderr) {
+		progress = stderr
 	}
 	var trials []compiler.Trial
 	err := llvm.Scan(ctx, r, o, func(t compiler.Trial, done, total int) {
@@ -174,16 +169,7 @@ func writeTrialGroups(text *strings.Builder, trials []compiler.Trial) {
 			}
 			return true
 		})
-		const width = 100
-		line := " "
-		for _, name := range names {
-			if len(line)+len(name) >= width && line != " " {
-				text.WriteString(line + "\n")
-				line = " "
-			}
-			line += " " + name
-		}
-		text.WriteString(line + "\n")
+		text.WriteString(wrapped(" ", " ", " ", names) + "\n")
 		for _, note := range notes {
 			text.WriteString("      " + note + "\n")
 		}

@@ -3,14 +3,12 @@ package main
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"slices"
 
-	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/viz"
 )
@@ -49,15 +47,19 @@ func show(ctx context.Context, args []string, s streams) error {
 	if err := parseOptions(options, showSynopsis, args, s); err != nil {
 		return err
 	}
-	chosen, known := showFormats[*formatName]
-	if !known {
-		return fmt.Errorf("there is no format %q; the formats are text, json, dot and svg", *formatName)
+	if err := checkFormat(*formatName, "text", "json", "dot", "svg"); err != nil {
+		return err
 	}
+	chosen := showFormats[*formatName]
 	if *line < 0 || *steps && (*line > 0 || *formatName == "dot" || *formatName == "svg") {
 		return errors.New("-line counts from 1, and -steps goes with neither -line nor a picture")
 	}
-	v.detailed = *steps || *line > 0
-	in, c, err := v.compile(ctx, options, s)
+	in, request, err := v.request(ctx, options, s)
+	if err != nil {
+		return err
+	}
+	request.Detailed = *steps || *line > 0
+	c, err := v.compile(ctx, request, s)
 	if err != nil {
 		return err
 	}
@@ -83,7 +85,7 @@ func show(ctx context.Context, args []string, s streams) error {
 	if err := out.Flush(); err != nil {
 		return err
 	}
-	if err == nil && v.block != "" && !hasDAGs(c, v.stage) {
+	if err == nil && v.block != "" && !hasDAGs(c, v.stageName()) {
 		fmt.Fprintln(s.err, "explorer: warning: -block narrows only DAGs, and there are none here")
 	}
 	// Rejected input has no stages at all, and the failure says why.
@@ -91,44 +93,10 @@ func show(ctx context.Context, args []string, s streams) error {
 		fmt.Fprintln(s.err, "explorer:", err)
 	}
 	reportDiagnostics(s.err, in.name, c)
-	switch {
-	case c.Status == capture.Timeout, c.Status == capture.TooLarge:
-		return exitTrouble
-	case c.Status != capture.OK:
-		return exitFailed
-	case err != nil:
+	if err != nil && c.Status == capture.OK {
 		return exitTrouble
 	}
-	return nil
-}
-
-// request reads a command's operands.
-func (v view) request(ctx context.Context, options *flag.FlagSet, s streams) (in input, r compiler.Request, err error) {
-	path, llcFlags, err := operands(options)
-	if err != nil {
-		return in, r, err
-	}
-	if in, err = readInput(ctx, path, s); err != nil {
-		return in, r, err
-	}
-	r = compiler.Request{Source: in.source, Detailed: v.detailed}
-	r.Flags, err = in.flags(v.run, s, llcFlags)
-	return in, r, err
-}
-
-// compile runs LLVM on a command's operands.
-func (v view) compile(ctx context.Context, options *flag.FlagSet, s streams) (input, *capture.Capture, error) {
-	in, request, err := v.request(ctx, options, s)
-	if err != nil {
-		return in, nil, err
-	}
-	llvm, err := newCompiler(v.llvm, s)
-	if err != nil {
-		return in, nil, err
-	}
-	defer llvm.Close()
-	c, err := llvm.Capture(ctx, request)
-	return in, c, err
+	return exitFor(c)
 }
 
 func (v view) write(ctx context.Context, w io.Writer, c *capture.Capture, f format) error {
@@ -155,9 +123,7 @@ func hasDAGs(c *capture.Capture, stage string) bool {
 }
 
 func writeJSON(_ context.Context, w io.Writer, c *capture.Capture) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(c)
+	return jsonEncoder(w).Encode(c)
 }
 
 func writeDOT(_ context.Context, w io.Writer, c *capture.Capture) error {

@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -15,7 +14,6 @@ type view struct {
 	llvm                   string
 	run                    uint
 	function, block, stage string
-	detailed               bool // the command needs steps or lineage
 }
 
 func (v *view) register(options *flag.FlagSet) {
@@ -33,7 +31,7 @@ func (v view) narrow(c *capture.Capture) (*capture.Capture, error) {
 	if v.function != "" {
 		f := c.Function(v.function)
 		if f == nil {
-			f = c.Function(strings.Trim(strings.TrimPrefix(v.function, "@"), `"`))
+			f = c.Function(bareName(v.function))
 		}
 		if f == nil {
 			return nil, notFound("function", v.function, functionNames(functions))
@@ -41,7 +39,7 @@ func (v view) narrow(c *capture.Capture) (*capture.Capture, error) {
 		functions = []*capture.Function{f}
 	}
 	if v.stage != "" {
-		kept := keepStage(functions, strings.TrimSuffix(v.stage, ",0"))
+		kept := keepStage(functions, v.stageName())
 		if len(kept) == 0 {
 			return nil, notFound("stage", v.stage, stageNames(functions))
 		}
@@ -56,6 +54,12 @@ func (v view) narrow(c *capture.Capture) (*capture.Capture, error) {
 	narrowed.Functions = functions
 	return &narrowed, nil
 }
+
+// stageName drops the count from a pass's first run, which has none in a Capture.
+func (v view) stageName() string { return strings.TrimSuffix(v.stage, ",0") }
+
+// bareName takes a function's name as the IR spells it.
+func bareName(name string) string { return strings.Trim(strings.TrimPrefix(name, "@"), `"`) }
 
 func keepStage(functions []*capture.Function, name string) []*capture.Function {
 	var kept []*capture.Function
@@ -77,7 +81,7 @@ func keepBlock(functions []*capture.Function, name string) []*capture.Function {
 		narrowed.Stages = nil
 		for _, original := range f.Stages {
 			stage := *original
-			stage.DAGs = slices.DeleteFunc(slices.Clone(stage.DAGs), func(d *capture.DAG) bool { return !isNamed(f.Blocks[d.Block], name) })
+			stage.DAGs = slices.DeleteFunc(slices.Clone(stage.DAGs), func(d *capture.DAG) bool { return !f.Blocks[d.Block].IsNamed(name) })
 			found = found || len(stage.DAGs) > 0
 			narrowed.Stages = append(narrowed.Stages, &stage)
 		}
@@ -86,11 +90,6 @@ func keepBlock(functions []*capture.Function, name string) []*capture.Function {
 		}
 	}
 	return kept
-}
-
-func isNamed(b capture.Block, name string) bool {
-	number := strconv.Itoa(b.Number)
-	return slices.Contains([]string{b.Name, b.String(), "bb." + number, number}, strings.TrimPrefix(name, "%"))
 }
 
 func functionNames(functions []*capture.Function) []string {
@@ -107,7 +106,9 @@ func stageNames(functions []*capture.Function) []string {
 	for _, f := range functions {
 		at := -1
 		for _, stage := range f.Stages {
-			if i := slices.Index(names, stage.Name); i >= 0 {
+			if at+1 < len(names) && names[at+1] == stage.Name { // as it nearly always is
+				at++
+			} else if i := slices.Index(names, stage.Name); i >= 0 {
 				at = i
 			} else {
 				at++
@@ -139,16 +140,5 @@ func notFound(what, name string, names []string) error {
 	if len(names) == 0 {
 		return fmt.Errorf("there is no %s %q: the compile recorded no %[1]ss", what, name)
 	}
-	const width = 100
-	var list strings.Builder
-	column := width
-	for _, name := range names {
-		if column+len(name) >= width {
-			list.WriteByte('\n')
-			column = 0
-		}
-		list.WriteString("  " + name)
-		column += 2 + len(name)
-	}
-	return fmt.Errorf("there is no %s %q; the %[1]ss are:%[3]s", what, name, list.String())
+	return fmt.Errorf("there is no %s %q; the %[1]ss are:\n%[3]s", what, name, wrapped("", "", "  ", names))
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"io"
@@ -24,8 +23,8 @@ func why(ctx context.Context, args []string, s streams) error {
 	if err := parseOptions(options, whySynopsis, args, s); err != nil {
 		return err
 	}
-	if *format != "text" && *format != "json" {
-		return fmt.Errorf("there is no format %q; the formats are text and json", *format)
+	if err := checkFormat(*format, "text", "json"); err != nil {
+		return err
 	}
 	in, r, err := v.request(ctx, options, s)
 	if err != nil {
@@ -41,12 +40,9 @@ func why(ctx context.Context, args []string, s streams) error {
 	switch {
 	case err != nil:
 		return err
-	case c.Status == capture.InvalidInput:
+	case c.Status == capture.InvalidInput, passedLimit(c):
 		reportDiagnostics(s.err, in.name, c)
-		return exitFailed
-	case c.Status == capture.Timeout, c.Status == capture.TooLarge:
-		reportDiagnostics(s.err, in.name, c)
-		return exitTrouble
+		return exitFor(c)
 	}
 	q, err := v.question(c, int(*step))
 	if err != nil {
@@ -57,11 +53,13 @@ func why(ctx context.Context, args []string, s streams) error {
 		return err
 	}
 	if *format == "json" {
-		encoder := json.NewEncoder(s.out)
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(e)
+		return jsonEncoder(s.out).Encode(e)
 	}
-	_, err = io.WriteString(s.out, explanationText(e, in))
+	text := explanationText(e, in)
+	if c.Failure == nil && e.Stage == "" && c.Origin == capture.FromProbe && hasDAGs(c, capture.Trace) {
+		text += "To ask why a node did not become another instruction, find its step with `explorer show -stage trace`, and give it as -step N.\n"
+	}
+	_, err = io.WriteString(s.out, text)
 	return err
 }
 
@@ -76,7 +74,7 @@ func compilerWithOthers(spec string, s streams) (*compiler.Compiler, error) {
 
 func (v view) question(c *capture.Capture, step int) (compiler.Question, error) {
 	q := compiler.Question{Step: step}
-	narrowed, err := view{function: v.function, block: v.block, stage: v.stage}.narrow(c)
+	narrowed, err := v.narrow(c)
 	if err != nil {
 		return q, err
 	}
@@ -90,7 +88,7 @@ func (v view) question(c *capture.Capture, step int) (compiler.Question, error) 
 		return q, fmt.Errorf("-step needs -func; the functions are: %s", strings.Join(functionNames(narrowed.Functions), ", "))
 	}
 	if blocks := c.Function(q.Func).Blocks; v.block != "" {
-		q.Block = slices.IndexFunc(blocks, func(b capture.Block) bool { return isNamed(b, v.block) })
+		q.Block = slices.IndexFunc(blocks, func(b capture.Block) bool { return b.IsNamed(v.block) })
 	} else if len(blocks) > 1 {
 		return q, fmt.Errorf("-step needs -block; the blocks are: %s", strings.Join(blockNames(narrowed.Functions), ", "))
 	}
@@ -122,11 +120,11 @@ func explanationText(e *compiler.Explanation, in input) string {
 }
 
 func writePredicate(w io.Writer, p compiler.Predicate) {
-	name := "A predicate"
+	name := "its predicate"
 	if p.Number >= 0 {
-		name = fmt.Sprint("Predicate ", p.Number)
+		name = fmt.Sprint("predicate ", p.Number)
 	}
-	fmt.Fprintf(w, "\n%s is false. Were it true, LLVM would select %s.\n", name, p.Instruction)
+	fmt.Fprintf(w, "\nLLVM would select %s, but %s is false.\n", p.Instruction, name)
 	for _, t := range p.Trials {
 		features := strings.Join(t.Features, ",")
 		switch {
@@ -139,10 +137,10 @@ func writePredicate(w io.Writer, p compiler.Predicate) {
 		}
 	}
 	if len(p.Trials) == 0 {
-		fmt.Fprintln(w, "  No change of features was found that makes it true.")
+		fmt.Fprintln(w, "  The search found no features that make it true.")
 	}
 	if len(p.Processors) > 0 {
-		writeWrapped(w, "It is true on:", p.Processors)
+		fmt.Fprintln(w, wrapped("  It is true on:", "   ", " ", p.Processors))
 	}
 }
 
@@ -168,19 +166,6 @@ func writeFixes(w io.Writer, fixes []compiler.Trial) {
 		fmt.Fprintf(w, "  %s\n", change)
 	}
 	if len(processors) > 0 {
-		writeWrapped(w, fmt.Sprintf("-mcpu (%d):", len(processors)), processors)
+		fmt.Fprintln(w, wrapped(fmt.Sprintf("  -mcpu (%d):", len(processors)), "   ", " ", processors))
 	}
-}
-
-func writeWrapped(w io.Writer, title string, words []string) {
-	const width = 100
-	line := "  " + title
-	for _, word := range words {
-		if len(line)+len(word) >= width {
-			fmt.Fprintln(w, line)
-			line = "   "
-		}
-		line += " " + word
-	}
-	fmt.Fprintln(w, line)
 }

@@ -89,3 +89,14 @@ func TestUnchangedStageHasTheLastTextOfItsKind(t *testing.T) {
 		t.Error("a lookup by name or block is wrong")
 	}
 }
+
+func TestABlockGoesByEachOfItsSpellings(t *testing.T) {
+	for name, want := range map[string]bool{"loop": true, "%loop": true, "bb.2": true, "%bb.2.loop": true, "2": true, "bb.1": false, "bb.2.exit": false} {
+		if got := (capture.Block{Name: "loop", Number: 2}).IsNamed(name); got != want {
+			t.Errorf("%q: got %t", name, got)
+		}
+	}
+	if (capture.Block{}).IsNamed("%") {
+		t.Error("a bare % names a block that has no name")
+	}
+}

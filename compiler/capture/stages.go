@@ -3,6 +3,8 @@ package capture
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // Names of the stages that are not passes. Passes go by llc's names for them.
@@ -87,4 +89,10 @@ func (b Block) String() string {
 		return fmt.Sprintf("bb.%d", b.Number)
 	}
 	return fmt.Sprintf("bb.%d.%s", b.Number, b.Name)
+}
+
+// IsNamed reports whether a user's name means the block: "entry", "bb.0.entry", "bb.0" or "0", with or without a "%".
+func (b Block) IsNamed(name string) bool {
+	name, number := strings.TrimPrefix(name, "%"), strconv.Itoa(b.Number)
+	return name != "" && slices.Contains([]string{b.Name, b.String(), "bb." + number, number}, name)
 }

@@ -81,9 +81,8 @@ func (d *DAGDiff) Unified(context int) string {
 	return unified(rows, context, "node")
 }
 
-// Blocks pairs the blocks of two functions, as indexes into Function.Blocks,
-// with -1 where a side has none. Either function may be nil.
-func Blocks(a, b *capture.Function) [][2]int {
+// alignBlocks takes nil for a side that lacks the function.
+func alignBlocks(a, b *capture.Function) [][2]int {
 	x, y := describeBlocks(a), describeBlocks(b)
 	mirrored := slices.Compare(x.both, y.both) > 0
 	if mirrored {

@@ -219,6 +219,23 @@ func TestAnotherValueIsADifference(t *testing.T) {
 	}
 }
 
+func TestABlockThatIsSpelledAlikeDiffersIfItsRegistersHoldOtherValues(t *testing.T) {
+	const text = "define i64 @f(i64 %%a, i1 %%c) {\n  %%x = %s\n  %%y = %s\n  br i1 %%c, label %%use, label %%out\n" +
+		"use:\n  %%r = sub i64 %%x, %%y\n  ret i64 %%r\nout:\n  ret i64 0\n}\n"
+	const settings, product, sum = "22 -mtriple=riscv64 -mattr=+m -disable-cgp", "mul i64 %a, %a", "add i64 %a, 5"
+	a, b := compile(t, fmt.Sprintf(text, product, sum), settings), compile(t, fmt.Sprintf(text, sum, product), settings)
+	f := compare.Captures(a, b, compare.Options{}).Functions[0]
+	var differing []string
+	for _, blocks := range f.Blocks() {
+		if f.DAGs(stage(t, f, capture.Initial), blocks).Differs() {
+			differing = append(differing, b.Functions[0].Blocks[blocks[1]].Name)
+		}
+	}
+	if !slices.Contains(differing, "use") || slices.Contains(differing, "out") {
+		t.Errorf("these blocks differ: %q", differing)
+	}
+}
+
 func TestDataAndLostFunctions(t *testing.T) {
 	const settings, f = "22 -mtriple=x86_64", "define float @f() {\nret float 1.5\n}\n"
 	base := compile(t, "@g = global i32 1\n"+f, settings)

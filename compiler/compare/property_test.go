@@ -103,12 +103,12 @@ func TestACaptureEqualsAnyRenumbering(t *testing.T) {
 	for i, c := range samples(t) {
 		for range 5 {
 			other := renumber(t, r, c)
-			for k, f := range compare.Captures(c, other, compare.Options{}).Functions {
+			for _, f := range compare.Captures(c, other, compare.Options{}).Functions {
 				if f.First == "" {
 					continue
 				}
 				t.Errorf("sample %d differs from itself at %s", i, f.First)
-				for _, blocks := range compare.Blocks(c.Functions[k], other.Functions[k]) {
+				for _, blocks := range f.Blocks() {
 					if d := f.DAGs(stage(t, f, f.First), blocks); d != nil {
 						t.Log(d.Unified(1))
 					}
@@ -227,7 +227,7 @@ func checkMirror(t *testing.T, a, b *capture.Capture, o compare.Options) {
 					}
 				}
 			}
-			for _, blocks := range compare.Blocks(a.Function(f.A), b.Function(f.B)) {
+			for _, blocks := range f.Blocks() {
 				d := f.DAGs(s, blocks)
 				if d == nil {
 					continue

@@ -96,7 +96,7 @@ func listings(s *scene.Scene) (all []listing) {
 			if text := f.Text(stage); text != nil && text.Differs() {
 				add(diffListing(title(cmp.Or(b, a), name, -1), nil, text))
 			}
-			for _, pair := range compare.Blocks(a, b) {
+			for _, pair := range f.Blocks() {
 				if dags := f.DAGs(stage, pair); dags != nil && dags.Differs() {
 					owner, block := b, pair[1]
 					if block < 0 {

@@ -124,7 +124,7 @@ func (d *Diff) findCounterpart(base *capture.Capture) (pair compare.Stage) {
 		d.Obstacle = fmt.Sprintf("The base has no function @%s.", d.Now.Function.Name)
 		return pair
 	}
-	for _, pair := range compare.Blocks(f, d.Now.Function) {
+	for _, pair := range d.Function.Blocks() {
 		if pair[1] == d.Now.Block {
 			d.Then.Block = pair[0]
 		}
