@@ -63,3 +63,15 @@ func TestALongFunctionIsColouredAsItScrolls(t *testing.T) {
 	p.click("#form button", "Graph")
 	p.sees("#extent", "Draw all")
 }
+
+func TestOnlyThePartOfAHugeGraphInSightIsLaidOut(t *testing.T) {
+	const laidOut = `[...document.querySelectorAll(".node")].filter(node => node.getClientRects().length).length`
+	p := visit(t, serve(t, writeFile(t, "wide.ll", wideDivision(t, 24))).url)
+	p.click("#extent button", "Draw all")
+	total := p.count(".node")
+	if got := eval[int](p, laidOut); got == 0 || got > total/2 {
+		t.Fatalf("%d of %d boxes are laid out", got, total)
+	}
+	p.press("f")
+	p.until(fmt.Sprintf("%s === %d", laidOut, total))
+}

@@ -73,15 +73,15 @@ func (c *soakClient) receive() (failure string, err error) {
 		var r struct {
 			Seq    int
 			Done   bool
-			Panes  map[string]string
+			Panes  map[string][]string
 			Result struct{ Failure struct{ Message string } }
 		}
 		if err := c.conn.ReadJSON(&r); err != nil {
 			return "", err
 		}
-		for id, html := range r.Panes {
-			c.panes[id] = html
-			for _, mark := range soakMark.FindAllStringSubmatch(html, -1) {
+		for id, parts := range r.Panes {
+			c.panes[id] = parts[0] // the panes that are checked have one part
+			for _, mark := range soakMark.FindAllStringSubmatch(strings.Join(parts, ""), -1) {
 				if owner, _ := strconv.Atoi(mark[1]); owner != c.id {
 					return "", fmt.Errorf("the pane %s holds %s, of client %d", id, mark[0], owner)
 				}

@@ -8,17 +8,37 @@ const [nearest, farthest, largestFit] = [3, 0.02, 1.3];
 /** A pointer that moves less than this has clicked. */
 const dragThreshold = 4;
 
-/** @typedef {{x: number, y: number}} Point */
+/**
+ * @typedef {{x: number, y: number}} Point
+ * @typedef {{left: number, top: number, right: number, bottom: number}} Bounds
+ */
+
+/** @param {string | null | undefined} text */
+const numbersIn = (text) => (text?.match(/-?\d+/g) ?? []).map(Number);
 
 /**
- * Returns the centre of a node, in its graph's own units.
+ * Returns where a node or an edge is, in its graph's own units. It needs no layout.
+ * @param {Element} part
+ * @returns {Bounds}
+ */
+export function boundsOf(part) {
+  const box = part.querySelector(".box");
+  if (box) {
+    const [left, top] = numbersIn(part.getAttribute("transform"));
+    return { left, top, right: left + Number(box.getAttribute("width")), bottom: top + Number(box.getAttribute("height")) };
+  }
+  const points = numbersIn(part.firstElementChild?.getAttribute("d"));
+  const [xs, ys] = [0, 1].map((axis) => points.filter((_, i) => i % 2 === axis));
+  return { left: Math.min(...xs), top: Math.min(...ys), right: Math.max(...xs), bottom: Math.max(...ys) };
+}
+
+/**
  * @param {Element} node
  * @returns {Point}
  */
 export function centreOf(node) {
-  const [x, y] = (node.getAttribute("transform")?.match(/-?\d+/g) ?? []).map(Number);
-  const box = node.querySelector(".box");
-  return { x: x + Number(box?.getAttribute("width")) / 2, y: y + Number(box?.getAttribute("height")) / 2 };
+  const { left, top, right, bottom } = boundsOf(node);
+  return { x: (left + right) / 2, y: (top + bottom) / 2 };
 }
 
 export class Camera {
@@ -88,6 +108,12 @@ export class Camera {
     return { room: { x: viewport?.clientWidth ?? 0, y: viewport?.clientHeight ?? 0 }, graph: { x: largest("width"), y: largest("height") } };
   }
 
+  /** @returns {Bounds} the part of the graph in a viewport, with a margin for badges and arrows */
+  get sight() {
+    const [{ room }, { x, y, scale }, margin] = [this.sizes, this, 12];
+    return { left: -x / scale - margin, top: -y / scale - margin, right: (room.x - x) / scale + margin, bottom: (room.y - y) / scale + margin };
+  }
+
   apply() {
     for (const svg of all(this.#canvas, ".viewport > .graph")) {
       svg.style.transform = `translate(${Math.round(this.x)}px, ${Math.round(this.y)}px) scale(${this.scale})`;
@@ -140,6 +166,21 @@ export class Camera {
   }
 
   /**
+   * Returns the middle of the largest group of boxes that can be read together.
+   * @param {Bounds[]} boxes at least one
+   */
+  middleOfMost(boxes) {
+    const { room } = this.sizes;
+    const groups = boxes.flatMap(({ top }) => {
+      const band = boxes.filter((box) => box.top >= top && box.bottom <= top + room.y / readable);
+      return band.map(({ left }) => band.filter((box) => box.left >= left && box.right <= left + room.x / readable));
+    });
+    const most = groups.reduce((best, group) => (group.length > best.length ? group : best), [boxes[0]]);
+    const middle = (/** @type {number[]} */ ends) => (Math.min(...ends) + Math.max(...ends)) / 2;
+    return { x: middle(most.flatMap((box) => [box.left, box.right])), y: middle(most.flatMap((box) => [box.top, box.bottom])) };
+  }
+
+  /**
    * Returns where a point of the graph is in the viewport.
    * @param {Point} point
    */
@@ -159,11 +200,9 @@ export class Camera {
    * @param {Element} node
    */
   uncover(node) {
-    const [box, room] = [node.getBoundingClientRect(), node.closest(".viewport")?.getBoundingClientRect()];
-    if (!room) return;
-    const margin = 16;
-    this.x += Math.max(room.left + margin - box.left, 0) + Math.min(room.right - margin - box.right, 0);
-    this.y += Math.max(room.top + margin - box.top, 0) + Math.min(room.bottom - margin - box.bottom, 0);
+    const [{ left, top, right, bottom }, { room }, margin] = [boundsOf(node), this.sizes, 16];
+    const [start, end] = [this.project({ x: left, y: top }), this.project({ x: right, y: bottom })];
+    for (const axis of /** @type {const} */ (["x", "y"])) this[axis] += Math.max(margin - start[axis], 0) + Math.min(room[axis] - margin - end[axis], 0);
     this.apply();
   }
 

@@ -1,14 +1,19 @@
 // The stage in view, as a graph or a listing: what is selected in it, and how it follows an update.
 
-import { Camera, centreOf } from "./camera.js";
+import { Camera, boundsOf, centreOf } from "./camera.js";
 import { all, classify, first, on, scrollTo } from "./dom.js";
 import { lightKin, nothing } from "./kin.js";
 import { colourListings, lightValue } from "./listing.js";
+import { Veil } from "./veil.js";
 
 /** @typedef {import("./camera.js").Point} Point */
 
+/** Finding where most changes are takes the cube of their number. */
+const mostWeighed = 40;
+
 export class Canvas {
   #element;
+  #veil;
   #selected = "";
   #lit = nothing;
   /** @type {HTMLElement[]} */
@@ -26,6 +31,7 @@ export class Canvas {
   constructor(element, choose, embedded = false) {
     this.#element = element;
     this.camera = new Camera(element, embedded);
+    this.#veil = new Veil(element, this.camera);
     on("click", ".viewport, #viewer .listing", (_, { target }) => {
       if (!(target instanceof Element) || target.closest("button, summary, [data-view], .more, .before") || getSelection()?.isCollapsed === false) return;
       const value = target.closest(".tok-value")?.textContent ?? target.closest("[data-language=dag] .chunk > div")?.querySelector(".tok-value")?.textContent;
@@ -68,7 +74,15 @@ export class Canvas {
     const { camera } = this;
     const before = new Map(all(this.#element, ".node").map((node) => [node.dataset.node ?? "", camera.project(centreOf(node))]));
     change();
+    this.#veil.drop();
     colourListings();
+    this.#keepPlace(before);
+    this.#veil.liftInSight();
+  }
+
+  /** @param {Map<string, Point>} before where the nodes were on screen */
+  #keepPlace(before) {
+    const { camera } = this;
     const content = first(this.#element, "[data-subject]");
     const now = { subject: content?.dataset.subject ?? "", stage: content?.dataset.stageName ?? "", focus: content?.dataset.focus ?? "" };
     const last = this.#last;
@@ -118,9 +132,14 @@ export class Canvas {
 
   /** @returns {Point} where a graph too big to show whole should open */
   #interest() {
-    const node = this.#node(this.#last.focus) ?? this.#node(this.#selected) ?? this.#kin[0] ?? first(this.#element, ".node:is(.changed, .added, .removed)") ?? first(this.#element, ".graph:has(.more) .root");
+    const node = this.#node(this.#last.focus) ?? this.#node(this.#selected) ?? this.#kin[0];
+    if (node) return centreOf(node);
+    const marked = all(this.#element, ".node:is(.changed, .added, .removed)");
+    if (marked.length) return this.camera.middleOfMost(marked.slice(0, mostWeighed).map(boundsOf));
+    const root = first(this.#element, ".more") && first(this.#element, ".root");
+    if (root) return centreOf(root);
     const top = all(this.#element, ".node").map(centreOf).sort((a, b) => a.y - b.y).slice(0, 10);
-    return node ? centreOf(node) : { x: top.map((p) => p.x).sort((a, b) => a - b)[top.length >> 1] ?? 0, y: 0 };
+    return { x: top.map((p) => p.x).sort((a, b) => a - b)[top.length >> 1] ?? 0, y: 0 };
   }
 
   #frame() {

@@ -9,6 +9,7 @@ import { createEditor } from "./editor.js";
 import { enableExperiments } from "./experiments.js";
 import { editorText, enableFiles, followFile, save } from "./files.js";
 import { enableFrame } from "./frame.js";
+import { Guesses } from "./guesses.js";
 import { enableMinimap } from "./minimap.js";
 import { enableNavigation } from "./navigation.js";
 import { Panes } from "./panes.js";
@@ -24,6 +25,8 @@ import { Store } from "./store.js";
  * @param {string} source
  */
 const pause = (source) => Math.min(10 + source.length / 200, 400);
+
+const paintingTime = 30;
 
 /** @param {string} problem with the page itself; empty for none */
 function complain(problem) {
@@ -53,29 +56,40 @@ const fileSaved = followFile(store, start.state.input);
 let followed;
 let stored = Boolean(start.link);
 
+const guesses = new Guesses();
+/** Whether the page shows a guess, which stays until the real reply is whole. */
+let guessed = false;
+
+/** @param {import("./socket.js").Result} result */
+function takeResult(result) {
+  stored = result.stored;
+  store.parsed = result.parsed;
+  editor.showFailure(result.failure);
+  if (result.download) save(result.download.name, new Blob([result.download.text]));
+  if (result.problem) complain(result.problem);
+  store.resolve(result.view);
+  canvas.rename(result.view.node ?? "");
+  canvas.lightKin(result.lit, followed !== result.view.node);
+  followed = result.view.node;
+  editor.light(result.lit.source);
+  tidied = result.settings;
+  if (document.activeElement !== byId("more")) store.tidy(tidied);
+}
+
 const socket = new Socket(new URL(start.link ? `ws?link=${start.link.id}` : "ws", root), () => store.state, {
   connected(up) {
     byId("progress").textContent = up ? "" : "Connection lost. Reconnecting…";
   },
-  reply({ panes: html, result, done, progress, file }, latest) {
+  reply({ panes: patch = {}, guess, result, done, progress, file }, latest) {
     if (file) fileSaved(file);
     if (progress !== undefined) byId("progress").textContent = progress;
-    if (latest && result) {
-      stored = result.stored;
-      store.parsed = result.parsed;
-      editor.showFailure(result.failure);
-      if (result.download) save(result.download.name, new Blob([result.download.text]));
-      if (result.problem) complain(result.problem);
-      store.resolve(result.view);
-      canvas.rename(result.view.node ?? "");
-      canvas.lightKin(result.lit, followed !== result.view.node);
-      followed = result.view.node;
-      editor.light(result.lit.source);
-      tidied = result.settings;
-      if (document.activeElement !== byId("more")) store.tidy(tidied);
-    }
-    panes.receive(html, latest);
-    if (latest && done) byId("stage").ariaBusy = "false";
+    panes.receive(patch);
+    if (!latest) return;
+    if (guess) guesses.add(store.state, guess.state, { contents: panes.foresee(guess.panes), result: guess.result });
+    if (result) takeResult(result);
+    guessed &&= !done;
+    if (!guessed && !guess) panes.show();
+    if (done) byId("stage").ariaBusy = "false";
   },
 });
 
@@ -98,7 +112,15 @@ store.subscribe((cause) => {
   byId("stage").ariaBusy = "true";
   clearTimeout(timer);
   socket.outdate();
-  if (cause === "typing") timer = setTimeout(() => socket.send(), pause(input.source));
+  const guess = guesses.take(store.state);
+  guessed = Boolean(guess);
+  if (guess) {
+    takeResult(guess.result);
+    panes.show(guess.contents);
+    byId("stage").ariaBusy = "false";
+  }
+  // A guess is painted before the server gets to compete for the processor.
+  if (guess || cause === "typing") timer = setTimeout(() => socket.send(), guess ? paintingTime : pause(input.source));
   else socket.send();
 });
 canvas.select(store.state.view.node ?? "");

@@ -1,13 +1,49 @@
 // Updates a pane in place, so that focus, scroll and open details survive.
 
-/**
- * @param {Element} pane
- * @param {string} html rendered by the server
- */
-export function morph(pane, html) {
+/** @type {Map<string, DocumentFragment>} by their HTML; each is used once */
+const prepared = new Map();
+
+/** @param {string} html rendered by the server */
+function parse(html) {
+  const ready = prepared.get(html);
+  if (ready && prepared.delete(html)) return ready;
   const template = document.createElement("template");
   template.innerHTML = html;
-  morphChildren(pane, template.content);
+  return template.content;
+}
+
+/**
+ * Returns the places of the parts that must be patched, or nothing if the pane must be patched whole.
+ * @param {string[]} parts
+ * @param {string[]} shown
+ */
+const changedParts = (parts, shown) => (parts.length > 1 && parts.length === shown.length ? [...parts.keys()].filter((i) => parts[i] !== shown[i]) : undefined);
+
+/**
+ * Does the parsing of a morph that may come, and returns what it made.
+ * @param {string[]} parts
+ * @param {string[]} shown
+ */
+export function prepare(parts, shown) {
+  return (changedParts(parts, shown)?.map((i) => parts[i]) ?? [parts.join("")]).map((html) => {
+    const fragment = new DocumentFragment(); // of this document, so that adopting the elements is done too
+    fragment.append(parse(html));
+    prepared.set(html, fragment);
+    return fragment;
+  });
+}
+
+export const forgetPrepared = () => prepared.clear();
+
+/**
+ * @param {Element} pane
+ * @param {string[]} parts its HTML; if there are several, each is one element
+ * @param {string[]} shown the parts that it has now
+ */
+export function morph(pane, parts, shown) {
+  const changed = changedParts(parts, shown);
+  if (!changed) morphChildren(pane, parse(parts.join("")));
+  for (const i of changed ?? []) morphElement(pane.children[i], parse(parts[i]).children[0]);
 }
 
 /**
@@ -32,7 +68,7 @@ function morphChildren(old, next) {
  */
 function morphElement(old, next) {
   // Comparing is far quicker than walking, but does not see what the user has done to a control.
-  if (old.isEqualNode(next) && !old.matches("select, input") && !disagrees(old)) return;
+  if (old.isEqualNode(next) && !mayDisagree(old)) return;
   // Nothing in these takes focus, and they can be huge.
   if (next.matches("svg, .chunk")) {
     old.replaceWith(next);
@@ -54,4 +90,4 @@ function morphElement(old, next) {
 }
 
 /** @param {Element} element */
-const disagrees = (element) => element.querySelector("select, [type=range], [type=text], :checked:not([checked]), [checked]:not(:checked)") !== null;
+const mayDisagree = (element) => element.localName === "select" || element.localName === "input" || (element.childElementCount > 0 && element.querySelector("select, input") !== null);

@@ -73,7 +73,8 @@ export function enableNavigation(look) {
   on("click", "[data-view]", (control) => {
     /** @type {import("./store.js").View} */
     const change = JSON.parse(control.dataset.view ?? "{}");
-    const outOfSight = change.node && !first(byId("canvas"), `:is([data-node="${change.node}"], [data-leaf="${change.node}"])`);
+    const name = CSS.escape(change.node ?? "");
+    const outOfSight = name && !first(byId("canvas"), `[data-node="${name}"], [data-leaf="${name}"]`);
     look(outOfSight ? { ...change, centre: change.node } : change);
   });
   on("input", "#function-filter", () => {

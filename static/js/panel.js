@@ -95,7 +95,9 @@ on("click", "[data-do=zoom-out]", () => canvas.camera.zoom(0.8));
 on("click", "[data-do=fit]", () => canvas.camera.fit());
 
 // The two messages between the panel and its host, which docs/sharing.md promises.
-new ResizeObserver(() => parent.postMessage({ type: "isel-explorer:height", height: Math.ceil(document.body.offsetHeight) }, "*")).observe(document.body);
+const reportHeight = () => parent.postMessage({ type: "isel-explorer:height", height: Math.ceil(document.body.offsetHeight) }, "*");
+new ResizeObserver(reportHeight).observe(document.body);
+reportHeight(); // observers sleep while the frame is scrolled out of sight
 addEventListener("message", ({ source, data }) => {
   if (source === parent && data?.type === "isel-explorer:theme") document.documentElement.dataset.theme = data.theme === "dark" ? "dark" : "light";
 });

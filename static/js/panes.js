@@ -2,20 +2,24 @@
 
 import { all, byId, first, scrollTo } from "./dom.js";
 import { colourListings } from "./listing.js";
-import { morph } from "./morph.js";
+import { forgetPrepared, morph, prepare } from "./morph.js";
 import { filterFunctions, filterSteps } from "./navigation.js";
 import { filterFeatures } from "./settings.js";
+import { veilGraphs } from "./veil.js";
+
+/**
+ * @typedef {Record<string, string[]>} Contents the HTML of each pane, in parts
+ * @typedef {Record<string, (string | null)[]>} Patch the panes that changed, with null for a part that did not
+ */
 
 /** Their controls run ahead of the server, which sends nothing if it ends up where it was. */
-const controlPanes = ["rail", "pickers", "features", "place", "comparison", "runs"];
+const controlPanes = ["pickers", "features", "place", "comparison", "runs"];
 
 export class Panes {
-  /** @type {Record<string, string>} those that came for an outdated state, and wait for the latest */
-  #waiting = {};
-  /** @type {Record<string, string>} the last of each control pane */
-  #last = {};
-  /** @type {Set<string>} the control panes that the user has touched since */
-  #touched = new Set();
+  /** @type {Contents} as the server last sent them, perhaps for an outdated state */
+  #received = {};
+  /** @type {Contents} */
+  #shown = {};
   #canvas;
   #markMatches;
 
@@ -26,41 +30,75 @@ export class Panes {
   constructor(canvas, markMatches) {
     this.#canvas = canvas;
     this.#markMatches = markMatches;
-    for (const id of controlPanes) byId(id).addEventListener(id === "rail" ? "click" : "input", () => this.#touched.add(id));
+    for (const id of controlPanes) byId(id).addEventListener("input", ({ target }) => this.#distrust(id, [target]));
+    byId("rail").addEventListener("click", ({ target }) => this.#distrust("rail", [target, first(byId("rail"), "[aria-selected=true]")]));
   }
 
   /**
-   * @param {Record<string, string> | undefined} panes
-   * @param {boolean} latest whether they answer the present state
+   * Has the parts that hold these controls patched again, even if they come back the same.
+   * @param {string} id
+   * @param {(EventTarget | null)[]} controls
    */
-  receive(panes, latest) {
-    Object.assign(this.#waiting, panes);
-    if (!latest) return;
-    const due = this.#waiting;
-    this.#waiting = {};
-    for (const id of controlPanes) {
-      const touched = this.#touched.delete(id);
-      if (id in due) this.#last[id] = due[id];
-      else if (touched && id in this.#last) due[id] = this.#last[id];
+  #distrust(id, controls) {
+    const parts = [...(this.#shown[id] ?? [])];
+    for (const control of controls) {
+      const part = control instanceof Element && control.closest(`#${id} > *`);
+      if (part && parts.length) parts[parts.length > 1 ? [...byId(id).children].indexOf(part) : 0] = "";
     }
-    this.#show(due);
+    this.#shown[id] = parts;
   }
 
-  /** @param {Record<string, string>} panes */
-  #show(panes) {
-    const { canvas, ...others } = panes;
-    for (const [id, html] of Object.entries(others)) morph(byId(id), html);
+  /**
+   * @param {Patch} patch
+   * @returns {Contents}
+   */
+  #patched(patch) {
+    const changed = Object.entries(patch).map(([id, parts]) => [id, parts.map((part, i) => part ?? this.#received[id][i])]);
+    return { ...this.#received, ...Object.fromEntries(changed) };
+  }
+
+  /** @param {Patch} patch */
+  receive(patch) {
+    this.#received = this.#patched(patch);
+  }
+
+  /**
+   * Returns every pane as it would be after a patch, and gets ready to show them.
+   * @param {Patch} patch
+   */
+  foresee(patch) {
+    const contents = this.#patched(patch);
+    for (const id of Object.keys(patch)) prepare(contents[id], this.#shown[id] ?? []).forEach(veilGraphs);
+    return contents;
+  }
+
+  /** @param {Contents} contents */
+  show(contents = this.#received) {
+    const shown = this.#shown;
+    // A guess that came true is the same text again. The Share dialog empties itself as it closes.
+    const isDue = (/** @type {string} */ id) => contents[id] !== shown[id] && (id === "share-forms" || !sameParts(contents[id], shown[id]));
+    const due = new Set(Object.keys(contents).filter(isDue));
+    const update = (/** @type {string} */ id) => morph(byId(id), contents[id], shown[id] ?? []);
+    this.#shown = { ...shown, ...contents };
+    for (const id of due) if (id !== "canvas") update(id);
     // Last, because it measures the room that the others leave.
-    if (canvas !== undefined) this.#canvas.update(() => morph(byId("canvas"), canvas));
+    if (due.has("canvas")) this.#canvas.update(() => update("canvas"));
+    forgetPrepared();
     // As classes, since :has() this high up would restyle the page at every change of a graph.
     document.body.classList.toggle("is-log", Boolean(document.getElementById("is-log")));
     document.body.classList.toggle("is-stale", Boolean(first(byId("stage-head"), ".stale")));
-    if ("features" in panes) filterFeatures();
-    if ("place" in panes) filterFunctions();
-    if ("steps" in panes) filterSteps();
-    if ("canvas" in panes) this.#markMatches();
-    if ("difference" in panes) colourListings();
+    if (due.has("features")) filterFeatures();
+    if (due.has("place")) filterFunctions();
+    if (due.has("steps")) filterSteps();
+    if (due.has("canvas")) this.#markMatches();
+    if (due.has("difference")) colourListings();
     // Measuring forces a layout, which can wait for the frame that needs one anyway.
-    if ("rail" in panes || "steps" in panes) requestAnimationFrame(() => all(document, ":is(#rail, #steps) [aria-selected=true]").forEach((row) => scrollTo(row)));
+    if (due.has("rail") || due.has("steps")) requestAnimationFrame(() => all(document, ":is(#rail, #steps) [aria-selected=true]").forEach((row) => scrollTo(row)));
   }
 }
+
+/**
+ * @param {string[]} a
+ * @param {string[] | undefined} b
+ */
+const sameParts = (a, b) => a.length === b?.length && a.every((part, i) => part === b[i]);

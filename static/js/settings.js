@@ -17,7 +17,7 @@ function pick(input, field, value) {
 
 export function filterFeatures() {
   const words = byId("feature-filter", HTMLInputElement).value.toLowerCase().split(/\s+/).map((word) => word.replace(/^[-+]/, ""));
-  for (const row of all(byId("features"), ".feature")) {
+  for (const row of all(byId("features"), words.join("") ? ".feature" : ".feature[hidden]")) {
     const text = row.title.toLowerCase();
     row.hidden = !words.every((word) => text.includes(word));
   }

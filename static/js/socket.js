@@ -16,7 +16,8 @@
  *
  * @typedef {object} Reply
  * @property {number} seq
- * @property {Record<string, string>} [panes]
+ * @property {import("./panes.js").Patch} [panes]
+ * @property {{state: State, panes: import("./panes.js").Patch, result: Result}} [guess]
  * @property {Result} [result]
  * @property {boolean} [done]
  * @property {string} [progress]
@@ -25,6 +26,11 @@
  */
 
 const longestRetry = 2000;
+
+/** @param {State} state */
+export function withoutSources({ input, compare, ...rest }) {
+  return { ...rest, input: { ...input, source: "" }, compare: { ...compare, base: compare.base && { ...compare.base, source: "" } } };
+}
 
 export class Socket {
   /** @type {WebSocket | undefined} */
@@ -88,8 +94,7 @@ export class Socket {
     const texts = compare.base ? [input.source, compare.base.source] : [input.source];
     const sources = texts.map((text) => (this.#sources.includes(text) ? this.#sources.indexOf(text) : text));
     this.#sources = texts;
-    const bare = { ...state, input: { ...input, source: "" }, compare: { ...compare, base: compare.base && { ...compare.base, source: "" } } };
-    this.#socket.send(JSON.stringify({ seq: this.#seq, seen: this.#seen, state: bare, sources, ...this.wishes }));
+    this.#socket.send(JSON.stringify({ seq: this.#seq, seen: this.#seen, state: withoutSources(state), sources, ...this.wishes }));
     delete this.wishes.scan; // a scan starts as its update arrives, and an edit must not start it again
   }
 }

@@ -86,10 +86,7 @@ func (s *Session) show(ctx context.Context, u update, compiles []*compile, final
 		found.Why = m.Experiments.Why
 	}
 	sc.Experiments = found
-	r := reply{Seq: u.Seq, Result: &result{Parsed: scene.Parsed(m.Latest), Stored: m.Stored, Settings: sc.Settings(), View: sc.State.View, Lit: sc.Lit()}}
-	if m.Latest != nil {
-		r.Result.Failure = m.Latest.Failure
-	}
+	r := reply{Seq: u.Seq, Result: resultOf(sc)}
 	if u.Download != "" {
 		r.Result.Download, r.Result.Problem = s.download(ctx, u.Download, sc)
 	}
@@ -118,10 +115,12 @@ func (s *Session) show(ctx context.Context, u update, compiles []*compile, final
 	if !final {
 		return
 	}
+	sc.State.Input.Settings = sc.Settings() // as the browser has them now
+	s.remember(sc.State.Input, compiles)
 	if more {
 		s.streamFindings(ctx, u.Seq, sc, u.request)
 	}
-	s.drawAhead(ctx, sc)
+	s.workAhead(ctx, u, sc)
 }
 
 // A sight is what one reply showed.
@@ -162,24 +161,3 @@ func (s *Session) download(ctx context.Context, kind string, sc *scene.Scene) (f
 	}
 	return &made, ""
 }
-
-// The page counts as idle after this long. Until then the browser needs the processor, and typing may go on.
-const idleAfter = 120 * time.Millisecond
-
-// drawAhead puts the layouts of neighbouring views in the cache.
-func (s *Session) drawAhead(ctx context.Context, sc *scene.Scene) {
-	select {
-	case <-ctx.Done():
-		return
-	case <-time.After(idleAfter):
-	}
-	for _, view := range sc.LikelyNext() {
-		// A newer update waits for this loop, so it leaves what is slow to start.
-		if ctx.Err() != nil || sc.Plan().Total > mostToDrawAhead {
-			return
-		}
-		sc.At(view).Draw(ctx, s.renderer)
-	}
-}
-
-const mostToDrawAhead = 2000 // boxes

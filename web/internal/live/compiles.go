@@ -32,6 +32,7 @@ func (s *Session) compilesFor(ctx context.Context, st state.State, detailed bool
 	reusable := s.compiles
 	if s.rebuilt.Swap(false) && len(s.compiles) > 0 {
 		reusable, s.outdated = nil, s.compiles[0]
+		s.latest, s.before = setup{}, setup{}
 		s.why.stop()
 		s.why = nil
 	}

@@ -56,15 +56,16 @@ func (u *update) fillSources(previous []string) (sources []string, err error) {
 	return sources, nil
 }
 
-// A reply carries the panes that changed. An update gets up to two: the picture may follow the rest.
+// A reply carries the panes that changed. The picture may follow the rest, and findings and guesses follow that.
 type reply struct {
-	Seq      int               `json:"seq"`
-	Panes    map[string]string `json:"panes,omitempty"`
-	Result   *result           `json:"result,omitempty"`
-	Done     bool              `json:"done,omitempty"`
-	Progress *string           `json:"progress,omitempty"`
-	File     *state.Input      `json:"file,omitempty"`    // what the watched file now holds
-	Rebuilt  bool              `json:"rebuilt,omitempty"` // asks for the state again, because LLVM has changed
+	Seq      int          `json:"seq"`
+	Panes    patch        `json:"panes,omitempty"`
+	Guess    *guess       `json:"guess,omitempty"`
+	Result   *result      `json:"result,omitempty"`
+	Done     bool         `json:"done,omitempty"`
+	Progress *string      `json:"progress,omitempty"`
+	File     *state.Input `json:"file,omitempty"`    // what the watched file now holds
+	Rebuilt  bool         `json:"rebuilt,omitempty"` // asks for the state again, because LLVM has changed
 }
 
 // A result is what the browser's code, rather than its reader, needs to know.
@@ -77,4 +78,12 @@ type result struct {
 	Failure  *capture.Failure `json:"failure,omitempty"`
 	Download *download.File   `json:"download,omitempty"`
 	Problem  string           `json:"problem,omitempty"` // why there is no download
+}
+
+func resultOf(sc *scene.Scene) *result {
+	r := &result{Parsed: scene.Parsed(sc.Latest), Stored: sc.Stored, Settings: sc.Settings(), View: sc.State.View, Lit: sc.Lit()}
+	if sc.Latest != nil {
+		r.Failure = sc.Latest.Failure
+	}
+	return r
 }

@@ -6,10 +6,9 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"hash/maphash"
 	"log/slog"
+	"maps"
 	"runtime/debug"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -48,21 +47,22 @@ type Session struct {
 	announced chan struct{}
 
 	// One update is answered at a time, so these need no lock.
-	life     context.Context // ends with the connection
-	why      *experiment
-	scans    map[string]*experiment
-	compiles []*compile
-	plain    *compile // of the input without details, which stands in while they are captured
-	sights   []sight
-	lastGood *capture.Capture
-	outdated *compile // the input as LLVM compiled it before a rebuild, while that is the last change
-	memo     scene.Memo
-	sent     map[string]uint64 // hashes of the panes that the browser has
+	life           context.Context // ends with the connection
+	why            *experiment
+	scans          map[string]*experiment
+	compiles       []*compile
+	plain          *compile // of the input without details, which stands in while they are captured
+	sights         []sight
+	lastGood       *capture.Capture
+	outdated       *compile // the input as LLVM compiled it before a rebuild, while that is the last change
+	memo           scene.Memo
+	sent           held
+	latest, before setup
 }
 
 // NewSession returns a session for a connection, which Run closes.
 func NewSession(conn *websocket.Conn, c *compiler.Compiler, r *viz.Renderer, log *slog.Logger) *Session {
-	return &Session{conn: conn, compiler: c, renderer: r, log: log, announced: make(chan struct{}, 1), sent: map[string]uint64{}, scans: map[string]*experiment{}}
+	return &Session{conn: conn, compiler: c, renderer: r, log: log, announced: make(chan struct{}, 1), sent: held{}, scans: map[string]*experiment{}}
 }
 
 // spawn keeps a fault in one page's work from ending the server, as net/http does for a request.
@@ -171,26 +171,13 @@ func (s *Session) takeNews() reply {
 	return news
 }
 
-var paneSeed = maphash.MakeSeed()
-
 func (s *Session) sendPanes(ctx context.Context, r reply, panes []views.Pane) {
-	r.Panes = map[string]string{}
-	hashes := map[string]uint64{}
-	for _, pane := range panes {
-		var html strings.Builder
-		if err := pane.Body.Render(ctx, &html); err != nil {
-			return // ctx has ended: nothing else can fail a write to memory
-		}
-		if hash := maphash.String(paneSeed, html.String()); hash != s.sent[pane.ID] {
-			r.Panes[pane.ID], hashes[pane.ID] = html.String(), hash
-		}
-	}
-	if ctx.Err() != nil || len(r.Panes) == 0 && r.Result == nil && !r.Done {
+	changes, hashes, err := s.sent.patchFor(ctx, panes)
+	if err != nil || len(changes) == 0 && r.Result == nil && !r.Done {
 		return
 	}
-	for id, hash := range hashes {
-		s.sent[id] = hash
-	}
+	maps.Copy(s.sent, hashes)
+	r.Panes = changes
 	s.send(r)
 }
 

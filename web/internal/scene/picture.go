@@ -140,25 +140,3 @@ func (s *Scene) Draw(ctx context.Context, r *viz.Renderer) {
 		s.PictureProblem = err.Error()
 	}
 }
-
-// LikelyNext returns the views with a picture that the user may well ask for next, likeliest first.
-func (s *Scene) LikelyNext() (next []state.View) {
-	view := s.State.View
-	if s.Now.Stage == nil || view.DAGAsText || view.DrawAll {
-		return nil
-	}
-	if r := s.Replay; r != nil && s.Now.DAG != nil && r.Number < len(r.Steps) {
-		view.Step = r.Number + 1
-		next = append(next, view)
-	}
-	stages := s.Now.Function.Stages
-	at := slices.Index(stages, s.Now.Stage)
-	distance := func(stage *capture.Stage) int { i := slices.Index(stages, stage); return max(i-at, at-i) }
-	phases := slices.DeleteFunc(slices.Clone(stages), func(stage *capture.Stage) bool { return stage.DAGs == nil || stage == s.Now.Stage })
-	slices.SortStableFunc(phases, func(a, b *capture.Stage) int { return distance(a) - distance(b) })
-	for _, stage := range phases {
-		view.Stage, view.Step, view.Centre, view.Expanded = stage.Name, 0, view.Node, nil
-		next = append(next, view)
-	}
-	return next
-}

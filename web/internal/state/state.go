@@ -128,3 +128,11 @@ var followed = regexp.MustCompile(`^[timL#]\d+$`)
 
 // NeedsDetail reports whether the view shows rewrites or lineage, which cost more to capture.
 func (v View) NeedsDetail() bool { return v.Stepping || followed.MatchString(v.Node) }
+
+// WithoutSources returns the state less its texts, which are its bulk.
+func (s State) WithoutSources() State {
+	if s.Input.Source = ""; s.Compare.Base != nil {
+		s.Compare.Base = &Input{Base64: s.Compare.Base.Base64, Settings: s.Compare.Base.Settings}
+	}
+	return s
+}

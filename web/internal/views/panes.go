@@ -5,6 +5,7 @@ package views
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/a-h/templ"
 
@@ -60,6 +61,11 @@ type Pane struct {
 	ID   string
 	Body templ.Component
 }
+
+// PartBreak stands between the elements of a long pane, each of which is then sent and patched alone.
+const PartBreak = "<!---->"
+
+func breakBefore(part int) templ.Component { return templ.Raw(strings.Repeat(PartBreak, min(part, 1))) }
 
 // Panes returns the panes that need no layout.
 func Panes(s *scene.Scene) []Pane {
