@@ -130,6 +130,9 @@ func captureSize(c *capture.Capture) int {
 			size += int(unsafe.Sizeof(descent)) + int(unsafe.Sizeof(descent.Value))*len(descent.From)
 		}
 		for _, stage := range f.Stages {
+			if size += 8; stage.Unchanged {
+				continue // The probe's functions share these.
+			}
 			size += perRecord + len(stage.Text) + 8*len(stage.IDs)
 			for _, step := range stage.Rewrites {
 				size += perRecord

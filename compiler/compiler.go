@@ -88,6 +88,10 @@ type Request struct {
 	// Detailed asks for rewrites and lineage too, which take longer and change no
 	// text. A log and an LLVM without the probe have none to give.
 	Detailed bool
+
+	// Progress, if set, is told twice a second what a slow compile is working on. It is
+	// called from another goroutine, and not for a compile that another caller started.
+	Progress func(message string)
 }
 
 // A RefusedError says that the request itself is wrong.
@@ -167,7 +171,7 @@ func (c *Compiler) compile(ctx context.Context, r Request) (*capture.Capture, er
 		if p, isProbe := b.(*probe.Probe); isProbe && r.Detailed {
 			run = p.CaptureDetailed
 		}
-		result, err := run(ctx, r.Source, r.Flags)
+		result, err := run(probe.WithProgress(ctx, r.Progress), r.Source, r.Flags)
 		if refusal, ok := errors.AsType[probe.Refusal](err); ok {
 			err = &RefusedError{Reason: string(refusal)}
 		}

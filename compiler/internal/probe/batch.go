@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -65,22 +66,22 @@ func (p *Probe) runInBackground(ctx context.Context, source []byte, flags, chang
 }
 
 func decodeBatch(out *outcome, most int, limits Limits) (results []*capture.Capture) {
-	rest, start := out.report, 0
+	r, start := newReport(bytes.NewReader(out.report), limits.room()), 0
 	for isLast := false; !isLast && len(results) < most; {
-		d := newDecoder(out, limits)
-		d.rest = rest
+		d := newDecoder(r)
 		var asm string
 		ended := false
-		err := d.each(func(tag byte) {
+		err := d.each(func(tag byte) bool {
 			if tag != tagTrialEnd {
 				d.event(tag)
-				return
+				return true
 			}
 			end, last := d.number(), d.flag()
 			asm = out.stdout[start:end]
 			start, isLast, ended = end, last, true
-			rest, d.rest = d.rest, nil
+			return false
 		})
+		d.fillAssembly(out.stdout)
 		c := d.capture
 		for _, f := range c.Functions {
 			if f.Stage(capture.Asm) != nil { // One pass removed it, and a later one made it again.
@@ -94,7 +95,7 @@ func decodeBatch(out *outcome, most int, limits Limits) (results []*capture.Capt
 			results = append(results, c)
 			continue
 		}
-		d.conclude(limits)
+		d.conclude(out, limits)
 		if toldWhy := out.signal == 0 && out.exitCode == 1 && (d.fatal != nil || d.firstError != nil); err != nil || !toldWhy && !out.timedOut {
 			return append(results, nil)
 		}

@@ -78,11 +78,19 @@ func (d *decoder) dagEvent(tag byte) {
 func (b *block) selecting() bool { return b != nil && b.step != nil }
 
 func (d *decoder) readNode() capture.Node {
-	n := capture.Node{ID: d.number(), Opcode: d.text(), Machine: d.flag(), Divergent: d.flag(), Types: strings.Split(d.text(), ",")}
-	n.Flags, n.Detail = splitFlags(withoutAddresses(d.text()))
+	n := capture.Node{ID: d.number(), Opcode: d.word(), Machine: d.flag(), Divergent: d.flag(), Types: d.readTypes()}
+	n.Flags, n.Detail = splitFlags(withoutAddresses(d.word()))
 	n.Operands = list(&d.report, func() capture.Operand { return capture.Operand{Node: d.number(), Result: d.number()} })
 	n.Memory = list(&d.report, func() string { return withoutAddresses(d.text()) })
 	return n
+}
+
+func (d *decoder) readTypes() []string {
+	spelling := d.word()
+	if d.types[spelling] == nil {
+		d.types[spelling] = strings.Split(spelling, ",")
+	}
+	return d.types[spelling]
 }
 
 // splitFlags parts what SDNode::print_details prints. The flags come first,

@@ -44,15 +44,15 @@ func (d *decoder) readDiagnostic() {
 }
 
 // conclude says how the compile ended.
-func (d *decoder) conclude(limits Limits) {
-	c, out := d.capture, d.out
+func (d *decoder) conclude(out *outcome, limits Limits) {
+	c := d.capture
 	c.Stderr = out.stderr
 	// Of a compile that stops early, llc prints only the buffers that happened to fill.
 	if d.finished || out.signal == 0 && out.exitCode == 0 {
 		c.Asm = out.stdout
 	}
 	reported := capture.InvalidInput
-	if d.anyPassRan {
+	if d.latestPass != nil {
 		reported = capture.Failed
 	}
 	switch {

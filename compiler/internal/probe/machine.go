@@ -133,13 +133,11 @@ func idsOf(lines []capture.Line) []int {
 	return ids
 }
 
-// numberAssembly gives ids to the lines of the function's last stage, which
-// is its assembly and starts at that byte of stdout.
-func (f *function) numberAssembly(begin int) {
-	if f.machine == nil {
+// numberAssembly gives ids to the lines of the assembly, which starts at that byte of stdout.
+func (m *machine) numberAssembly(stage *capture.Stage, begin int) {
+	if m == nil {
 		return
 	}
-	stage := f.Stages[len(f.Stages)-1]
 	lines := slices.Collect(strings.Lines(stage.Text))
 	starts := make([]int, len(lines))
 	for i, line := range lines {
@@ -147,7 +145,7 @@ func (f *function) numberAssembly(begin int) {
 	}
 	stage.IDs = make([]int, len(lines))
 	// A bundle is reported after its members, where the printer shows them.
-	for _, e := range f.machine.emitted {
+	for _, e := range m.emitted {
 		first, _ := slices.BinarySearch(starts, e.begin)
 		end, _ := slices.BinarySearch(starts, e.end)
 		var code []int
@@ -165,7 +163,6 @@ func (f *function) numberAssembly(begin int) {
 			}
 		}
 	}
-	f.machine = nil
 }
 
 // isAssemblyCode is false for labels, directives, comments and braces.

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"sync"
 	"syscall"
@@ -22,6 +23,8 @@ type Limits struct {
 	Memory int64
 	Output int64 // for each of stdout, stderr and the report; a Capture may take twice this
 }
+
+func (l Limits) room() int64 { return 2 * l.Output }
 
 // A Config says which probe to run, and how.
 type Config struct {
@@ -98,11 +101,16 @@ func (p *Probe) CaptureDetailed(ctx context.Context, source []byte, flags []stri
 }
 
 func (p *Probe) capture(ctx context.Context, kind string, source []byte, flags []string) (*capture.Capture, error) {
-	out, err := p.run(ctx, job{kind: kind, stdin: source, flags: flags, limits: p.config.Limits})
+	var d *decoder
+	limits := p.config.Limits
+	out, err := p.run(ctx, job{kind: kind, stdin: source, flags: flags, limits: limits, follow: func(report io.Reader) {
+		d = newDecoder(newReport(&pacer{Reader: report, tick: func() { tellProgress(ctx, d) }, last: time.Now()}, limits.room()))
+		d.readAll()
+	}})
 	if err != nil {
 		return nil, err
 	}
-	c, err := decodeCapture(out, p.config.Limits)
+	c, err := d.finish(out, limits)
 	if err != nil {
 		return nil, err
 	}
@@ -116,6 +124,9 @@ type job struct {
 	stdin  []byte
 	flags  []string
 	limits Limits
+	// If set, this reads the report while the child writes it, and the outcome has none.
+	// A read that finds nothing new waits a moment and returns no bytes.
+	follow func(report io.Reader)
 }
 
 // request spells the job as the child reads it.

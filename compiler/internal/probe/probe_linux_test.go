@@ -128,7 +128,7 @@ func TestOutputLimitKeepsTheStagesBeforeIt(t *testing.T) {
 
 func TestReportCutAnywhereDecodes(t *testing.T) {
 	config := testConfig(t)
-	out, err := newProbe(t, config).run(t.Context(), job{"compile", []byte(knownInput), x86, config.Limits})
+	out, err := newProbe(t, config).run(t.Context(), job{kind: "compile", stdin: []byte(knownInput), flags: x86, limits: config.Limits})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -69,7 +69,7 @@ func TestChildIsConfined(t *testing.T) {
 
 func TestDecodedSizeIsBounded(t *testing.T) {
 	config := testConfig(t)
-	out, err := newProbe(t, config).run(t.Context(), job{"compile", []byte(knownInput), x86, config.Limits})
+	out, err := newProbe(t, config).run(t.Context(), job{kind: "compile", stdin: []byte(knownInput), flags: x86, limits: config.Limits})
 	if err != nil {
 		t.Fatal(err)
 	}

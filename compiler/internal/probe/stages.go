@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"bytes"
 	"cmp"
 	"regexp"
 	"slices"
@@ -13,12 +14,15 @@ import (
 // A decoder turns a compile's report into a Capture.
 type decoder struct {
 	report
-	out     *outcome
 	capture *capture.Capture
 
 	functions []*function
 	passes    []*pass
-	instances map[string]int // how many passes have each name
+	instances map[string]int      // how many passes have each name
+	types     map[string][]string // the lists of result types so far, which nodes share
+	assembly  []assembly
+	verdicts  []Verdict
+	damage    error
 
 	// What is running now.
 	pass     *pass
@@ -26,7 +30,7 @@ type decoder struct {
 	phase    string
 	block    *block
 
-	anyPassRan bool
+	latestPass *pass
 	finished   bool
 	refusal    Refusal
 	firstError *capture.Failure
@@ -36,7 +40,8 @@ type decoder struct {
 
 type pass struct {
 	name, title string
-	scheduled   bool // by the target, and not just required by another pass
+	scheduled   bool                            // by the target, and not just required by another pass
+	idle        map[capture.Kind]*capture.Stage // shared by the functions in which it changed nothing
 }
 
 type function struct {
@@ -49,26 +54,59 @@ type function struct {
 	machine *machine // only in a detailed compile
 }
 
-func newDecoder(out *outcome, limits Limits) *decoder {
+// An assembly is a function's last stage, which waits for the child's stdout.
+type assembly struct {
+	stage      *capture.Stage
+	begin, end int
+	machine    *machine
+}
+
+func newDecoder(r report) *decoder {
 	return &decoder{
-		report:    report{out.report, 2*limits.Output - int64(len(out.stdout)+len(out.stderr))},
-		out:       out,
+		report:    r,
 		capture:   &capture.Capture{Version: capture.Version, Functions: []*capture.Function{}},
 		instances: map[string]int{},
+		types:     map[string][]string{},
 		addresses: map[int]int{},
 	}
 }
 
+// decodeCapture decodes the report of a child that has ended.
 func decodeCapture(out *outcome, limits Limits) (*capture.Capture, error) {
-	d := newDecoder(out, limits)
-	// The last words of a child that died may be nonsense, and the rest is still good.
-	if err := d.each(d.event); err != nil && out.signal == 0 {
-		return nil, err
+	d := newDecoder(newReport(bytes.NewReader(out.report), limits.room()))
+	d.readAll()
+	return d.finish(out, limits)
+}
+
+func (d *decoder) readAll() {
+	d.damage = d.each(func(tag byte) bool {
+		d.event(tag)
+		return true
+	})
+}
+
+// fillAssembly gives the functions their parts of stdout.
+func (d *decoder) fillAssembly(stdout string) {
+	for _, a := range d.assembly {
+		if 0 <= a.begin && a.begin <= a.end && a.end <= len(stdout) { // or else the report is damaged
+			a.stage.Text = stdout[a.begin:a.end]
+			a.machine.numberAssembly(a.stage, a.begin)
+		}
 	}
+}
+
+// finish adds what the child left besides its report.
+func (d *decoder) finish(out *outcome, limits Limits) (*capture.Capture, error) {
+	// The last words of a child that died may be nonsense, and the rest is still good.
+	if d.damage != nil && out.signal == 0 {
+		return nil, d.damage
+	}
+	out.verdicts = d.verdicts
+	d.fillAssembly(out.stdout)
 	if d.refusal != "" {
 		return nil, d.refusal
 	}
-	d.conclude(limits)
+	d.conclude(out, limits)
 	d.keepInterruptedPhase()
 	d.keepInterruptedSteps()
 	for _, f := range d.functions {
@@ -89,7 +127,7 @@ func (d *decoder) event(tag byte) {
 		address, id := d.number(), d.number()
 		d.addresses[address] = id
 	case tagVerdict:
-		d.out.verdicts = append(d.out.verdicts, Verdict{d.text(), d.text()})
+		d.verdicts = append(d.verdicts, Verdict{d.text(), d.text()})
 	case tagRefused:
 		d.refusal = Refusal(d.text())
 	case tagFinished:
@@ -104,7 +142,7 @@ func (d *decoder) event(tag byte) {
 		d.passes[d.number()].name = capture.Asm
 	case tagEnter:
 		pass, numberPlusOne := d.passes[d.number()], d.number()
-		d.pass, d.anyPassRan = pass, true
+		d.pass, d.latestPass = pass, pass
 		if numberPlusOne > 0 {
 			d.function = d.functions[numberPlusOne-1]
 		}
@@ -114,8 +152,9 @@ func (d *decoder) event(tag byte) {
 		d.readText()
 	case tagAssembly:
 		f, begin, end := d.functions[d.number()], d.number(), d.number()
-		f.Stages = append(f.Stages, &capture.Stage{Name: capture.Asm, Title: "Assembly", Kind: capture.KindAsm, Text: d.out.stdout[begin:end]})
-		f.numberAssembly(begin)
+		stage := &capture.Stage{Name: capture.Asm, Title: "Assembly", Kind: capture.KindAsm}
+		d.assembly = append(d.assembly, assembly{stage, begin, end, f.machine})
+		f.Stages, f.machine = append(f.Stages, stage), nil
 	case tagInstruction:
 		d.readInstruction()
 	case tagInstructionLines:
@@ -141,7 +180,7 @@ func (d *decoder) readPass() {
 	if earlier > 0 {
 		name += "," + strconv.Itoa(earlier)
 	}
-	d.passes = append(d.passes, &pass{name, title, scheduled})
+	d.passes = append(d.passes, &pass{name, title, scheduled, map[capture.Kind]*capture.Stage{}})
 }
 
 func (d *decoder) readText() {
@@ -164,14 +203,22 @@ func (d *decoder) readText() {
 		if !changed && !d.pass.scheduled {
 			return
 		}
-		stage = &capture.Stage{Name: d.pass.name, Title: d.pass.title, Kind: kind, Unchanged: true}
+		stage = d.pass.idleStage(kind)
 		f.stages[d.pass] = stage
 		f.Stages = append(f.Stages, stage)
 	}
 	// Loop passes take turns, so one that has changed anything must end up current.
 	if changed || !stage.Unchanged {
-		stage.Unchanged, stage.Text, stage.IDs = false, f.text, f.idsOf(kind)
+		own := &capture.Stage{Name: stage.Name, Title: stage.Title, Kind: stage.Kind, Text: f.text, IDs: f.idsOf(kind), Rewrites: stage.Rewrites}
+		f.Stages[slices.Index(f.Stages, stage)], f.stages[d.pass] = own, own
 	}
+}
+
+func (p *pass) idleStage(kind capture.Kind) *capture.Stage {
+	if p.idle[kind] == nil {
+		p.idle[kind] = &capture.Stage{Name: p.name, Title: p.title, Kind: kind, Unchanged: true}
+	}
+	return p.idle[kind]
 }
 
 // placePhases lists the DAG phases that have run, ahead of their pass.

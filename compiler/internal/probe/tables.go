@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"strings"
@@ -41,8 +42,8 @@ func decodeTables(out *outcome) (*Tables, error) {
 	var t Tables
 	var fromTables, fromCodeGen []string
 	var fatal string
-	r := &report{out.report, maxTablesSize}
-	err := r.each(func(tag byte) {
+	r := newReport(bytes.NewReader(out.report), maxTablesSize)
+	err := r.each(func(tag byte) bool {
 		switch tag {
 		case tagTriple:
 			t.Triple = r.text()
@@ -63,6 +64,7 @@ func decodeTables(out *outcome) (*Tables, error) {
 		default:
 			panic(unknownTag(tag))
 		}
+		return true
 	})
 	if err != nil {
 		return nil, err

@@ -50,11 +50,12 @@ func (s *Session) compilesFor(ctx context.Context, st state.State, detailed bool
 		}
 		ctx, cancel := context.WithCancel(ctx)
 		c := &compile{request: request, cancel: cancel, done: make(chan struct{}), err: err}
+		earlier := slices.Clone(wanted)
 		s.spawn(func() {
 			defer close(c.done)
 			if c.err == nil {
 				start := time.Now()
-				c.capture, c.err = s.capture(ctx, request)
+				c.capture, c.err = s.capture(ctx, request, earlier)
 				c.elapsed = time.Since(start)
 			}
 		})
@@ -81,11 +82,26 @@ func (s *Session) compilesFor(ctx context.Context, st state.State, detailed bool
 const busyPause = 500 * time.Millisecond
 
 // capture waits out a full queue, which a page cannot do anything else about.
-func (s *Session) capture(ctx context.Context, request compiler.Request) (*capture.Capture, error) {
+// It shows its progress once the earlier compiles have no more to show.
+func (s *Session) capture(ctx context.Context, request compiler.Request, earlier []*compile) (*capture.Capture, error) {
+	announced := false
+	request.Progress = func(message string) {
+		if len(earlier) > 0 {
+			message = "The base: " + message
+		}
+		if ctx.Err() == nil && !slices.ContainsFunc(earlier, (*compile).isRunning) {
+			announced = true
+			s.Announce(message)
+		}
+	}
+	defer func() {
+		if announced {
+			s.Announce("")
+		}
+	}()
 	c, err := s.compiler.Capture(ctx, request)
 	if errors.Is(err, compiler.ErrBusy) {
-		s.Announce("The server is busy. Waiting for a turn…")
-		defer s.Announce("")
+		request.Progress("The server is busy. Waiting for a turn…")
 	}
 	for errors.Is(err, compiler.ErrBusy) {
 		select {
@@ -98,13 +114,18 @@ func (s *Session) capture(ctx context.Context, request compiler.Request) (*captu
 	return c, err
 }
 
-func (c *compile) serves(r compiler.Request) bool {
+func (c *compile) isRunning() bool {
 	select {
 	case <-c.done:
-		if c.err != nil {
-			return false // worth another try
-		}
+		return false
 	default:
+		return true
+	}
+}
+
+func (c *compile) serves(r compiler.Request) bool {
+	if !c.isRunning() && c.err != nil {
+		return false // worth another try
 	}
 	return (c.request.Detailed || !r.Detailed) && sameCompile(c.request, r)
 }

@@ -118,6 +118,9 @@ void addSpecialState(const Instruction &I) {
     addArray(Insert->getIndices());
   else if (auto *Phi = dyn_cast<PHINode>(&I))
     addArray(ArrayRef(Phi->block_begin(), Phi->block_end()));
+  else if (auto *Switch = dyn_cast<SwitchInst>(&I))
+    for (auto Case : Switch->cases())
+      add(Case.getCaseValue());
   else if (auto *Call = dyn_cast<CallInst>(&I);
            Call && !Call->hasOperandBundles())
     add(Call->getAttributes(), Call->getCallingConv(), Call->getTailCallKind(),
@@ -126,21 +129,6 @@ void addSpecialState(const Instruction &I) {
                 ExtractElementInst, InsertElementInst, ReturnInst, BranchInst,
                 UnreachableInst>(I))
     addUnhashed();
-}
-
-/// Adds what numbers a function's attribute groups, metadata and unnamed
-/// globals.
-void addNumbering(const Module &M) {
-  for (const GlobalVariable &Variable : M.globals()) {
-    add(&Variable, Variable.hasName(), Variable.getAttributes());
-    addAttachments(Variable);
-  }
-  add(M.alias_size(), M.ifunc_size());
-  for (const NamedMDNode &Named : M.named_metadata())
-    for (const MDNode *Node : Named.operands())
-      add(Node);
-  for (const Function &F : M)
-    add(F.getAttributes(), F.hasName());
 }
 
 void addFrameIndex(int Index, const MachineFunction &MF) {
@@ -245,8 +233,24 @@ void addInstruction(const MachineInstr &MI, const MachineFunction &MF) {
 
 } // namespace
 
+Fingerprint fingerprint(const Module &M) {
+  for (const GlobalVariable &Variable : M.globals()) {
+    add(&Variable, Variable.hasName(), Variable.getAttributes());
+    addAttachments(Variable);
+  }
+  add(M.alias_size(), M.ifunc_size());
+  for (const NamedMDNode &Named : M.named_metadata())
+    for (const MDNode *Node : Named.operands())
+      add(Node);
+  for (const Function &F : M)
+    add(F.getAttributes(), F.hasName());
+  return finish();
+}
+
 Fingerprint fingerprint(const Function &F) {
-  addNumbering(*F.getParent());
+  // What a pass declares while it works on a function goes at the module's end.
+  const Module &M = *F.getParent();
+  add(&*M.rbegin(), M.global_empty() ? nullptr : &*std::prev(M.global_end()));
   addValue(&F);
   add(F.getFunctionType(), F.getAttributes(), F.getLinkage(), F.getVisibility(),
       F.getDLLStorageClass(), F.isDSOLocal(), F.getUnnamedAddr(),

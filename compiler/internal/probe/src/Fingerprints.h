@@ -14,6 +14,7 @@ namespace llvm {
 class Function;
 class MachineBasicBlock;
 class MachineInstr;
+class Module;
 } // namespace llvm
 
 namespace probe {
@@ -22,6 +23,9 @@ namespace probe {
 /// hashed gets a new fingerprint each time.
 using Fingerprint = std::pair<uint64_t, uint64_t>;
 
+/// A function's text also depends on its module, which numbers its attribute
+/// groups, metadata and unnamed globals.
+Fingerprint fingerprint(const llvm::Module &M);
 Fingerprint fingerprint(const llvm::Function &F);
 Fingerprint fingerprint(const llvm::MachineBasicBlock &Block);
 Fingerprint fingerprint(const llvm::MachineInstr &MI);

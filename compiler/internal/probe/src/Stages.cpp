@@ -29,7 +29,7 @@ struct Record {
   std::string Name; // in the module now; empty for an unnamed function
   WeakVH Definition;
   std::string Text;
-  Fingerprint Printed; // of the IR in Text
+  Fingerprint Printed, PrintedIn; // of the IR in Text, and of its module
   bool IsMachine = false, IsRemoved = false;
 };
 
@@ -38,6 +38,9 @@ std::deque<Record> Records;
 StringMap<Record *> ByName;
 DenseMap<const Function *, Record *> ByAddress;
 std::unique_ptr<ModuleSlotTracker> Slots;
+/// Walking the module after each pass on each function would be quadratic. So
+/// this is kept until a module pass runs, or some function changes.
+std::optional<Fingerprint> ModuleFingerprint;
 
 /// Passes rebuild functions under the same name, and rename others in place,
 /// so a function is known first by its name and then by its address.
@@ -111,14 +114,21 @@ void print(const MachineFunction &MF, raw_ostream &OS) {
   OS << "\n# End machine code for function " << MF.getName() << ".\n";
 }
 
+bool mayPrintDifferently(Record &R, const Function &F) {
+  Fingerprint Now = fingerprint(F);
+  bool Changed = std::exchange(R.Printed, Now) != Now;
+  if (Changed || !ModuleFingerprint)
+    ModuleFingerprint = fingerprint(*F.getParent());
+  Changed |= R.PrintedIn != *ModuleFingerprint;
+  R.PrintedIn = *ModuleFingerprint;
+  return Changed;
+}
+
 /// Returns whether the text changed. Passes that change it may say they did
 /// not.
 bool updateText(Record &R, const Function &F, const MachineFunction *MF) {
-  if (!MF) {
-    Fingerprint Now = fingerprint(F);
-    if (std::exchange(R.Printed, Now) == Now)
-      return false;
-  }
+  if (!MF && !mayPrintDifferently(R, F))
+    return false;
   static std::string Text;
   Text.clear();
   raw_string_ostream OS(Text);
@@ -216,6 +226,7 @@ void reportFunction(Function &F) {
 
 void reportModule(Module &M) {
   Slots.reset();
+  ModuleFingerprint.reset();
   for (Function &F : M)
     if (!F.isDeclaration())
       reportFunction(F);
