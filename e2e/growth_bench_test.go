@@ -19,13 +19,30 @@ func manyFunctions(b *testing.B, count int) string {
 	return source + text.String()
 }
 
-// growing lists inputs, each beside one of ten times its size. A lane is about 22 nodes.
-func growing(b *testing.B) [][2]job {
-	return [][2]job{
-		{jobOf("functions", manyFunctions(b, 50)), jobOf("functions", manyFunctions(b, 500))},
-		{jobOf("blocks", manyBlocks(100)), jobOf("blocks", manyBlocks(1000))},
-		{jobOf("nodes", wideDivision(b, 48)), jobOf("nodes", wideDivision(b, 480))},
+// The sizes of an input. The least shows what starting costs.
+var sizes = [3]string{"least", "small", "large"}
+
+// growing lists inputs in each size. The large is ten times the small, and a lane is 17 nodes.
+func growing(b *testing.B) (inputs [][3]job) {
+	for _, kind := range []struct {
+		name   string
+		small  int
+		source func(size int) string
+	}{
+		{"functions", 50, func(size int) string { return manyFunctions(b, size) }},
+		{"blocks", 100, manyBlocks},
+		{"nodes", 60, func(size int) string { return wideDivision(b, size) }},
+	} {
+		inputs = append(inputs, [3]job{jobOf(kind.name, kind.source(1)), jobOf(kind.name, kind.source(kind.small)), jobOf(kind.name, kind.source(10*kind.small))})
 	}
+	return inputs
+}
+
+// reportGrowth gives the large cost, and its ratio to the small: whole, and beyond the least.
+func reportGrowth(b *testing.B, name string, cost [3]float64) {
+	b.ReportMetric(cost[2], name)
+	b.ReportMetric(cost[2]/cost[1], name+"-growth")
+	b.ReportMetric((cost[2]-cost[0])/(cost[1]-cost[0]), name+"-net-growth")
 }
 
 // familyMB is the memory of a process and all that it has started.
@@ -62,10 +79,10 @@ func peakMB(pid int, work func()) float64 {
 
 func BenchmarkGrowth(b *testing.B) {
 	llc := llvmProgram(b, "llc")
-	for _, pair := range growing(b) {
-		b.Run(pair[0].name, func(b *testing.B) {
-			var ours, theirs [2]float64
-			for size, j := range pair {
+	for _, jobs := range growing(b) {
+		b.Run(jobs[0].name, func(b *testing.B) {
+			var ours, theirs [3]float64
+			for size, j := range jobs {
 				s := warmServer(b)
 				ours[size] = peakMB(s.cmd.Process.Pid, func() { timeCapture(b, s, j) })
 				s.kill()
@@ -77,17 +94,16 @@ func BenchmarkGrowth(b *testing.B) {
 			}
 			s, t := warmServer(b), timings{}
 			for b.Loop() {
-				for size, name := range []string{"small", "large"} {
-					t.add(name, timeCapture(b, s, pair[size]))
-					t.add("llc-"+name, timeCommand(b, llcCommand(b, llc, pair[size])))
+				for size, j := range jobs {
+					t.add("ms"+sizes[size], timeCapture(b, s, j))
+					t.add("llc-ms"+sizes[size], timeCommand(b, llcCommand(b, llc, j)))
 				}
 			}
-			t.report(b, "large", "small")
-			t.report(b, "llc-large", "llc-small")
-			b.ReportMetric(ours[1], "large-MB")
-			b.ReportMetric(ours[1]/ours[0], "MB-growth")
-			b.ReportMetric(theirs[1], "llc-large-MB")
-			b.ReportMetric(theirs[1]/theirs[0], "llc-MB-growth")
+			for _, name := range []string{"ms", "llc-ms"} {
+				reportGrowth(b, name, [3]float64{1000 * t.median(name+sizes[0]), 1000 * t.median(name+sizes[1]), 1000 * t.median(name+sizes[2])})
+			}
+			reportGrowth(b, "MB", ours)
+			reportGrowth(b, "llc-MB", theirs)
 		})
 	}
 }
@@ -97,8 +113,8 @@ func BenchmarkIdleMemory(b *testing.B) {
 	visit(b, s.url).stage("legalized")
 	opened, rested := familyMB(s.cmd.Process.Pid), 0.0
 	for b.Loop() {
-		for _, pair := range growing(b) {
-			timeCapture(b, s, pair[1])
+		for _, jobs := range growing(b) {
+			timeCapture(b, s, jobs[2])
 			time.Sleep(5 * time.Second)
 			rested = max(rested, familyMB(s.cmd.Process.Pid))
 		}

@@ -83,6 +83,11 @@ func (s *server) run(ctx context.Context, j job) (*outcome, error) {
 		}
 		descriptors = append(descriptors, descriptor)
 	}
+	report, err := newTail(files[reportFile], j.limits.Output)
+	if err != nil {
+		return nil, fmt.Errorf("making the probe's files: %w", err)
+	}
+	defer report.close()
 	status, theirs, err := socketPair(unix.SOCK_STREAM)
 	if err != nil {
 		return nil, err
@@ -96,12 +101,11 @@ func (s *server) run(ctx context.Context, j job) (*outcome, error) {
 	}
 
 	var following sync.WaitGroup
-	ended := make(chan struct{})
 	if j.follow != nil {
-		following.Go(func() { j.follow(&tail{file: files[reportFile], ended: ended}) })
+		following.Go(func() { j.follow(report) })
 	}
 	out, err := s.await(ctx, status, j.limits)
-	close(ended)
+	close(report.ended)
 	following.Wait()
 	if err != nil {
 		return nil, err
@@ -110,38 +114,9 @@ func (s *server) run(ctx context.Context, j job) (*outcome, error) {
 	stderr, err2 := contents(files[stderrFile])
 	out.stdout, out.stderr = string(stdout), string(stderr)
 	if j.follow == nil {
-		out.report, err = contents(files[reportFile])
+		out.report, err = io.ReadAll(report)
 	}
 	return out, errors.Join(err1, err2, err)
-}
-
-// A tail reads a file in memory while a child writes it, and frees what it has read.
-type tail struct {
-	file   *os.File
-	ended  <-chan struct{}
-	offset int64
-	isLast bool // the child has ended, so the file is whole
-}
-
-func (t *tail) Read(p []byte) (int, error) {
-	n, err := t.file.ReadAt(p, t.offset)
-	const step = 1 << 20
-	if t.offset += int64(n); t.offset%step < int64(n) {
-		// If it fails, the memory goes when the file does.
-		_ = unix.Fallocate(int(t.file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, 0, t.offset)
-	}
-	switch {
-	case n > 0:
-		return n, nil
-	case t.isLast || !errors.Is(err, io.EOF):
-		return 0, err
-	}
-	select {
-	case <-t.ended:
-		t.isLast = true
-	case <-time.After(2 * time.Millisecond):
-	}
-	return 0, nil
 }
 
 // await waits for a child to end, and has the server kill it if it must.

@@ -32,6 +32,9 @@ type Memo struct {
 	function *capture.Function
 	lineage  *lineage.Graph
 
+	measured *capture.Function
+	figures  compare.Figures
+
 	source string
 	runs   []compiler.RunLine
 }
@@ -257,7 +260,11 @@ func (s *Scene) Figures() []Figure {
 	if s.Now.Function == nil {
 		return nil
 	}
-	return FiguresOf(&compare.Function{FiguresB: compare.Measure(s.Now.Capture, s.Now.Function)})
+	memo := cmp.Or(s.Memo, &Memo{})
+	if memo.measured != s.Now.Function {
+		memo.measured, memo.figures = s.Now.Function, compare.Measure(s.Now.Capture, s.Now.Function)
+	}
+	return FiguresOf(&compare.Function{FiguresB: memo.figures})
 }
 
 // FiguresOf pairs the figures of a function's two sides.

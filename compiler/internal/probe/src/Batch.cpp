@@ -99,7 +99,6 @@ void scan(StringRef Job) {
     outs().flush();
     const bool IsLast = Change.end() == Job.end() || clock() > Turn;
     Event(Tag::TrialEnd) << outs().tell() << IsLast;
-    flushReport();
     if (IsLast)
       break;
   }

@@ -22,7 +22,6 @@ struct Diagnostic {
   void report() const {
     Event(Tag::Diagnostic) << Severity << Kind << Function << Message << Line
                            << Column;
-    flushReport();
   }
 };
 
@@ -106,7 +105,6 @@ void reportSourceError(const SMDiagnostic &Error) {
 
 void fail(const Twine &Message) {
   Event(Tag::Fatal) << Message.str();
-  flushReport();
   resumeBatchAfter(Message.str());
   reportInterruptedSelection();
   leave(1);

@@ -161,7 +161,6 @@ void Recorder::report() {
     E << machineID(MI) << Text << IsPlaced << machineID(MI->getPrevNode())
       << MI->getParent()->getNumber() + 1;
   }
-  flushReport();
 }
 
 std::unique_ptr<Recorder> Recording;

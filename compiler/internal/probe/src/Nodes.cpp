@@ -102,10 +102,8 @@ void NodeTracker::NodeInserted(SDNode *N) {
     Records[Known->second].Node = nullptr;
   beforeInsertion();
   unsigned ID = Records.size();
-  if (ID == 1) {
+  if (ID == 1)
     Event(Tag::Phase) << "initial";
-    flushReport();
-  }
   IDs[N] = ID;
   Records.push_back({N});
   Living.push_back(ID);

@@ -61,6 +61,9 @@ enum class Tag : char {
   TrialEnd = '\x90',
 };
 
+/// Call this once in a child, before any event.
+bool openReport();
+
 /// Writes one event: its tag, then each field that is streamed into it.
 class Event {
 public:
@@ -73,9 +76,6 @@ public:
 /// must not pay for them.
 bool isDetailed();
 void enableDetails();
-
-/// Makes the events so far survive a crash or a kill.
-void flushReport();
 
 /// Ends the child without running destructors, which would only cost time.
 [[noreturn]] void leave(int ExitCode);

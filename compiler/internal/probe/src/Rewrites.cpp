@@ -50,7 +50,6 @@ void endStep(bool IsLast = false) {
     << Nodes.root() << Removed.size();
   for (unsigned ID : Removed)
     E << ID;
-  flushReport();
 }
 
 void noteVisited(const SDNode *N, Evidence Known) {

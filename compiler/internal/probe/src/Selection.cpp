@@ -31,10 +31,7 @@ Watched *Active;
 /// From then until the next block's.
 Watched *Scheduled;
 
-void enterPhase(StringRef Name) {
-  Event(Tag::Phase) << Name;
-  flushReport();
-}
+void enterPhase(StringRef Name) { Event(Tag::Phase) << Name; }
 
 using Select = Virtual<&SelectionDAGISel::Select>;
 void onSelect(SelectionDAGISel *S, SDNode *N) {
@@ -47,7 +44,6 @@ void onSelect(SelectionDAGISel *S, SDNode *N) {
   Event(Tag::Select) << Active->Nodes.id(N);
   Active->Nodes.reportLeafUsers(N);
   Active->Nodes.touch(N);
-  flushReport();
   Active->IsSelecting = true;
   Select::callOriginal(S, N);
   Active->IsSelecting = false;
@@ -270,7 +266,6 @@ void reportInterruptedSelection() {
   if (!Interrupted)
     return;
   Interrupted->Nodes.reportAddresses();
-  flushReport();
   if (Interrupted->IsSelecting)
     Interrupted->Nodes.reportEdit();
 }

@@ -76,6 +76,9 @@ std::string readFile(int Descriptor) {
   for (auto &[Pid, Sibling] : Children)
     close(Sibling.Status);
 
+  if (!openReport())
+    _exit(BadRequest);
+
   const bool IsScan = llvm::StringRef(Words[0]).starts_with("scan ");
   if (IsScan)
     lowerPriority();

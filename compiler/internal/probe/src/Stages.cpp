@@ -182,19 +182,13 @@ unsigned declarePass(StringRef Argument, StringRef Title, bool Scheduled) {
 void enterPass(unsigned Pass, Function *F) {
   unsigned NumberPlusOne = F ? recordOf(*F).Number + 1 : 0;
   Event(Tag::Enter) << Pass << NumberPlusOne;
-  if (!isBatch())
-    flushReport();
   if (isDetailed()) {
     settleInsertion();
     beginSteps(PassArguments[Pass], F ? FindMachineFunction(*F) : nullptr);
   }
 }
 
-void leavePass() {
-  Event{Tag::Leave};
-  if (!isBatch())
-    flushReport();
-}
+void leavePass() { Event{Tag::Leave}; }
 
 void reportFunction(Function &F) {
   Record &R = recordOf(F);
@@ -235,7 +229,6 @@ void reportModule(Module &M) {
     if (!F || !F->getParent() || F->isDeclaration())
       reportRemoval(R);
   }
-  flushReport();
 }
 
 void reportAssembly(Function &F, uint64_t Begin, uint64_t End) {

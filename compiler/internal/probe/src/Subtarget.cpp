@@ -44,7 +44,6 @@ static void reportBits(bool IsFromCodeGen, const MCSubtargetInfo &Info,
   for (const SubtargetFeatureKV &Feature : Table)
     Bits += Info.hasFeature(Feature.Value) ? '1' : '0';
   Event(Tag::FeatureBits) << IsFromCodeGen << Bits;
-  flushReport();
 }
 
 void describeSubtarget() {
@@ -70,7 +69,6 @@ void describeSubtarget() {
   ArrayRef<SubtargetFeatureKV> Table = Generic->getAllProcessorFeatures();
   for (const SubtargetFeatureKV &Feature : Table)
     Event(Tag::Feature) << Feature.Key << Feature.Desc;
-  flushReport();
 
   // The features before -mattr, and after each of its entries. -mcpu=native
   // puts the host's own in front.

@@ -79,7 +79,6 @@ void findPointers(void *Object, size_t Size, const void *Value,
     for (const auto &Feature : Subtarget->getAllProcessorFeatures())
       Bits += Subtarget->hasFeature(Feature.Value) ? '1' : '0';
     Event(Tag::Verdict) << Holds << Bits;
-    flushReport();
   }
   leave(0);
 }
