@@ -17,7 +17,8 @@ function pick(input, field, value) {
 
 export function filterFeatures() {
   const words = byId("feature-filter", HTMLInputElement).value.toLowerCase().split(/\s+/).map((word) => word.replace(/^[-+]/, ""));
-  for (const row of all(byId("features"), words.join("") ? ".feature" : ".feature[hidden]")) {
+  const filtered = byId("features").classList.toggle("filtered", words.some(Boolean));
+  for (const row of all(byId("features"), filtered ? ".feature" : ".feature[hidden]")) {
     const text = row.title.toLowerCase();
     row.hidden = !words.every((word) => text.includes(word));
   }
