@@ -89,8 +89,8 @@ type Request struct {
 	// text. A log and an LLVM without the probe have none to give.
 	Detailed bool
 
-	// Progress, if set, is told twice a second what a slow compile is working on. It is
-	// called from another goroutine, and not for a compile that another caller started.
+	// Progress, if set, is told twice a second what a slow compile is working on. It may be
+	// called from another goroutine, and is not for a compile that another caller started.
 	Progress func(message string)
 }
 

@@ -17,6 +17,9 @@ import (
 // A log may be this large, or as large as a source if that is more.
 const maxLogSize = 64 << 20
 
+// Reading a log of this size takes about a tenth of a second.
+const slowLogSize = 4 << 20
+
 // Capture compiles a source, or reads a log. A compile that fails is a result, with a
 // Failure. The error is a *RefusedError for a wrong request, [ErrBusy] for a full queue,
 // the context's once that is done, and otherwise says why LLVM could not run.
@@ -28,6 +31,9 @@ func (c *Compiler) Capture(ctx context.Context, r Request) (*capture.Capture, er
 	}
 	in := source.Read(r.Source, logs.Is)
 	if in.Kind == source.Log {
+		if r.Progress != nil && len(in.Text) > slowLogSize {
+			r.Progress(fmt.Sprintf("Reading a log of %d MB", len(in.Text)>>20))
+		}
 		return c.readLog(ctx, r.Source, in.Text)
 	}
 	r.Source, r.Flags = []byte(in.Text), flagsFor(in, r.Flags)

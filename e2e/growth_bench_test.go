@@ -1,23 +1,9 @@
 package e2e
 
 import (
-	"fmt"
-	"strings"
 	"testing"
 	"time"
 )
-
-// manyFunctions repeats the function of fdiv-denormals.ll.
-func manyFunctions(b *testing.B, count int) string {
-	source := readFile(b, example("fdiv-denormals.ll"))
-	_, rest, _ := strings.Cut(source, "\ndefine ")
-	function, _, _ := strings.Cut(rest, "\n}\n")
-	var text strings.Builder
-	for i := 1; i < count; i++ {
-		fmt.Fprintf(&text, "define %s\n}\n", strings.Replace(function, "@", fmt.Sprintf("@copy%d_", i), 1))
-	}
-	return source + text.String()
-}
 
 // The sizes of an input. The least shows what starting costs.
 var sizes = [3]string{"least", "small", "large"}

@@ -4,12 +4,26 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/chromedp/chromedp/kb"
 )
 
 // wideDivision is fdiv-denormals.ll on a vector. With 64 lanes its selected DAG has about 1,400 nodes.
 func wideDivision(t testing.TB, lanes int) string {
 	t.Helper()
 	return strings.ReplaceAll(readFile(t, example("fdiv-denormals.ll")), "float", fmt.Sprintf("<%d x float>", lanes))
+}
+
+// manyFunctions repeats the function of fdiv-denormals.ll.
+func manyFunctions(t testing.TB, count int) string {
+	source := readFile(t, example("fdiv-denormals.ll"))
+	_, rest, _ := strings.Cut(source, "\ndefine ")
+	function, _, _ := strings.Cut(rest, "\n}\n")
+	var text strings.Builder
+	for i := 1; i < count; i++ {
+		fmt.Fprintf(&text, "define %s\n}\n", strings.Replace(function, "@", fmt.Sprintf("@copy%d_", i), 1))
+	}
+	return source + text.String()
 }
 
 func manyBlocks(blocks int) string {
@@ -47,7 +61,7 @@ func TestALargeDAGOpensOnANeighbourhood(t *testing.T) {
 }
 
 func TestDrawingAllCanBeCancelled(t *testing.T) {
-	p := visit(t, serve(t, writeFile(t, "wide.ll", wideDivision(t, 200))).url)
+	p := visit(t, serve(t, writeFile(t, "wide.ll", wideDivision(t, 84))).url)
 	eval[any](p, `document.querySelector("#extent button").click()`)
 	p.until(`document.querySelector("#extent progress")?.checkVisibility()`)
 	p.click("#extent button", "Cancel")
@@ -74,4 +88,37 @@ func TestOnlyThePartOfAHugeGraphInSightIsLaidOut(t *testing.T) {
 	}
 	p.press("f")
 	p.until(fmt.Sprintf("%s === %d", laidOut, total))
+}
+
+func TestAGraphTooLargeForGraphvizIsDrawnWithProgress(t *testing.T) {
+	p := visit(t, serve(t, writeFile(t, "wide.ll", wideDivision(t, 128))).url)
+	eval[any](p, `window.shares = []; new MutationObserver(() => shares.push(document.querySelector("#extent progress")?.position))
+		.observe(document.querySelector("#extent"), {subtree: true, attributes: true})`)
+	p.click("#extent button", "Draw all")
+	p.sees("#extent", fmt.Sprintf("All %d boxes", p.count(".node")))
+	p.until(`shares.some(share => share > 0 && share < 1)`)
+}
+
+func TestSearchReachesWhatIsNotDrawn(t *testing.T) {
+	p := visit(t, serve(t, writeFile(t, "wide.ll", wideDivision(t, 24))).url)
+	p.fill("Search the stage", "buffer_store")
+	p.sees("#matches", "none here")
+	p.sees("#unseen", "more found")
+	p.press(kb.Enter)
+	p.sees(".node.found.current", "BUFFER_STORE")
+
+	p.fill("Search the stage", "v_rcp_f32")
+	p.sees("#unseen", "more found")
+	wanted := eval[string](p, `document.querySelector("#unseen").value`)
+	p.click("#unseen")
+	p.until(script(`document.querySelector(".node.current")?.dataset.node === %s`, wanted))
+	p.sees(".node.current", "V_RCP_F32")
+}
+
+func TestASlowCompileSaysHowFarItIs(t *testing.T) {
+	p := visit(t, serve(t, example("fdiv-denormals.ll")).url)
+	eval[any](p, `window.said = []; new MutationObserver(() => said.push(progress.textContent)).observe(progress, {childList: true})`)
+	p.fill("IR", manyFunctions(t, 1000))
+	p.until(`said.some(text => /\d+ of 1000 functions done/.test(text)) && !progress.textContent`)
+	p.sees("#function", "@copy999_fdiv_f32")
 }

@@ -1,6 +1,9 @@
 package viz
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Len returns the number of boxes.
 func (g *Graph) Len() int { return len(g.boxes) }
@@ -13,6 +16,18 @@ func (g *Graph) Marked() (ids []string) {
 			marked = marked || g.marks[c.id] != ""
 		}
 		if marked {
+			ids = append(ids, b.id)
+		}
+	}
+	return ids
+}
+
+// Find returns the ids of the boxes that hold a text, in any case.
+func (g *Graph) Find(text string) (ids []string) {
+	text = strings.ToLower(text)
+	holds := func(in string) bool { return strings.Contains(strings.ToLower(in), text) }
+	for _, b := range g.boxes {
+		if holds(b.tip) || slices.ContainsFunc(b.lines, func(l line) bool { return holds(l.text) }) || slices.ContainsFunc(b.inputs, func(c cell) bool { return holds(c.text) }) {
 			ids = append(ids, b.id)
 		}
 	}

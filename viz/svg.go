@@ -38,7 +38,7 @@ func (r *Renderer) Inline(ctx context.Context, g *Graph) ([]byte, error) {
 const margin = 12
 
 func (r *Renderer) draw(ctx context.Context, g *Graph, preamble string) ([]byte, error) {
-	placed, err := r.pool.Place(ctx, g.skeleton())
+	placed, err := r.place(ctx, g)
 	if err != nil {
 		return nil, err
 	}
@@ -51,8 +51,15 @@ func (r *Renderer) draw(ctx context.Context, g *Graph, preamble string) ([]byte,
 	for i, b := range g.boxes {
 		g.drawBox(&w, b, placed.Centres[boxName(i)])
 	}
-	w.WriteString("</svg>\n")
+	w.WriteString("\n</svg>\n") // static/js/pictures.js takes each edge and box to be a line
 	return w.Bytes(), nil
+}
+
+func (r *Renderer) place(ctx context.Context, g *Graph) (*layout.Layout, error) {
+	if g.Len() > mostForGraphviz {
+		return g.inLayers(), nil
+	}
+	return r.pool.Place(ctx, g.skeleton())
 }
 
 func classes(names ...string) string {

@@ -166,7 +166,7 @@ func TestACancelledLayoutHarmsNoOther(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	failure := make(chan error)
 	go func() {
-		_, err := r.SVG(ctx, DAG(chain(3000)))
+		_, err := r.SVG(ctx, DAG(chain(mostForGraphviz)))
 		failure <- err
 	}()
 	draw(t, r, DAG(chain(3)))

@@ -105,17 +105,24 @@ export function mount(parent, doc, edited, followed) {
       EditorView.contentAttributes.of({ "aria-label": "IR", tabindex: "0" }),
       EditorView.cspNonce.of(document.querySelector("script")?.nonce ?? ""),
       EditorView.updateListener.of((update) => {
-        if (update.docChanged && !update.transactions.some((t) => t.annotation(fromPage))) edited(update.state.doc.toString());
+        if (!update.docChanged || update.transactions.some((t) => t.annotation(fromPage))) return;
+        let [next, done] = ["", 0];
+        update.changes.iterChanges((from, to, _, __, inserted) => ([next, done] = [next + whole.slice(done, from) + inserted, to]));
+        whole = next + whole.slice(done);
+        edited(whole);
       }),
     ],
   });
+  /** The editor's text. Joining all of its lines at each keystroke would stall the page on a large log. */
+  let whole = view.state.doc.toString();
   const lineAt = (/** @type {number} */ number) => view.state.doc.line(Math.min(number, view.state.doc.lines));
   return {
     setText(text) {
-      text = text.replaceAll("\r\n", "\n");
-      if (text === view.state.doc.toString()) return;
+      text = text.replace(/\r\n?/g, "\n");
+      if (text === whole) return;
       // Only the part that differs is replaced, so that a saved file keeps its scroll position.
-      const old = view.state.doc.toString();
+      const old = whole;
+      whole = text;
       let [from, tail] = [0, 0];
       while (from < old.length && old[from] === text[from]) from++;
       while (from + tail < Math.min(old.length, text.length) && old.at(-1 - tail) === text.at(-1 - tail)) tail++;

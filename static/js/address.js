@@ -6,6 +6,8 @@ const prefix = "#s=";
 /** Browsers refuse addresses of about 2 MB. */
 const longestFragment = 1_000_000;
 const largestToPack = 8 * longestFragment;
+/** Copying more than this into the history would stall the page. Only a log can be so long. */
+const largestToStore = 16 << 20;
 const draftKey = "isel-explorer draft";
 /** Safari allows 100 changes of address in 30 seconds. */
 const settle = 350;
@@ -61,6 +63,16 @@ export function follow(store, start, path, complain) {
   /** @type {State | undefined} the state that the address holds */
   let saved = location.hash.startsWith(prefix) ? undefined : start;
 
+  /** @type {State | undefined} the last state that was too large even for the history */
+  let unstored;
+
+  /** @returns {State | null} */
+  function stateOfEntry() {
+    if (!history.state?.isUnstored) return history.state;
+    if (!unstored) throw new Error(`A log of over ${largestToStore >> 20} MB is not kept across a reload. Open it again.`);
+    return unstored;
+  }
+
   async function save() {
     const { state } = store;
     const huge = state.input.source.length > largestToPack;
@@ -73,7 +85,9 @@ export function follow(store, start, path, complain) {
     if (state !== store.state) return;
     const fits = !huge && fragment.length <= longestFragment;
     // The history entry holds what is too long for the address.
-    history[newEntry ? "pushState" : "replaceState"](fits ? null : state, "", path() + (fits ? fragment : ""));
+    unstored = state.input.source.length > largestToStore ? state : unstored;
+    const entry = state === unstored ? { isUnstored: true } : state;
+    history[newEntry ? "pushState" : "replaceState"](fits ? null : entry, "", path() + (fits ? fragment : ""));
     [saved, newEntry] = [state, false];
   }
 
@@ -91,7 +105,7 @@ export function follow(store, start, path, complain) {
   async function travel() {
     clearTimeout(timer);
     try {
-      const state = history.state ?? (location.hash.startsWith(prefix) ? await decode(location.hash, start) : start);
+      const state = stateOfEntry() ?? (location.hash.startsWith(prefix) ? await decode(location.hash, start) : start);
       travelling = true;
       store.open(state);
       saved = store.state;
@@ -102,11 +116,12 @@ export function follow(store, start, path, complain) {
     }
   }
   addEventListener("popstate", travel);
-  if (history.state) store.open(history.state);
+  if (history.state) travel();
 
   // The address trails the last keystrokes, so those wait in the tab's storage.
   /** @returns {boolean} whether nothing can be lost */
   function keepDraft() {
+    if (store.state.input.source.length > largestToStore) return false;
     try {
       if (saved !== store.state) sessionStorage.setItem(draftKey, JSON.stringify({ address: location.href, state: store.state }));
       return true;

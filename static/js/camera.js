@@ -1,6 +1,6 @@
 // Pan and zoom. Every viewport of a canvas shares one camera, which links those side by side.
 
-import { all, first } from "./dom.js";
+import { first } from "./dom.js";
 
 /** Below this, opcodes cannot be read, so a graph opens cropped rather than smaller. */
 const readable = 0.88;
@@ -101,10 +101,16 @@ export class Camera {
     else this.pan(event.x - last.x, event.y - last.y);
   }
 
+  /** Each viewport's graph. It does not search inside them, for they can be huge. */
+  get graphs() {
+    const viewports = [...(first(this.#canvas, ".pictures")?.children ?? [])];
+    return viewports.map((viewport) => /** @type {HTMLElement} */ (viewport.lastElementChild));
+  }
+
   /** The size of a viewport, and of the largest graph. */
   get sizes() {
-    const viewport = first(this.#canvas, ".viewport");
-    const largest = (/** @type {string} */ side) => Math.max(1, ...all(this.#canvas, ".viewport > .graph").map((svg) => Number(svg.getAttribute(side))));
+    const viewport = this.graphs[0]?.parentElement;
+    const largest = (/** @type {string} */ side) => Math.max(1, ...this.graphs.map((svg) => Number(svg.getAttribute(side))));
     return { room: { x: viewport?.clientWidth ?? 0, y: viewport?.clientHeight ?? 0 }, graph: { x: largest("width"), y: largest("height") } };
   }
 
@@ -115,7 +121,7 @@ export class Camera {
   }
 
   apply() {
-    for (const svg of all(this.#canvas, ".viewport > .graph")) {
+    for (const svg of this.graphs) {
       svg.style.transform = `translate(${Math.round(this.x)}px, ${Math.round(this.y)}px) scale(${this.scale})`;
     }
     this.#canvas.dispatchEvent(new Event("camera"));

@@ -144,7 +144,7 @@ export class Canvas {
 
   #frame() {
     // Graphs side by side have half the room, and so may open smaller.
-    this.camera.frame(this.#interest(), all(this.#element, ".viewport").length > 1 ? 0.7 : undefined);
+    this.camera.frame(this.#interest(), this.camera.graphs.length > 1 ? 0.7 : undefined);
   }
 
   /** @param {Element} element a node or a line */

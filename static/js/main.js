@@ -4,7 +4,7 @@ import { follow, restore } from "./address.js";
 import { Canvas } from "./canvas.js";
 import { enableComparison } from "./comparison.js";
 import { enableControls } from "./controls.js";
-import { byId } from "./dom.js";
+import { byId, first } from "./dom.js";
 import { createEditor } from "./editor.js";
 import { enableExperiments } from "./experiments.js";
 import { editorText, enableFiles, followFile, save } from "./files.js";
@@ -41,7 +41,10 @@ const store = new Store(await restore(start.state).catch((error) => (complain(er
 const editor = await createEditor(editorText(store.state.input), (source) => store.type({ source, base64: false }), (line) => store.look({ node: `L${line}` }));
 const canvas = new Canvas(byId("canvas"), (node) => store.look({ node }));
 enableMinimap(byId("minimap", HTMLCanvasElement), byId("canvas"), canvas.camera);
-const panes = new Panes(canvas, enableSearch(canvas));
+const panes = new Panes(canvas, enableSearch(canvas, (text) => {
+  socket.wishes.search = text;
+  if (first(byId("canvas"), ".more")) socket.send();
+}));
 enableSettings(store);
 enableComparison(store);
 enableNavigation((change) => store.look(change));
@@ -59,6 +62,8 @@ let stored = Boolean(start.link);
 const guesses = new Guesses();
 /** Whether the page shows a guess, which stays until the real reply is whole. */
 let guessed = false;
+/** Whether that reply is whole. */
+let answered = false;
 
 /** @param {import("./socket.js").Result} result */
 function takeResult(result) {
@@ -88,8 +93,8 @@ const socket = new Socket(new URL(start.link ? `ws?link=${start.link.id}` : "ws"
     if (guess) guesses.add(store.state, guess.state, { contents: panes.foresee(guess.panes), result: guess.result });
     if (result) takeResult(result);
     guessed &&= !done;
-    if (!guessed && !guess) panes.show();
-    if (done) byId("stage").ariaBusy = "false";
+    answered ||= Boolean(done);
+    if (!guessed && !guess) panes.show().then((shown) => shown && answered && (byId("stage").ariaBusy = "false"));
   },
 });
 
@@ -112,6 +117,8 @@ store.subscribe((cause) => {
   byId("stage").ariaBusy = "true";
   clearTimeout(timer);
   socket.outdate();
+  panes.abandon();
+  answered = false;
   const guess = guesses.take(store.state);
   guessed = Boolean(guess);
   if (guess) {

@@ -34,7 +34,7 @@ export function enableMinimap(map, canvas, camera) {
   }
 
   function draw() {
-    const [svg, { room, graph }] = [all(canvas, ".viewport > .graph").at(-1), camera.sizes];
+    const [svg, { room, graph }] = [camera.graphs.at(-1), camera.sizes];
     map.hidden = !svg || Math.max(graph.x / room.x, graph.y / room.y) * camera.scale < mapAbove;
     if (!svg || !paint || map.hidden) return;
     if (svg !== drawn) drawNodes(svg);

@@ -4,7 +4,7 @@
 const prepared = new Map();
 
 /** @param {string} html rendered by the server */
-function parse(html) {
+export function parse(html) {
   const ready = prepared.get(html);
   if (ready && prepared.delete(html)) return ready;
   const template = document.createElement("template");
@@ -26,12 +26,18 @@ const changedParts = (parts, shown) => (parts.length > 1 && parts.length === sho
  */
 export function prepare(parts, shown) {
   return (changedParts(parts, shown)?.map((i) => parts[i]) ?? [parts.join("")]).map((html) => {
-    const fragment = new DocumentFragment(); // of this document, so that adopting the elements is done too
-    fragment.append(parse(html));
+    const fragment = prepared.get(html) ?? new DocumentFragment(); // of this document, so that adopting the elements is done too
+    if (!prepared.has(html)) fragment.append(parse(html));
     prepared.set(html, fragment);
     return fragment;
   });
 }
+
+/**
+ * @param {string} html
+ * @param {DocumentFragment} fragment what it parses to
+ */
+export const offerPrepared = (html, fragment) => prepared.set(html, fragment);
 
 export const forgetPrepared = () => prepared.clear();
 
@@ -75,7 +81,7 @@ function morphElement(old, next) {
     return;
   }
   for (const { name } of [...old.attributes]) {
-    if (!next.hasAttribute(name) && name !== "open" && !(name === "hidden" && old.matches(".feature"))) old.removeAttribute(name);
+    if (!next.hasAttribute(name) && name !== "open" && !(name === "hidden" && old.matches(".feature, [role=option]"))) old.removeAttribute(name);
   }
   for (const { name, value } of next.attributes) {
     if (old.getAttribute(name) !== value) old.setAttribute(name, value);

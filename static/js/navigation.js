@@ -57,8 +57,9 @@ export function filterFunctions() {
 export function filterSteps() {
   const wanted = document.querySelector("input#step-filter");
   const text = wanted instanceof HTMLInputElement ? wanted.value.trim().toLowerCase() : "";
+  first(document, ".step-list")?.classList.toggle("filtered", text !== "");
   return all(document, "#steps [role=option]").filter((row) => {
-    const matches = row.textContent?.toLowerCase().includes(text);
+    const matches = !text || row.textContent?.toLowerCase().includes(text);
     row.hidden = !matches && row.ariaSelected !== "true";
     return matches;
   });

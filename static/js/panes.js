@@ -4,6 +4,7 @@ import { all, byId, first, scrollTo } from "./dom.js";
 import { colourListings } from "./listing.js";
 import { forgetPrepared, morph, prepare } from "./morph.js";
 import { filterFunctions, filterSteps } from "./navigation.js";
+import { buildInSlices, isHuge } from "./pictures.js";
 import { filterFeatures } from "./settings.js";
 import { veilGraphs } from "./veil.js";
 
@@ -20,6 +21,7 @@ export class Panes {
   #received = {};
   /** @type {Contents} */
   #shown = {};
+  #building = new AbortController();
   #canvas;
   #markMatches;
 
@@ -72,8 +74,30 @@ export class Panes {
     return contents;
   }
 
+  /** Stops building a huge picture, which the user has moved on from. */
+  abandon() {
+    this.#building.abort();
+  }
+
+  /**
+   * All is shown by the time this returns, unless the picture is huge.
+   * @param {Contents} contents
+   * @returns {Promise<boolean>} whether they came to be shown
+   */
+  async show(contents = this.#received) {
+    this.abandon();
+    const [picture = ""] = contents.canvas ?? [];
+    if (isHuge(picture) && picture !== this.#shown.canvas?.[0]) {
+      const { signal } = (this.#building = new AbortController());
+      await buildInSlices(picture, signal);
+      if (signal.aborted) return false;
+    }
+    this.#update(contents);
+    return true;
+  }
+
   /** @param {Contents} contents */
-  show(contents = this.#received) {
+  #update(contents) {
     const shown = this.#shown;
     // A guess that came true is the same text again. The Share dialog empties itself as it closes.
     const isDue = (/** @type {string} */ id) => contents[id] !== shown[id] && (id === "share-forms" || !sameParts(contents[id], shown[id]));
@@ -82,7 +106,10 @@ export class Panes {
     this.#shown = { ...shown, ...contents };
     for (const id of due) if (id !== "canvas") update(id);
     // Last, because it measures the room that the others leave.
-    if (due.has("canvas")) this.#canvas.update(() => update("canvas"));
+    if (due.has("canvas")) {
+      prepare(contents.canvas, []).forEach(veilGraphs); // which is quicker outside the document
+      this.#canvas.update(() => update("canvas"));
+    }
     forgetPrepared();
     // As classes, since :has() this high up would restyle the page at every change of a graph.
     document.body.classList.toggle("is-log", Boolean(document.getElementById("is-log")));

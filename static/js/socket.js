@@ -26,6 +26,8 @@
  */
 
 const longestRetry = 2000;
+/** A source this long is sent ahead as bytes, which is several times quicker than JSON. */
+const longText = 100_000;
 
 /** @param {State} state */
 export function withoutSources({ input, compare, ...rest }) {
@@ -40,7 +42,7 @@ export class Socket {
   #seq = 0;
   #seen = 0;
   #retry = 0;
-  /** @type {{share?: boolean, forget?: boolean, useRunLine?: boolean, download?: string, scan?: string}} sent with every update until they are granted */
+  /** @type {{share?: boolean, forget?: boolean, useRunLine?: boolean, download?: string, scan?: string, search?: string}} sent with every update until they are granted */
   wishes = {};
   #url;
   #state;
@@ -69,7 +71,7 @@ export class Socket {
       /** @type {Reply} */
       const reply = JSON.parse(event.data);
       if (reply.done) this.#retry = 0;
-      if (reply.result && reply.seq === this.#seq) [this.#seen, this.wishes] = [reply.seq, { share: this.wishes.share }];
+      if (reply.result && reply.seq === this.#seq) [this.#seen, this.wishes] = [reply.seq, { share: this.wishes.share, search: this.wishes.search }];
       if (reply.rebuilt) this.send();
       this.#events.reply(reply, reply.seq === this.#seq);
     };
@@ -92,6 +94,11 @@ export class Socket {
     const state = this.#state();
     const { input, compare } = state;
     const texts = compare.base ? [input.source, compare.base.source] : [input.source];
+    for (const text of texts) {
+      if (text.length < longText || this.#sources.includes(text)) continue;
+      this.#socket.send(new TextEncoder().encode(text));
+      this.#sources.push(text);
+    }
     const sources = texts.map((text) => (this.#sources.includes(text) ? this.#sources.indexOf(text) : text));
     this.#sources = texts;
     this.#socket.send(JSON.stringify({ seq: this.#seq, seen: this.#seen, state: withoutSources(state), sources, ...this.wishes }));

@@ -13,18 +13,24 @@ const paintingTime = 60;
 /** @type {WeakMap<Element, {part: Element, bounds: import("./camera.js").Bounds}[]>} the parts of each graph that has been veiled */
 const veiled = new WeakMap();
 
+/**
+ * Moves nodes and edges to the end of a graph, under veils.
+ * @param {Element} graph
+ * @param {Element[]} parts
+ */
+export function addVeiled(graph, parts) {
+  const known = veiled.get(graph) ?? [];
+  veiled.set(graph, known);
+  for (const part of parts) {
+    // Browsers lay out a group even if it has display: none, but nothing inside this.
+    graph.appendChild(document.createElementNS(graph.namespaceURI, "metadata")).append(part);
+    known.push({ part, bounds: boundsOf(part) });
+  }
+}
+
 /** @param {ParentNode} root whose new graphs are to be veiled whole */
 export function veilGraphs(root) {
-  for (const graph of all(root, ".viewport > .graph").filter((graph) => !veiled.has(graph))) {
-    const parts = all(graph, ":scope > g");
-    for (const part of parts) {
-      // Browsers lay out a group even if it has display: none, but nothing inside this.
-      const veil = document.createElementNS(graph.namespaceURI, "metadata");
-      part.replaceWith(veil);
-      veil.append(part);
-    }
-    veiled.set(graph, parts.map((part) => ({ part, bounds: boundsOf(part) })));
-  }
+  for (const graph of all(root, ".viewport > .graph")) if (!veiled.has(graph)) addVeiled(graph, [...graph.children]);
 }
 
 export class Veil {
@@ -48,7 +54,7 @@ export class Veil {
   /** Veils all of each new graph. Call it before anything forces a layout. */
   drop() {
     veilGraphs(this.#canvas);
-    const parts = all(this.#canvas, ".viewport > .graph").flatMap((graph) => veiled.get(graph) ?? []);
+    const parts = this.#camera.graphs.flatMap((graph) => veiled.get(graph) ?? []);
     this.#veiled = parts.filter(({ part }) => part.parentElement?.localName === "metadata");
     clearTimeout(this.#timer);
     if (this.#veiled.length <= small) this.#timer = setTimeout(() => this.#lift(this.#veiled), paintingTime);

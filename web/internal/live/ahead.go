@@ -96,7 +96,7 @@ func (s *Session) undone(ctx context.Context, sc *scene.Scene) *scene.Scene {
 	if !ok || !scene.Parsed(m.Latest) {
 		return nil
 	}
-	m.Toolchains = sc.Toolchains
+	m.Toolchains, m.Search = sc.Toolchains, sc.Search
 	return scene.New(st, m)
 }
 

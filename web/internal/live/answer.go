@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -64,7 +65,7 @@ func (s *Session) show(ctx context.Context, u update, compiles []*compile, final
 	if !ok {
 		return
 	}
-	m.Toolchains, m.Memo = s.compiler.Toolchains(), &s.memo
+	m.Toolchains, m.Memo, m.Search = s.compiler.Toolchains(), &s.memo, u.Search
 	if old := s.outdated; old != nil && (compiles == nil || !sameCompile(old.request, compiles[0].request)) {
 		s.outdated = nil
 	} else if old != nil && u.State.Compare.Against == state.LastChange && old.wait(ctx) && old.capture != m.Latest {
@@ -109,7 +110,7 @@ func (s *Session) show(ctx context.Context, u update, compiles []*compile, final
 		s.sendPanes(ctx, r, append(panes, views.PicturePanes(&picture)...))
 	case <-time.After(cachedPicture):
 		s.sendPanes(ctx, r, panes)
-		<-drawn
+		s.awaitLayout(drawn, sc.Plan().Shown)
 		s.sendPanes(ctx, reply{Seq: u.Seq, Done: final}, views.PicturePanes(&picture))
 	}
 	if !final {
@@ -121,6 +122,22 @@ func (s *Session) show(ctx context.Context, u update, compiles []*compile, final
 		s.streamFindings(ctx, u.Seq, sc, u.request)
 	}
 	s.workAhead(ctx, u, sc)
+}
+
+// awaitLayout counts the seconds, since Graphviz does not say how far it is.
+func (s *Session) awaitLayout(drawn <-chan struct{}, boxes int) {
+	ticks := time.Tick(time.Second)
+	for seconds := 0; ; seconds++ {
+		select {
+		case <-drawn:
+			if seconds > 0 {
+				s.Announce("")
+			}
+			return
+		case <-ticks:
+			s.Announce(fmt.Sprintf("Laying out %d boxes: %d s", boxes, seconds+1))
+		}
+	}
 }
 
 // A sight is what one reply showed.

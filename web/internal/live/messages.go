@@ -23,6 +23,7 @@ type update struct {
 	UseRunLine bool   `json:"useRunLine"` // take the settings from the input, which was just opened
 	Download   string `json:"download"`   // "lit" or "mir"
 	Scan       string `json:"scan"`       // "features", "processors" or "stop"
+	Search     string `json:"search"`     // for the part of a graph that is not drawn
 	// The sources of the input and of the base. A number stands for that entry of
 	// the previous update's list, so a click does not send the text again.
 	Sources []json.RawMessage `json:"sources"`

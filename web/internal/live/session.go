@@ -89,11 +89,7 @@ func (s *Session) Run(ctx context.Context) {
 	var sources []string
 	abandon := func() {}
 	for {
-		var u update
-		err := s.conn.ReadJSON(&u)
-		if err == nil {
-			sources, err = u.fillSources(sources)
-		}
+		u, err := s.read(&sources)
 		if err != nil {
 			s.log.DebugContext(ctx, "websocket closed", "reason", err)
 			return
@@ -120,6 +116,24 @@ func (s *Session) Run(ctx context.Context) {
 			s.answer(answering, u, compiles)
 		})
 	}
+}
+
+// read returns the next update. A long source comes ahead of it as a binary message,
+// which spares both ends its JSON, and joins those that the update may refer to.
+func (s *Session) read(sources *[]string) (u update, err error) {
+	const mostSources = 4 // two of the last update, and two new
+	kind, message, err := s.conn.ReadMessage()
+	for err == nil && kind == websocket.BinaryMessage && len(*sources) < mostSources {
+		*sources = append(*sources, string(message))
+		kind, message, err = s.conn.ReadMessage()
+	}
+	if err == nil {
+		err = json.Unmarshal(message, &u)
+	}
+	if err == nil {
+		*sources, err = u.fillSources(*sources)
+	}
+	return u, err
 }
 
 func (s *Session) keepAlive(ctx context.Context) {

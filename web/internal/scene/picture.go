@@ -38,6 +38,8 @@ type Plan struct {
 	Graphs       []*viz.Graph
 	Shown, Total int  // boxes of the last
 	Large        bool // too large to draw whole unless the user insists
+	Unseen       int  // matches of the search that are left out
+	NextUnseen   string
 }
 
 // Plan returns what Draw lays out. It is kept, so call it before the scene is shared between goroutines.
@@ -49,7 +51,7 @@ func (s *Scene) Plan() *Plan {
 		return s.plan
 	}
 	graphs, changes := s.wholeGraphs()
-	view, total := s.State.View, graphs[len(graphs)-1].Len()
+	view, whole := s.State.View, graphs[len(graphs)-1]
 	for i, g := range graphs {
 		if view.ChangesOnly && s.CanShowDiff() {
 			graphs[i] = g.Around(changes, 1, g.Len(), view.Expanded)
@@ -62,14 +64,27 @@ func (s *Scene) Plan() *Plan {
 			graphs[i] = g.Around(seeds, neighbourhood, neighbourhood, view.Expanded)
 		}
 	}
-	s.plan.Graphs, s.plan.Shown, s.plan.Total = graphs, graphs[len(graphs)-1].Len(), total
+	part := graphs[len(graphs)-1]
+	s.plan.Graphs, s.plan.Shown, s.plan.Total = graphs, part.Len(), whole.Len()
+	if s.Search != "" && part.Len() < whole.Len() {
+		s.plan.findUnseen(whole.Find(s.Search), part.Find(s.Search), view.Centre)
+	}
 	return s.plan
+}
+
+// findUnseen goes on from the centre, so that asking again and again visits every match.
+func (p *Plan) findUnseen(matches, seen []string, centre string) {
+	after := slices.Index(matches, centre) + 1
+	unseen := slices.DeleteFunc(slices.Concat(matches[after:], matches[:after]), func(id string) bool { return slices.Contains(seen, id) })
+	if p.Unseen = len(unseen); p.Unseen > 0 {
+		p.NextUnseen = unseen[0]
+	}
 }
 
 // seeds picks where a large graph opens: on the step, the selection, or the changes. With none it opens on its root.
 func (s *Scene) seeds(changes []string) []string {
 	view, dag := s.State.View, s.DAG()
-	if focus := s.Focus(); focus != "" && s.Replay != nil {
+	if focus := s.Focus(); focus != "" && s.Replay != nil && (s.Search == "" || view.Centre == "") {
 		return append([]string{focus}, changes[:min(len(changes), maxSeeds)]...)
 	}
 	isCentre := func(n capture.Node) bool { return NodeName(n.ID) == view.Centre }

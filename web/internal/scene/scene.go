@@ -22,9 +22,10 @@ type Material struct {
 	LastGood    *capture.Capture // shown while the input does not parse
 	Base        *capture.Capture
 	BaseRefusal string
-	Stored      bool // the Captures come from a link
-	ReadOnly    bool // the scene is for the panel, which cannot ask for more
-	Rebuilt     bool // Base is the same input, on LLVM as it was before a rebuild
+	Stored      bool   // the Captures come from a link
+	ReadOnly    bool   // the scene is for the panel, which cannot ask for more
+	Rebuilt     bool   // Base is the same input, on LLVM as it was before a rebuild
+	Search      string // what the user is looking for in the stage
 	Experiments Experiments
 	Memo        *Memo // optional
 }
@@ -101,12 +102,12 @@ func (s *Scene) RunLines() []compiler.RunLine {
 
 // Command returns the llc command that does the same compile.
 func (s *Scene) Command() string {
-	request, err := s.State.Request(s.State.Input)
+	flags, err := s.State.Flags(s.State.Input)
 	if err != nil || s.IsLog() {
 		return ""
 	}
 	if s.Latest != nil && s.Latest.Origin == capture.FromLLC {
-		request.Flags = s.Latest.Flags // an old llc needs flags of its own
+		flags = s.Latest.Flags // an old llc needs flags of its own
 	}
-	return compiler.JoinFlags(append([]string{"llc"}, request.Flags...))
+	return compiler.JoinFlags(append([]string{"llc"}, flags...))
 }

@@ -71,9 +71,15 @@ func (s State) Inputs() []Input {
 
 // Request returns the compile of one of the state's Inputs.
 func (s State) Request(in Input) (compiler.Request, error) {
+	flags, err := s.Flags(in)
+	return compiler.Request{Source: in.Bytes(), Flags: flags, LLVM: in.LLVM}, err
+}
+
+// Flags returns the flags of that compile.
+func (s State) Flags(in Input) ([]string, error) {
 	flags, err := in.Flags()
 	if s.Compare.Encodings {
 		flags = compiler.LayerFlags(flags, []string{"-show-mc-encoding"})
 	}
-	return compiler.Request{Source: in.Bytes(), Flags: flags, LLVM: in.LLVM}, err
+	return flags, err
 }
