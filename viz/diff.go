@@ -33,11 +33,11 @@ func Diff(a, b *capture.DAG, diff *compare.DAGDiff) (merged, before, after *Grap
 			old.id = "-" + old.id
 			ghost := *old
 			merged.boxes, placeOf[n.A.ID] = append(merged.boxes, &ghost), &ghost
-			before.Mark(old.id, Removed)
-			merged.Mark(old.id, Removed)
+			before.setMark(old.id, removed)
+			merged.setMark(old.id, removed)
 		case old == nil:
-			after.Mark(now.id, Added)
-			merged.Mark(now.id, Added)
+			after.setMark(now.id, added)
+			merged.setMark(now.id, added)
 		default:
 			old.id, placeOf[n.A.ID] = now.id, both
 			if n.State == compare.Changed {
@@ -50,7 +50,7 @@ func Diff(a, b *capture.DAG, diff *compare.DAGDiff) (merged, before, after *Grap
 	}
 	for i, e := range merged.edges {
 		if e.to.inputs[e.input].changed {
-			merged.edges[i].mark = Added
+			merged.edges[i].mark = added
 		}
 	}
 	for _, n := range diff.Nodes {
@@ -67,7 +67,7 @@ func Diff(a, b *capture.DAG, diff *compare.DAGDiff) (merged, before, after *Grap
 }
 
 func (g *Graph) markChange(b *box, operands []int) {
-	g.Mark(b.id, Changed)
+	g.setMark(b.id, changed)
 	for _, i := range operands {
 		if i < len(b.inputs) {
 			b.inputs[i].changed = true
@@ -114,7 +114,7 @@ func (g *Graph) addLostEdges(index capture.Index, n compare.Node, placeOf map[in
 		if op.Result+1 >= len(from.outputs) || from.outputs[op.Result+1].class != string(e.kind) {
 			e.output = noPort
 		}
-		e.mark = Removed
+		e.mark = removed
 		g.edges = append(g.edges, e)
 	}
 }

@@ -11,7 +11,7 @@ const hastyAbove = 80
 
 var (
 	edgeStyles = map[edgeKind]string{chainEdge: `color=blue style=dashed`, glueEdge: `color=red style=bold`}
-	markFills  = map[Mark]string{Added: "#d5f5dc", Removed: "#ffdcdc", Changed: "#fff0c2", Failed: "#ffdcdc"}
+	markFills  = map[marking]string{added: "#d5f5dc", removed: "#ffdcdc", changed: "#fff0c2", failed: "#ffdcdc"}
 )
 
 // DOT returns the graph in Graphviz's language.

@@ -15,31 +15,34 @@ type Graph struct {
 	title string
 	boxes []*box
 	edges []edge
-	marks map[string]Mark // by the id of a box or of a cell
+	marks map[string]marking // by the id of a box or of a cell
 
 	root   *box         // where a partial picture starts by default
 	hidden map[*box]int // in a partial picture, how many neighbours each box has out of sight
 }
 
-// A Mark sets a node apart.
-type Mark string
+// A marking sets a node apart.
+type marking string
 
 // The marks. Each has a sign of its own as well as a colour.
 const (
-	Added   Mark = "added"
-	Removed Mark = "removed"
-	Changed Mark = "changed"
-	Failed  Mark = "failed"
+	added   marking = "added"
+	removed marking = "removed"
+	changed marking = "changed"
+	failed  marking = "failed"
 )
 
-func (m Mark) sign() string {
-	return map[Mark]string{Added: "+", Removed: "−", Changed: "~", Failed: "!"}[m]
+func (m marking) sign() string {
+	return map[marking]string{added: "+", removed: "−", changed: "~", failed: "!"}[m]
 }
 
-// Mark marks the node of that id, such as "t7". Marks do not move anything.
-func (g *Graph) Mark(id string, m Mark) {
+// MarkFailed marks the node of that id, such as "t7", as where the compile stopped.
+func (g *Graph) MarkFailed(id string) { g.setMark(id, failed) }
+
+// setMark moves nothing.
+func (g *Graph) setMark(id string, m marking) {
 	if g.marks == nil {
-		g.marks = map[string]Mark{}
+		g.marks = map[string]marking{}
 	}
 	g.marks[id] = m
 }
@@ -80,7 +83,7 @@ type edge struct {
 	from, to      *box
 	output, input int
 	kind          edgeKind
-	mark          Mark
+	mark          marking
 }
 
 const noPort = -1

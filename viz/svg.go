@@ -134,7 +134,7 @@ func (g *Graph) drawRow(w *bytes.Buffer, row []cell, width, top, rule int) {
 		c, leaf := row[i], ""
 		mark := g.marks[c.id]
 		if c.changed {
-			mark = Changed
+			mark = changed
 		}
 		if c.id != "" {
 			leaf = ` data-leaf="` + c.id + `"`

@@ -89,7 +89,7 @@ func chain(length int) *capture.DAG {
 
 func TestDAGFoldsLeavesAndKeepsEdgeKinds(t *testing.T) {
 	g := DAG(sample("AMDGPUISD::RET"))
-	g.Mark("t2", Changed)
+	g.setMark("t2", changed)
 	got := draw(t, renderer(t), g)
 	if want := []string{"t0 node generic", "t2 node generic changed", "t4 node target root"}; !slices.Equal(got.nodes, want) {
 		t.Errorf("nodes %q, want %q", got.nodes, want)

@@ -83,10 +83,10 @@ func (n *Node) suffix() string {
 // growing with the square of its length.
 const maxDepth = 40
 
-// Outline yields the nodes that have a line in a dump, with their depth, in
+// outline yields the nodes that have a line in a dump, with their depth, in
 // LLVM's order: a node with one user comes just above it and one level deeper,
 // and the root comes last.
-func (d *DAG) Outline() iter.Seq2[*Node, int] {
+func (d *DAG) outline() iter.Seq2[*Node, int] {
 	return func(yield func(*Node, int) bool) {
 		index := d.Index()
 		uses := make(map[int]int, len(d.Nodes))
@@ -124,7 +124,7 @@ func (d *DAG) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "SelectionDAG has %d nodes:\n", len(d.Nodes))
 	index := d.Index()
-	for n, depth := range d.Outline() {
+	for n, depth := range d.outline() {
 		b.WriteString(strings.Repeat("  ", depth+1) + index.Line(n) + "\n")
 	}
 	return b.String()

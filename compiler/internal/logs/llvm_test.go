@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -100,7 +101,9 @@ func TestDAGsComeOutAsTheProbes(t *testing.T) {
 	ids := regexp.MustCompile(`\bt\d+`)
 	describe := func(d *capture.DAG) (lines []string) {
 		index := d.Index()
-		for n := range d.Outline() {
+		for _, line := range regexp.MustCompile(`(?m)^ +t(\d+):`).FindAllStringSubmatch(d.String(), -1) {
+			id, _ := strconv.Atoi(line[1])
+			n := index[id]
 			lines = append(lines, fmt.Sprint(ids.ReplaceAllString(index.Line(n), "t"), n.Flags, n.Memory, n.Machine))
 		}
 		for _, s := range d.Trace {

@@ -28,6 +28,7 @@ type history struct {
 	descents []capture.Descent // the same, without their stage
 }
 
+// authors are in the order of the Author enums of src/Rewrites.cpp and src/GlobalISel.cpp.
 var authors = []capture.Author{"", capture.TargetCode, capture.GenericCode}
 
 func (d *decoder) historyEvent(tag byte) {

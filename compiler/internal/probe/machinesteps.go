@@ -25,10 +25,8 @@ type touch struct {
 	blockPlusOne int
 }
 
-var stepAuthors = []capture.Author{"", capture.GenericCode, capture.TargetCode}
-
 func (d *decoder) readMachineStep() {
-	r := capture.Rewrite{Visited: d.number(), Opcode: d.text(), By: stepAuthors[d.number()], Action: d.text()}
+	r := capture.Rewrite{Visited: d.number(), Opcode: d.text(), By: authors[d.number()], Action: d.text()}
 	removed := list(&d.report, d.number)
 	touches := list(&d.report, func() touch {
 		id, text := d.number(), withoutAddresses(d.text())

@@ -34,11 +34,15 @@ func Move(linked *scene.Scene, function, stage string, block int) *scene.Scene {
 	return there
 }
 
-// A file takes no more functions once it is this large. The linked one comes first, then those that differ.
+// A file takes no more functions or blocks once it is this large. The linked function comes first, then those that differ.
 const fileBudget = 24 << 20
 
 // WriteFile writes the panel with every stage, as a page that loads nothing.
 func WriteFile(ctx context.Context, w io.Writer, renderer *viz.Renderer, r *links.Record, explorer string) error {
+	return writeWithin(ctx, w, renderer, r, explorer, fileBudget)
+}
+
+func writeWithin(ctx context.Context, w io.Writer, renderer *viz.Renderer, r *links.Record, explorer string, budget int) error {
 	linked := Scene(r)
 	linked.Draw(ctx, renderer)
 	var file views.File
@@ -53,23 +57,27 @@ func WriteFile(ctx context.Context, w io.Writer, renderer *viz.Renderer, r *link
 		return numbers[html.String()]
 	}
 	for _, f := range byInterest(linked) {
-		if size > fileBudget || ctx.Err() != nil {
+		if size > budget || ctx.Err() != nil {
 			file.LeftOut++
 			continue
 		}
 		function := views.FileFunction{Name: f.Name, Views: map[string][]int{}}
-		for i, stage := range f.Stages {
-			blocks := 1
-			if stage.Kind == capture.KindDAG || stage.Kind == capture.KindTrace {
-				blocks = len(f.Blocks)
-			}
-			for block := range blocks {
-				s := Move(linked, f.Name, stage.Name, block)
-				s.Draw(ctx, renderer)
-				function.Views[stage.Name] = append(function.Views[stage.Name], part(views.PanelView(s)))
-				if i == 0 && block == 0 {
-					function.Navigation = part(views.PanelNavigation(s, linked.State.View.Stage))
+		// Block by block, so that those which have room have every phase.
+		for block := range max(len(f.Blocks), 1) {
+			hasRoom := size <= budget || block == 0 || f == linked.Now.Function && block == linked.State.View.Block
+			for i, stage := range f.Stages {
+				if block > 0 && stage.DAGs == nil {
+					continue
 				}
+				view := views.NoRoom()
+				if hasRoom {
+					s := Move(linked, f.Name, stage.Name, block)
+					s.Draw(ctx, renderer)
+					if view = views.PanelView(s); i == 0 && block == 0 {
+						function.Navigation = part(views.PanelNavigation(s, linked.State.View.Stage))
+					}
+				}
+				function.Views[stage.Name] = append(function.Views[stage.Name], part(view))
 			}
 		}
 		file.Functions = append(file.Functions, function)
@@ -82,11 +90,9 @@ func byInterest(s *scene.Scene) []*capture.Function {
 		return nil
 	}
 	rank := map[string]int{}
-	if s.Diff != nil && s.Diff.Report != nil {
-		for _, f := range s.Diff.Report.Functions {
-			if f.First != "" {
-				rank[f.B] = -1
-			}
+	for name, changed := range s.Diff.ChangedFunctions() {
+		if changed {
+			rank[name] = -1
 		}
 	}
 	if s.Now.Function != nil {

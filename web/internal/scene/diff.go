@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
-	"github.com/isel-explorer/isel-explorer/compiler/lineage"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
@@ -21,29 +19,6 @@ type Diff struct {
 	Obstacle string // why the stage has no counterpart; if empty, one of the next two is set
 	DAG      *compare.DAGDiff
 	Text     *compare.TextDiff
-}
-
-// A Memo keeps what is slow to work out, and what a change of view alone does not outdate.
-type Memo struct {
-	a, b    *capture.Capture
-	options compare.Options
-	report  *compare.Report
-
-	function *capture.Function
-	lineage  *lineage.Graph
-
-	measured *capture.Function
-	figures  compare.Figures
-
-	source string
-	runs   []compiler.RunLine
-}
-
-func (m *Memo) captures(a, b *capture.Capture, o compare.Options) *compare.Report {
-	if m.report == nil || m.a != a || m.b != b || m.options != o {
-		m.a, m.b, m.options, m.report = a, b, o, compare.Captures(a, b, o)
-	}
-	return m.report
 }
 
 // diff returns nil if there is nothing to compare with.
@@ -85,7 +60,7 @@ func (s *Scene) diff() *Diff {
 	if pair := d.findCounterpart(base); d.comparable() && d.Now.IsDAG() {
 		d.DAG = d.Function.DAGs(pair, [2]int{d.Then.Block, d.Now.Block})
 	} else if d.Obstacle == "" {
-		d.Text = d.Function.Text(pair)
+		d.Text = cmp.Or(s.Memo, &Memo{}).texts(d, pair)
 	}
 	return d
 }
@@ -194,6 +169,17 @@ func (d *Diff) Differs() bool {
 	return d != nil && (d.DAG != nil && d.DAG.Differs() || d.Text != nil && d.Text.Differs())
 }
 
+// ChangedFunctions returns the names, on this side, of the functions that differ.
+func (d *Diff) ChangedFunctions() map[string]bool {
+	names := map[string]bool{}
+	if d != nil && d.Report != nil {
+		for _, f := range d.Report.Functions {
+			names[f.B] = f.First != ""
+		}
+	}
+	return names
+}
+
 // Changes returns the nodes that differ, top down.
 func (d *Diff) Changes() []compare.Node {
 	if d.DAG == nil {
@@ -244,48 +230,3 @@ func (s *Scene) NewLines() map[int]bool {
 	}
 	return numbers
 }
-
-// A Figure is a measure of the function in view, and what it was in the base.
-type Figure struct {
-	Name       string
-	Now, Then  int
-	Comparable bool
-}
-
-// Figures returns the function's instruction count and resources.
-func (s *Scene) Figures() []Figure {
-	if s.Diff != nil && s.Diff.Function != nil {
-		return FiguresOf(s.Diff.Function)
-	}
-	if s.Now.Function == nil {
-		return nil
-	}
-	memo := cmp.Or(s.Memo, &Memo{})
-	if memo.measured != s.Now.Function {
-		memo.measured, memo.figures = s.Now.Function, compare.Measure(s.Now.Capture, s.Now.Function)
-	}
-	return FiguresOf(&compare.Function{FiguresB: memo.figures})
-}
-
-// FiguresOf pairs the figures of a function's two sides.
-func FiguresOf(f *compare.Function) (figures []Figure) {
-	for _, now := range f.FiguresB {
-		figure := Figure{Name: now.Name, Now: now.Value}
-		if i := slices.IndexFunc(f.FiguresA, func(then compare.Figure) bool { return then.Name == now.Name }); i >= 0 {
-			figure.Then, figure.Comparable = f.FiguresA[i].Value, true
-		}
-		figures = append(figures, figure)
-	}
-	return figures
-}
-
-// Delta spells the change, or is empty if there is none.
-func (f Figure) Delta() string {
-	if !f.Comparable || f.Now == f.Then {
-		return ""
-	}
-	return fmt.Sprintf("%+d", f.Now-f.Then)
-}
-
-// Worse reports whether the change is for the worse.
-func (f Figure) Worse() bool { return f.Now > f.Then != (f.Name == "occupancy") }

@@ -116,7 +116,7 @@ func (s *Scene) wholeGraphs() (graphs []*viz.Graph, changes []string) {
 		g = viz.DAG(s.DAG())
 	}
 	if id, ok := s.Now.FailedNode(); ok {
-		g.Mark(NodeName(id), viz.Failed)
+		g.MarkFailed(NodeName(id))
 	}
 	return []*viz.Graph{g}, g.Marked()
 }

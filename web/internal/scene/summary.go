@@ -52,10 +52,11 @@ func (s *Scene) Against() string {
 
 // SourceLines returns the input as text.
 func (s *Scene) SourceLines() []string {
-	if in := s.State.Input; in.Base64 {
-		return []string{fmt.Sprintf("; %d bytes of bitcode. The input stage shows it as IR.", len(in.Bytes()))}
+	text := string(s.State.Input.Bytes())
+	if strings.ContainsRune(text, 0) && s.State.Input.Base64 {
+		return []string{fmt.Sprintf("; %d bytes of bitcode. The input stage shows it as IR.", len(text))}
 	}
-	return strings.Split(strings.TrimRight(s.State.Input.Source, "\n"), "\n")
+	return strings.Split(strings.TrimRight(strings.ToValidUTF8(text, "\uFFFD"), "\n"), "\n")
 }
 
 // BaseSummary says in what the base's input differs from the one in view.

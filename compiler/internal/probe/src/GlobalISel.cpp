@@ -22,7 +22,7 @@ namespace probe {
 namespace {
 
 enum PassKind { Combining, Legalizing, Selecting };
-enum Author { Unknown, Generic, Target };
+enum Author { Unknown, Target, Generic };
 
 /// What is printed after a virtual register wherever it appears.
 using Annotation = std::pair<RegClassOrRegBank, LLT>;

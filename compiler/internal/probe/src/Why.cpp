@@ -45,7 +45,7 @@ void findPointers(void *Object, size_t Size, const void *Value,
 }
 
 /// Asks the real predicates about each candidate's real subtarget. Some
-/// subtargets end the process, so each verdict is flushed.
+/// subtargets end the process, so each verdict is an event of its own.
 [[noreturn]] void survey(SelectionDAGISel &Selector) {
   MachineFunction &MF = *Selector.MF;
   std::vector<const void **> Pointers;
