@@ -83,6 +83,17 @@ func TestExamplesOpenWithOnlyLLC14(t *testing.T) {
 	}
 }
 
+func TestAnOldLLCsSelectorIsNotNamedAfterAnotherTarget(t *testing.T) {
+	source := []byte("define i64 @f(i64 %x) {\n  ret i64 %x\n}\n")
+	got, err := compilerFor(t, compiler.Options{}, "14").Capture(t.Context(), compiler.Request{Source: source, Flags: []string{"-mtriple=riscv64"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if title := stageOf(t, got, "f", "isel").Title; !strings.Contains(title, "RISCV") {
+		t.Errorf("the selector's stage is %q", title)
+	}
+}
+
 func TestLLVMsThatGiveDAGsAreOfferedFirst(t *testing.T) {
 	newer := brokenNewerTree(t)
 	t.Setenv(toolchain.SearchPathVariable, strings.Join([]string{resolved(t, "14").Prefix, newer, resolved(t, "19").Prefix}, ":"))

@@ -77,6 +77,10 @@ func parsePassHeader(line string) (h passHeader, ok bool) {
 	if at := strings.LastIndex(text, " ("); at >= 0 && strings.HasSuffix(text, ")") && !strings.Contains(text[at+2:], " ") {
 		text, h.name = text[:at], text[at+2:len(text)-1]
 	}
+	// In older LLVMs all targets' selectors share one identity, which AMDGPU's has named.
+	if h.name == "amdgpu-isel" && !strings.HasPrefix(text, "AMDGPU") {
+		h.name = selector
+	}
 	h.title, h.name = text, cmp.Or(h.name, nameFromTitle(text))
 	h.ignored = h.ignored || hasAnyPrefix(text, "RequireAnalysisPass", "InvalidateAnalysisPass", "PassManager<", "FreeMachineFunction")
 	return h, true

@@ -63,7 +63,7 @@ func (t Toolchain) whatIsMissing(header []byte) string {
 		return "the probe needs Linux"
 	}
 	if t.Major < Oldest {
-		return fmt.Sprintf("the probe needs LLVM %d or later; %s", Oldest, InstallAdvice(Newest))
+		return fmt.Sprintf("the probe needs LLVM %d or later; if you have none, %s", Oldest, InstallAdvice(Newest))
 	}
 	dev, llvmdev := "llvm-"+t.Name+"-dev", "llvmdev="+t.Name
 	enabled := func(option string) bool { return bytes.Contains(header, []byte("#define "+option+" 1")) }
