@@ -11,6 +11,7 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 const patience = 45 * time.Second
@@ -145,9 +146,19 @@ func (p *tab) stage(name string) {
 	p.click(fmt.Sprintf("[role=tab][data-stage=%q]", name))
 }
 
+// press types as a keyboard does: a letter comes with its keydown, so that a shortcut can keep it from being typed.
 func (p *tab) press(keys string) {
 	p.t.Helper()
-	p.do(chromedp.KeyEvent(keys))
+	for _, key := range keys {
+		events := kb.Encode(key)
+		down, letter, up := events[0], events[len(events)-2], events[len(events)-1]
+		down.Text, down.UnmodifiedText = letter.Text, letter.UnmodifiedText
+		for _, event := range []*input.DispatchKeyEventParams{down, up} {
+			if _, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, *event); err != nil {
+				p.t.Fatal(err)
+			}
+		}
+	}
 	p.settle()
 }
 

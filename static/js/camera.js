@@ -162,12 +162,21 @@ export class Camera {
   frame(around, smallest = readable) {
     const { room, graph } = this.sizes;
     this.scale = Math.max(smallest, Math.min(largestFit, room.x / graph.x, room.y / graph.y));
+    this.moved = false;
+    this.centre(around);
+  }
+
+  /**
+   * Brings a point of the graph as near the middle as leaves no room unused.
+   * @param {Point} [point] the graph's middle by default
+   */
+  centre(point) {
+    const { room, graph } = this.sizes;
     for (const axis of /** @type {const} */ (["x", "y"])) {
       const spare = room[axis] - graph[axis] * this.scale;
-      const centred = around ? room[axis] / 2 - around[axis] * this.scale : spare / 2;
+      const centred = point ? room[axis] / 2 - point[axis] * this.scale : spare / 2;
       this[axis] = spare >= 0 ? spare / 2 : Math.min(0, Math.max(spare, centred));
     }
-    this.moved = false;
     this.apply();
   }
 

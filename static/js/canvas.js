@@ -73,11 +73,13 @@ export class Canvas {
   update(change) {
     const { camera } = this;
     const before = new Map(all(this.#element, ".node").map((node) => [node.dataset.node ?? "", camera.project(centreOf(node))]));
+    const hadFocus = this.#element.contains(document.activeElement);
     change();
     this.#veil.drop();
     colourListings();
     this.#keepPlace(before);
     this.#veil.liftInSight();
+    if (hadFocus && !this.#element.contains(document.activeElement)) first(this.#element, "[tabindex]")?.focus({ preventScroll: true });
   }
 
   /** @param {Map<string, Point>} before where the nodes were on screen */
@@ -109,7 +111,7 @@ export class Canvas {
     if (stepped && focus) this.reveal(focus);
     else if (!chosen && now.stage !== last.stage && this.#kin.length) this.#revealKin();
     else if (chosen && !before.has(this.#selected)) this.reveal(chosen);
-    else if (camera.scale > 0.5 && !all(this.#element, ".node").some((node) => camera.sees(centreOf(node)))) camera.put(this.#interest());
+    else if (camera.scale > 0.5 && !all(this.#element, ".node").some((node) => camera.sees(centreOf(node)))) camera.centre(this.#interest());
   }
 
   /**
@@ -150,7 +152,7 @@ export class Canvas {
   /** @param {Element} element a node or a line */
   reveal(element) {
     if (!element.matches(".node")) scrollTo(element, "center");
-    else if (!this.camera.sees(centreOf(element))) this.camera.put(centreOf(element));
+    else if (!this.camera.sees(centreOf(element))) this.camera.centre(centreOf(element));
     else this.camera.uncover(element);
   }
 
@@ -210,7 +212,7 @@ export class Canvas {
    */
   #neighbour(viewport, dx, dy) {
     const from = first(viewport, ".node.selected");
-    if (!from) return (first(viewport, ".node.focus") ?? first(viewport, ".node.root") ?? first(viewport, ".node"))?.dataset.node;
+    if (!from) return (first(viewport, ".node.current") ?? first(viewport, ".node.focus") ?? first(viewport, ".node.root") ?? first(viewport, ".node"))?.dataset.node;
     const origin = centreOf(from);
     const candidates = all(viewport, dy ? ".node.related" : ".node").map((node) => {
       const [x, y] = [centreOf(node).x - origin.x, centreOf(node).y - origin.y];

@@ -1,44 +1,10 @@
-// What each button and key does. A button names its action in data-do.
+// The actions of buttons and keys. A button names its own in data-do.
 
 import { stepChange } from "./comparison.js";
 import { byId, first, on, scrollTo } from "./dom.js";
 import { flipTheme, fold } from "./frame.js";
+import { enableKeys } from "./keys.js";
 import { stepControl, stepStage } from "./navigation.js";
-
-/** @type {Record<string, [action: string, value?: string]>} */
-const keys = {
-  j: ["next-stage"],
-  k: ["previous-stage"],
-  J: ["next-function"],
-  K: ["previous-function"],
-  "]": ["next-block"],
-  "[": ["previous-block"],
-  ".": ["next-step"],
-  ",": ["previous-step"],
-  1: ["stage", "initial"],
-  2: ["stage", "legalized"],
-  3: ["stage", "trace"],
-  4: ["stage", "selected"],
-  5: ["stage", "asm"],
-  n: ["next-change"],
-  p: ["previous-change"],
-  g: ["form"],
-  r: ["stepping"],
-  d: ["layout"],
-  "/": ["search"],
-  "+": ["zoom-in"],
-  "=": ["zoom-in"],
-  "-": ["zoom-out"],
-  f: ["fit"],
-  x: ["expand"],
-  s: ["share"],
-  e: ["line"],
-  m: ["features"],
-  "{": ["fold-left"],
-  "}": ["fold-right"],
-  "?": ["keys"],
-  Escape: ["deselect"],
-};
 
 /**
  * @param {string} id of the element whose text to copy
@@ -92,6 +58,11 @@ export function enableControls({ store, canvas, editor, examples }) {
     "listing-line": (line) => scrollTo(first(byId("canvas"), `[data-n="${line}"]`), "center"),
     line: (line) => (fold("left", false), editor.focus(Number(line))),
     features: () => (fold("left", false), byId("feature-filter", HTMLInputElement).select()),
+    focus: (selector) => {
+      const control = first(document, selector);
+      if (control?.closest("#right")) fold("right", false);
+      control?.focus();
+    },
     example: (index) => {
       const { state } = examples[Number(index)];
       store.open({ ...state, input: { ...state.input, llvm: store.state.input.llvm } });
@@ -113,17 +84,5 @@ export function enableControls({ store, canvas, editor, examples }) {
 
   on("click", "dialog [data-view]", (link) => link.closest("dialog")?.close());
   on("click", ".node .more", (badge) => actions.expand(badge.closest(".node")?.getAttribute("data-node") ?? ""));
-
-  document.addEventListener("keydown", (event) => {
-    const { target, key } = event;
-    if (event.defaultPrevented || event.metaKey || (event.ctrlKey && !event.altKey) || first(document, "dialog[open], :popover-open")) return;
-    if (target instanceof HTMLElement && target.matches("textarea, select, [contenteditable], input:not([type=checkbox], [type=range])")) {
-      if (key === "Escape") (first(byId("canvas"), "[tabindex]") ?? byId("search")).focus();
-      return;
-    }
-    if (!Object.hasOwn(keys, key)) return;
-    event.preventDefault();
-    const [action, value = ""] = keys[key];
-    actions[action](value);
-  });
+  enableKeys((action, value) => actions[action](value));
 }

@@ -10,6 +10,7 @@ import { enableExperiments } from "./experiments.js";
 import { editorText, enableFiles, followFile, save } from "./files.js";
 import { enableFrame } from "./frame.js";
 import { Guesses } from "./guesses.js";
+import { enableLists } from "./lists.js";
 import { enableMinimap } from "./minimap.js";
 import { enableNavigation } from "./navigation.js";
 import { Panes } from "./panes.js";
@@ -45,6 +46,7 @@ const panes = new Panes(canvas, enableSearch(canvas, (text) => {
   socket.wishes.search = text;
   if (first(byId("canvas"), ".more")) socket.send();
 }));
+enableLists();
 enableSettings(store);
 enableComparison(store);
 enableNavigation((change) => store.look(change));
@@ -112,7 +114,10 @@ store.subscribe((cause) => {
   stored &&= cause === "view";
   canvas.select(view.node ?? "");
   canvas.recompiled = cause !== "view";
-  if (cause === "open") [socket.wishes.forget, canvas.camera.moved] = [true, false];
+  if (cause === "open") {
+    [socket.wishes.forget, canvas.camera.moved] = [true, false];
+    socket.wishes.search = byId("search", HTMLInputElement).value = "";
+  }
   tidied = undefined;
   byId("stage").ariaBusy = "true";
   clearTimeout(timer);

@@ -2,6 +2,7 @@
 
 import { Canvas } from "./canvas.js";
 import { all, byId, first, on } from "./dom.js";
+import { enableLists } from "./lists.js";
 
 /**
  * @typedef {{func: string, stage: string, block: number}} Place
@@ -82,6 +83,7 @@ async function go({ func = place.func, stage = place.stage, block = func === pla
 const canvas = new Canvas(main, (node) => go({ node }), parent !== window);
 canvas.update(() => canvas.select(main.dataset.node ?? ""));
 markPlace();
+enableLists();
 
 on("click", "[role=tab]", (tab) => go({ stage: tab.dataset.stage }));
 on("keydown", "[role=tab]", (tab, { key }) => {

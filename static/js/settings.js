@@ -2,6 +2,9 @@
 
 import { all, byId, first, on } from "./dom.js";
 
+/** How long browsers wait for the next letter of a choice, in milliseconds. */
+const typeAheadTime = 1000;
+
 /**
  * Returns the change that a picker makes.
  * @param {import("./store.js").Input} input
@@ -29,7 +32,16 @@ export function filterFeatures() {
 export function enableSettings(store) {
   const more = byId("more", HTMLInputElement);
 
-  on("change", "[data-set^='input.']", (picker) => store.set(pick(store.state.input, picker.dataset.set?.split(".")[1] ?? "", picker.value)));
+  // Typing a name into a picker passes through other choices, which are no base for the diff.
+  let word = { picker: /** @type {Element | undefined} */ (undefined), at: 0, chose: false };
+  const spells = (/** @type {Element} */ picker) => word.picker === picker && performance.now() - word.at < typeAheadTime;
+  on("keydown", "[data-set^='input.']", (picker, { key }) => {
+    if (key !== "Shift") word = { picker: key.length === 1 ? picker : undefined, at: performance.now(), chose: spells(picker) && word.chose };
+  });
+  on("change", "[data-set^='input.']", (picker) => {
+    store.set(pick(store.state.input, picker.dataset.set?.split(".")[1] ?? "", picker.value), spells(picker) && word.chose);
+    word.chose = true;
+  });
 
   on("change", "[data-feature]", (box) => {
     const entry = (box.checked ? "+" : "-") + box.dataset.feature;

@@ -90,10 +90,13 @@ export class Store {
     this.#changeInput("typing", change, continues);
   }
 
-  /** @param {Partial<Input>} change */
-  set(change) {
+  /**
+   * @param {Partial<Input>} change
+   * @param {boolean} [continues] the last change, as one with it
+   */
+  set(change, continues = false) {
     this.#lastKeystroke = -Infinity;
-    this.#changeInput("setting", change, false);
+    this.#changeInput("setting", change, continues);
   }
 
   /**
