@@ -24,11 +24,10 @@ func growing(b *testing.B) (inputs [][3]job) {
 	return inputs
 }
 
-// reportGrowth gives the large cost, and its ratio to the small: whole, and beyond the least.
+// reportGrowth gives the large cost, and its ratio to the small.
 func reportGrowth(b *testing.B, name string, cost [3]float64) {
 	b.ReportMetric(cost[2], name)
 	b.ReportMetric(cost[2]/cost[1], name+"-growth")
-	b.ReportMetric((cost[2]-cost[0])/(cost[1]-cost[0]), name+"-net-growth")
 }
 
 // familyMB is the memory of a process and all that it has started.
@@ -86,7 +85,10 @@ func BenchmarkGrowth(b *testing.B) {
 				}
 			}
 			for _, name := range []string{"ms", "llc-ms"} {
-				reportGrowth(b, name, [3]float64{1000 * t.median(name+sizes[0]), 1000 * t.median(name+sizes[1]), 1000 * t.median(name+sizes[2])})
+				ms := [3]float64{1000 * t.median(name+sizes[0]), 1000 * t.median(name+sizes[1]), 1000 * t.median(name+sizes[2])}
+				reportGrowth(b, name, ms)
+				// Only for time: the least and the small input differ in memory by less than its noise.
+				b.ReportMetric((ms[2]-ms[0])/(ms[1]-ms[0]), name+"-net-growth")
 			}
 			reportGrowth(b, "MB", ours)
 			reportGrowth(b, "llc-MB", theirs)

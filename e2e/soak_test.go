@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-var fullSoak = flag.Bool("soak.full", false, "soak with 50 clients and 2,000 edits, and judge the memory")
+var fullSoak = flag.Bool("soak.full", false, "soak with 50 clients and 4,000 edits, and judge the memory")
 
 type soakHealth struct {
 	Status               string
@@ -36,7 +36,7 @@ type soak struct {
 func TestSoak(t *testing.T) {
 	clients, edits, killEvery := 4, 10, 2
 	if *fullSoak {
-		clients, edits, killEvery = 50, 40, 10
+		clients, edits, killEvery = 50, 80, 10
 	}
 	s := &soak{t: t, server: serve(t, "-llvm", "22"), endings: map[string]int{}, kills: map[string]int{}, seen: map[process]bool{}}
 	s.works()
@@ -59,6 +59,9 @@ func TestSoak(t *testing.T) {
 	left := descendants(s.server.cmd.Process.Pid)
 	if len(left[probeChild]) > 0 || len(left[probeServer]) != 1 || len(left[layoutWorker]) > 4 {
 		t.Errorf("the idle server has the processes %v", left)
+	}
+	if *fullSoak {
+		time.Sleep(5 * time.Second) // in which a quiet server gives memory back
 	}
 	s.sample()
 	s.stopsClean()
@@ -190,7 +193,7 @@ func (s *soak) judgeMemory() {
 		medians[i] = quarter[len(quarter)/2]
 	}
 	peak := slices.Max(s.memory)
-	s.t.Logf("PSS in MB: the median of each quarter %v, the peak %d", medians, peak)
+	s.t.Logf("PSS in MB: the median of each quarter %v, the peak %d, at rest %d", medians, peak, s.memory[len(s.memory)-1])
 	if peak >= 1000 || medians[0] == 0 || medians[3] > medians[2]*11/10 {
 		s.t.Error("the memory must stay under 1 GB, and grow by at most 10% from the third quarter to the fourth")
 	}
