@@ -5,11 +5,10 @@ import (
 	"time"
 )
 
-// The sizes of an input. The least shows what starting costs.
-var sizes = [3]string{"least", "small", "large"}
+var sizes = [2]string{"small", "large"}
 
 // growing lists inputs in each size. The large is ten times the small, and a lane is 17 nodes.
-func growing(b *testing.B) (inputs [][3]job) {
+func growing(b *testing.B) (inputs [][2]job) {
 	for _, kind := range []struct {
 		name   string
 		small  int
@@ -19,15 +18,15 @@ func growing(b *testing.B) (inputs [][3]job) {
 		{"blocks", 100, manyBlocks},
 		{"nodes", 60, func(size int) string { return wideDivision(b, size) }},
 	} {
-		inputs = append(inputs, [3]job{jobOf(kind.name, kind.source(1)), jobOf(kind.name, kind.source(kind.small)), jobOf(kind.name, kind.source(10*kind.small))})
+		inputs = append(inputs, [2]job{jobOf(kind.name, kind.source(kind.small)), jobOf(kind.name, kind.source(10*kind.small))})
 	}
 	return inputs
 }
 
 // reportGrowth gives the large cost, and its ratio to the small.
-func reportGrowth(b *testing.B, name string, cost [3]float64) {
-	b.ReportMetric(cost[2], name)
-	b.ReportMetric(cost[2]/cost[1], name+"-growth")
+func reportGrowth(b *testing.B, name string, cost [2]float64) {
+	b.ReportMetric(cost[1], name)
+	b.ReportMetric(cost[1]/cost[0], name+"-growth")
 }
 
 // familyMB is the memory of a process and all that it has started.
@@ -66,7 +65,7 @@ func BenchmarkGrowth(b *testing.B) {
 	llc := llvmProgram(b, "llc")
 	for _, jobs := range growing(b) {
 		b.Run(jobs[0].name, func(b *testing.B) {
-			var ours, theirs [3]float64
+			var ours, theirs [2]float64
 			for size, j := range jobs {
 				s := warmServer(b)
 				ours[size] = peakMB(s.cmd.Process.Pid, func() { timeCapture(b, s, j) })
@@ -85,10 +84,7 @@ func BenchmarkGrowth(b *testing.B) {
 				}
 			}
 			for _, name := range []string{"ms", "llc-ms"} {
-				ms := [3]float64{1000 * t.median(name+sizes[0]), 1000 * t.median(name+sizes[1]), 1000 * t.median(name+sizes[2])}
-				reportGrowth(b, name, ms)
-				// Only for time: the least and the small input differ in memory by less than its noise.
-				b.ReportMetric((ms[2]-ms[0])/(ms[1]-ms[0]), name+"-net-growth")
+				reportGrowth(b, name, [2]float64{1000 * t.median(name+sizes[0]), 1000 * t.median(name+sizes[1])})
 			}
 			reportGrowth(b, "MB", ours)
 			reportGrowth(b, "llc-MB", theirs)
@@ -102,7 +98,7 @@ func BenchmarkIdleMemory(b *testing.B) {
 	opened, rested := familyMB(s.cmd.Process.Pid), 0.0
 	for b.Loop() {
 		for _, jobs := range growing(b) {
-			timeCapture(b, s, jobs[2])
+			timeCapture(b, s, jobs[1])
 			time.Sleep(5 * time.Second)
 			rested = max(rested, familyMB(s.cmd.Process.Pid))
 		}
