@@ -78,6 +78,25 @@ func TestALongFunctionIsColouredAsItScrolls(t *testing.T) {
 	p.sees("#extent", "Draw all")
 }
 
+func TestOnlyThePartOfAScatteredDiffInSightIsLaidOut(t *testing.T) {
+	p := visit(t, serve(t, writeFile(t, "long.ll", manyBlocks(200))).url)
+	p.stage("asm")
+	p.fill("IR", strings.ReplaceAll(manyBlocks(200), "store volatile i32 ", "store volatile i32 -1"))
+	p.sees("#difference", "$-1199")
+	changes := p.count("#difference [data-change]")
+	shown := eval[int](p, `[...document.querySelectorAll("#difference [data-change]")].filter(change => change.checkVisibility({contentVisibilityAuto: true})).length`)
+	if changes < 200 || shown == 0 || shown > changes/4 {
+		t.Fatalf("%d of %d changes are laid out", shown, changes)
+	}
+
+	p.press(kb.Escape)
+	for range 30 {
+		p.press("p")
+	}
+	p.sees("#difference .here .added .tok-number", "1170")
+	p.until(`(({x, y}) => document.elementFromPoint(x + 5, y + 5).closest(".here"))(document.querySelector("#difference .here").getBoundingClientRect()) !== null`)
+}
+
 func TestOnlyThePartOfAHugeGraphInSightIsLaidOut(t *testing.T) {
 	const laidOut = `[...document.querySelectorAll(".node")].filter(node => node.getClientRects().length).length`
 	p := visit(t, serve(t, writeFile(t, "wide.ll", wideDivision(t, 24))).url)

@@ -21,7 +21,8 @@ export function colourListings() {
   watcher.disconnect();
   for (const chunk of all(document, "[data-language] :is(.chunk, .node.block)")) {
     if (coloured.has(chunk)) continue;
-    if (!chunk.previousElementSibling && chunk.checkVisibility()) colour(chunk);
+    const isFirst = !chunk.previousElementSibling && !chunk.closest(".batch")?.previousElementSibling;
+    if (isFirst && chunk.checkVisibility()) colour(chunk);
     else watcher.observe(chunk);
   }
 }

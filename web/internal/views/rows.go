@@ -43,6 +43,30 @@ func runsOf(rows []compare.Row) (runs []run) {
 	return runs
 }
 
+// A batch gathers runs that are each too short to fill a chunk. Once it is
+// full, the browser lays it out only when it is in sight, as it does a full chunk.
+type batch struct {
+	runs []run
+	full bool
+}
+
+func batchesOf(runs []run) (batches []batch) {
+	start, shown := 0, 0
+	for i, r := range runs {
+		if r.folded {
+			shown++
+		} else {
+			shown += len(r.rows)
+		}
+		if shown >= chunkLines || i == len(runs)-1 {
+			// A long run would make the batch far taller than the browser takes it to be.
+			batches = append(batches, batch{runs[start : i+1], shown >= chunkLines && shown < 2*chunkLines})
+			start, shown = i+1, 0
+		}
+	}
+	return batches
+}
+
 // A piece is part of a line, marked if it is a changed operand.
 type piece struct {
 	text   string
