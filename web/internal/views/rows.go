@@ -43,28 +43,34 @@ func runsOf(rows []compare.Row) (runs []run) {
 	return runs
 }
 
-// A batch gathers runs that are each too short to fill a chunk. Once it is
-// full, the browser lays it out only when it is in sight, as it does a full chunk.
+// A batch gathers runs until they show about a chunk of lines. Once it is
+// full, the browser lays it out only when it is in sight.
 type batch struct {
-	runs []run
-	full bool
+	runs  []run
+	lines int
 }
 
+func (b batch) full() bool { return b.lines >= chunkLines }
+
 func batchesOf(runs []run) (batches []batch) {
-	start, shown := 0, 0
-	for i, r := range runs {
-		if r.folded {
-			shown++
-		} else {
-			shown += len(r.rows)
-		}
-		if shown >= chunkLines || i == len(runs)-1 {
-			// A long run would make the batch far taller than the browser takes it to be.
-			batches = append(batches, batch{runs[start : i+1], shown >= chunkLines && shown < 2*chunkLines})
-			start, shown = i+1, 0
+	var open batch
+	add := func(r run, lines int) {
+		open.runs, open.lines = append(open.runs, r), open.lines+lines
+		if open.full() {
+			batches, open = append(batches, open), batch{}
 		}
 	}
-	return batches
+	for _, r := range runs {
+		if r.folded {
+			add(r, 1)
+			continue
+		}
+		for rows := range slices.Chunk(r.rows, chunkLines) {
+			add(run{rows: rows, change: r.change}, len(rows))
+			r.change = 0 // A change is numbered only where it starts.
+		}
+	}
+	return append(batches, open)
 }
 
 // A piece is part of a line, marked if it is a changed operand.

@@ -34,7 +34,7 @@ func textDiff(diff *compare.TextDiff, split, brief bool) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		for _, batch := range batchesOf(runsOf(diff.Rows)) {
-			if batch.full {
+			if batch.full() {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"batch\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
