@@ -2,7 +2,7 @@ package e2e
 
 import (
 	"fmt"
-	"strings"
+	"path/filepath"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -44,6 +44,12 @@ func (p *tab) useLLVM19() {
 	p.sees("#status", "LLVM 19")
 }
 
+func (p *tab) goToFixes() {
+	p.t.Helper()
+	p.press("w")
+	p.tabTo(".chip.fix")
+}
+
 func (p *tab) followLine(number int) {
 	p.t.Helper()
 	p.press("e")
@@ -82,8 +88,7 @@ func TestEachExampleAndReportIsAnsweredByKeysAlone(t *testing.T) {
 		example("sendmsg-rtn.ll"): func(p *tab) {
 			p.keys("c", "fiji", kb.Escape)
 			p.sees("#why", "Compiles on 14 processors")
-			p.press("w")
-			p.tabTo(".chip.fix")
+			p.goToFixes()
 			p.keys(kb.ArrowRight, kb.Enter)
 			p.sees("#status", "ok", "gfx1101")
 		},
@@ -94,8 +99,7 @@ func TestEachExampleAndReportIsAnsweredByKeysAlone(t *testing.T) {
 		report("aarch64-sve-bf16-round.ll"): func(p *tab) {
 			p.useLLVM19()
 			p.sees("#why", "cannot select fp_round", "LLVM 22")
-			p.press("w")
-			p.tabTo(".chip.fix")
+			p.goToFixes()
 			p.keys(kb.Enter, "5")
 			p.sees(stageRegion, "bfcvt")
 		},
@@ -107,8 +111,7 @@ func TestEachExampleAndReportIsAnsweredByKeysAlone(t *testing.T) {
 		},
 		report("cache-intrinsic-wrong-gpu.ll"): func(p *tab) {
 			p.sees("#why", "BUFFER_WBINVL1", "gfx906")
-			p.press("w")
-			p.tabTo(".chip.fix")
+			p.goToFixes()
 			p.keys(kb.Enter, "5")
 			p.sees(stageRegion, "buffer_wbinvl1")
 		},
@@ -120,8 +123,7 @@ func TestEachExampleAndReportIsAnsweredByKeysAlone(t *testing.T) {
 		report("gisel-reduce-not-legalized.ll"): func(p *tab) {
 			p.useLLVM19()
 			p.sees("#why", "cannot legalize G_VECREDUCE_FMIN", "SelectionDAG")
-			p.press("w")
-			p.tabTo(".chip.fix")
+			p.goToFixes()
 			p.keys(kb.Enter, "2")
 			p.sees(stageRegion, "fminnum")
 		},
@@ -140,13 +142,12 @@ func TestEachExampleAndReportIsAnsweredByKeysAlone(t *testing.T) {
 		},
 		report("wmma-gfx11-shape-on-gfx12.ll"): func(p *tab) {
 			p.sees("#why", "gfx1100")
-			p.press("w")
-			p.tabTo(".chip.fix")
+			p.goToFixes()
 			p.press(kb.Enter)
 			p.sees(stageRegion, "V_WMMA_F32_16X16X16_F16")
 		},
 	} {
-		t.Run(file[strings.LastIndex(file, "/")+1:], func(t *testing.T) { answer(visit(t, serve(t, file).url)) })
+		t.Run(filepath.Base(file), func(t *testing.T) { answer(visit(t, serve(t, file).url)) })
 	}
 }
 

@@ -15,7 +15,7 @@ const (
 // A run is a stretch of a diff's rows that are all changed, all context or all folded away.
 type run struct {
 	rows   []compare.Row
-	change int // which change this is, from 1; 0 for unchanged rows
+	change int // which change starts here, from 1; 0 for none
 	folded bool
 }
 

@@ -148,7 +148,7 @@ func chunks(r run, split bool) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		for i, rows := range slices.Collect(slices.Chunk(r.rows, chunkLines)) {
+		for rows := range slices.Chunk(r.rows, chunkLines) {
 			{
 				templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 				templ_7745c5c3_Buffer := templ.GetBuffer()
@@ -175,7 +175,7 @@ func chunks(r run, split bool) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if i == 0 && r.change > 0 {
+				if r.change > 0 {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, " data-change=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
