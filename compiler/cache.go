@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
 )
 
 type cacheKey [sha256.Size]byte
@@ -115,7 +116,7 @@ func captureSize(c *capture.Capture) int {
 		perNode   = int(unsafe.Sizeof(capture.Node{})) + 16
 		perCheck  = int(unsafe.Sizeof(capture.Check{})) + 8
 	)
-	size := perRecord + len(c.Asm) + len(c.Stderr)
+	size := perRecord + len(c.Asm) + len(c.Stderr) + probe.PackedSize(c)
 	for _, flag := range c.Flags {
 		size += len(flag)
 	}

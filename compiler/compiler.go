@@ -89,6 +89,10 @@ type Request struct {
 	// text. A log and an LLVM without the probe have none to give.
 	Detailed bool
 
+	// Packed allows a Capture whose stages are packed: see [capture.Packing]. It
+	// suits a caller that will look at a few stages of a compile that may be large.
+	Packed bool
+
 	// Progress, if set, is told twice a second what a slow compile is working on. It may be
 	// called from another goroutine, and is not for a compile that another caller started.
 	Progress func(message string)
@@ -165,11 +169,13 @@ func (c *Compiler) compile(ctx context.Context, r Request) (*capture.Capture, er
 	if err != nil {
 		return nil, err
 	}
-	key := append([]string{fmt.Sprint("detailed=", r.Detailed)}, r.Flags...)
+	key := append([]string{fmt.Sprint("detailed=", r.Detailed, " packed=", r.Packed && !r.Detailed)}, r.Flags...)
 	return answer(ctx, c, o, c.captures, r.Source, key, func(ctx context.Context, b backend) (*capture.Capture, bool, error) {
 		run := b.Capture
 		if p, isProbe := b.(*probe.Probe); isProbe && r.Detailed {
 			run = p.CaptureDetailed
+		} else if isProbe && r.Packed {
+			run = p.CapturePacked
 		}
 		result, err := run(probe.WithProgress(ctx, r.Progress), r.Source, r.Flags)
 		if refusal, ok := errors.AsType[probe.Refusal](err); ok {

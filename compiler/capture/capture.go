@@ -114,6 +114,8 @@ type Stage struct {
 	Text      string `json:"text,omitempty"`      // IR, MIR or the function's part of the assembly
 	DAGs      []*DAG `json:"dags,omitempty"`      // for each block that went through this phase
 
+	Packed Packing `json:"-"` // if set, it holds the Text or the DAGs in their place
+
 	// Only a detailed Capture has these.
 	IDs      []int     `json:"ids,omitempty"`      // for each line of Text, its instruction's id, or 0
 	Rewrites []Rewrite `json:"rewrites,omitempty"` // of a GlobalISel pass: from the stage before, to Text

@@ -11,7 +11,7 @@ func (f *Function) Lines(s *Stage) (lines []Line) {
 		if earlier.Kind != s.Kind || earlier.Unchanged {
 			continue
 		}
-		for text := range strings.Lines(earlier.Text) {
+		for text := range strings.Lines(earlier.Unpacked().Text) {
 			line := Line{Text: strings.TrimSuffix(text, "\n")}
 			if len(lines) < len(earlier.IDs) {
 				line.ID = earlier.IDs[len(lines)]

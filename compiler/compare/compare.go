@@ -58,8 +58,9 @@ func (s State) mirror() State { return stateOf(s != Removed, s != Added, s == Ch
 func Captures(a, b *capture.Capture, o Options) *Report {
 	r := &Report{Functions: []*Function{}}
 	var earliest *Function
-	for _, pair := range pairFunctions(a, b, o) {
-		f := compareFunctions([2]*capture.Capture{a, b}, pair, o)
+	pairs := pairFunctions(a, b, o)
+	for _, pair := range pairs {
+		f := compareFunctions([2]*capture.Capture{a, b}, pair, o, len(pairs) == 1)
 		r.Functions = append(r.Functions, f)
 		if f.First != "" && (earliest == nil || cmp.Or(slices.Compare(f.rank[:], earliest.rank[:]), strings.Compare(f.First, earliest.First)) < 0) {
 			earliest = f

@@ -82,7 +82,7 @@ func spills(f *capture.Function, asm string) int {
 		return count
 	}
 	for _, stage := range slices.Backward(f.Stages) {
-		if toLanes := strings.Count(stage.Text, " SI_SPILL_S32_TO_VGPR "); toLanes > 0 {
+		if toLanes := strings.Count(textOf(stage), " SI_SPILL_S32_TO_VGPR "); toLanes > 0 {
 			return count + toLanes
 		}
 	}

@@ -1,6 +1,8 @@
 package compare
 
 import (
+	"slices"
+
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 )
 
@@ -16,7 +18,7 @@ type Function struct {
 
 	options Options
 	rank    [2]int // of First: the passes before it, and its DAG phase
-	shown   map[[2]string]*contents
+	shown   func() map[[2]string]*contents
 	blocks  func() [][2]int
 }
 
@@ -30,20 +32,40 @@ type Stage struct {
 // contents are what the two sides hold at a Stage.
 type contents struct {
 	kind  capture.Kind
-	texts [2]string
-	dags  [2][]*capture.DAG // by block
+	texts [2]*capture.Stage // those that last changed the text, if any
+	dags  [2]phases
 	diffs map[[2]int]*DAGDiff
+}
+
+func textOf(s *capture.Stage) string {
+	if s == nil {
+		return ""
+	}
+	return s.Unpacked().Text
+}
+
+// phases are the DAG stages so far.
+type phases []*capture.Stage
+
+// dag returns a block's latest DAG, or nil.
+func (p phases) dag(block int) *capture.DAG {
+	for _, stage := range slices.Backward(p) {
+		if d := stage.DAG(block); d != nil {
+			return d
+		}
+	}
+	return nil
 }
 
 // Text compares the texts at one of f's Stages, or returns nil for a DAG
 // phase. A side that did not run the pass has the text it had before, and one
 // that never got so far has none.
 func (f *Function) Text(s Stage) *TextDiff {
-	c := f.shown[[2]string{s.A, s.B}]
+	c := f.shown()[[2]string{s.A, s.B}]
 	if c == nil || c.kind == capture.KindDAG {
 		return nil
 	}
-	return Text(c.kind, c.texts[0], c.texts[1], f.options)
+	return Text(c.kind, textOf(c.texts[0]), textOf(c.texts[1]), f.options)
 }
 
 // Blocks pairs the blocks of the two sides, as indexes into capture.Function.Blocks,
@@ -55,7 +77,7 @@ func (f *Function) Blocks() [][2]int { return f.blocks() }
 // phase to phase. A side that skipped the phase has its previous DAG, and the
 // trace is compared as selected.
 func (f *Function) DAGs(s Stage, blocks [2]int) *DAGDiff {
-	c := f.shown[[2]string{s.A, s.B}]
+	c := f.shown()[[2]string{s.A, s.B}]
 	if c == nil {
 		return nil
 	}
@@ -69,11 +91,5 @@ func (f *Function) DAGs(s Stage, blocks [2]int) *DAGDiff {
 }
 
 func (c *contents) pair(blocks [2]int) (a, b *capture.DAG) {
-	var dags [2]*capture.DAG
-	for side, block := range blocks {
-		if block >= 0 && block < len(c.dags[side]) {
-			dags[side] = c.dags[side][block]
-		}
-	}
-	return dags[0], dags[1]
+	return c.dags[0].dag(blocks[0]), c.dags[1].dag(blocks[1])
 }

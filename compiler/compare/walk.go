@@ -18,11 +18,13 @@ type walk struct {
 	*Function
 	sides     [2]*side
 	identical bool
+	shown     map[[2]string]*contents
 	names     renaming.Map // set by bindNames
 	matching  graph.Options
+	inUse     []*capture.DAG // keeps packed blocks from being decoded again for each phase
 
 	// Most passes change nothing, so the last verdict usually holds.
-	lastTexts   [2]string
+	lastTexts   [2]*capture.Stage
 	lastDiffers bool
 }
 
@@ -31,8 +33,8 @@ type side struct {
 	*capture.Function
 	ending  ending
 	seen    int
-	texts   map[capture.Kind]string
-	dags    []*capture.DAG
+	texts   map[capture.Kind]*capture.Stage // the last that changed
+	dags    phases
 	hasDAGs bool
 }
 
@@ -41,11 +43,33 @@ func (s *side) stopped() bool {
 	return s.seen == len(s.Stages) && (s.ending != ending{} || s.seen == 0)
 }
 
-func compareFunctions(captures [2]*capture.Capture, functions [2]*capture.Function, o Options) *Function {
-	w := &walk{Function: &Function{options: o, Stages: []Stage{}, shown: map[[2]string]*contents{}}}
+// compareFunctions keeps what it has unpacked only for a function that is alone.
+// Few of a module's are ever looked into, and those are walked again.
+func compareFunctions(captures [2]*capture.Capture, functions [2]*capture.Function, o Options, alone bool) *Function {
+	w := walkFunctions(captures, functions, o)
+	f, shown := w.Function, w.shown
+	if alone || !w.sides[0].IsPacked() && !w.sides[1].IsPacked() {
+		f.shown = func() map[[2]string]*contents { return shown }
+	} else {
+		f.shown = sync.OnceValue(func() map[[2]string]*contents { return walkFunctions(captures, functions, o).shown })
+	}
+
+	var opcodesA, opcodesB map[string]int
+	f.FiguresA, opcodesA = measure(captures[0], functions[0])
+	if w.identical {
+		f.FiguresB = f.FiguresA
+		return f
+	}
+	f.FiguresB, opcodesB = measure(captures[1], functions[1])
+	f.Opcodes = opcodeChanges(opcodesA, opcodesB)
+	return f
+}
+
+func walkFunctions(captures [2]*capture.Capture, functions [2]*capture.Function, o Options) *walk {
+	w := &walk{Function: &Function{options: o, Stages: []Stage{}}, shown: map[[2]string]*contents{}}
 	for i, f := range functions {
-		s := &side{Function: cmp.Or(f, &capture.Function{}), ending: endingOf(captures[i], f), texts: map[capture.Kind]string{}}
-		s.dags, s.hasDAGs = make([]*capture.DAG, len(s.Blocks)), slices.ContainsFunc(s.Stages, isPhase)
+		s := &side{Function: cmp.Or(f, &capture.Function{}), ending: endingOf(captures[i], f), texts: map[capture.Kind]*capture.Stage{}}
+		s.hasDAGs = slices.ContainsFunc(s.Stages, isPhase)
 		w.sides[i] = s
 	}
 	a, b := w.sides[0], w.sides[1]
@@ -53,25 +77,22 @@ func compareFunctions(captures [2]*capture.Capture, functions [2]*capture.Functi
 	w.blocks = sync.OnceValue(func() [][2]int { return alignBlocks(functions[0], functions[1]) })
 	w.identical = slices.EqualFunc(a.Stages, b.Stages, identicalStages)
 	w.matching.TwoReleases = captures[0].LLVM != captures[1].LLVM
-	pairs := alignStages(a.Stages, b.Stages)
-	for _, p := range pairs {
+	for _, p := range alignStages(a.Stages, b.Stages) {
 		w.step(p)
 	}
 	w.conclude()
-
-	var opcodesA, opcodesB map[string]int
-	w.FiguresA, opcodesA = measure(captures[0], functions[0])
-	if w.identical {
-		w.FiguresB = w.FiguresA
-		return w.Function
-	}
-	w.FiguresB, opcodesB = measure(captures[1], functions[1])
-	w.Opcodes = opcodeChanges(opcodesA, opcodesB)
-	return w.Function
+	return w
 }
 
 func identicalStages(a, b *capture.Stage) bool {
-	return a.Name == b.Name && a.Text == b.Text && slices.EqualFunc(a.DAGs, b.DAGs, identicalDAGs)
+	if a.Name != b.Name {
+		return false
+	}
+	if a.Packed != nil && b.Packed != nil && a.Packed.Digest() == b.Packed.Digest() {
+		return true
+	}
+	a, b = a.Unpacked(), b.Unpacked()
+	return a.Text == b.Text && slices.EqualFunc(a.DAGs, b.DAGs, identicalDAGs)
 }
 
 func identicalDAGs(a, b *capture.DAG) bool {
@@ -117,11 +138,11 @@ func (w *walk) step(p align.Pair) {
 		differs = runner.ending != other.ending || len(other.Stages) == 0
 	case other != nil && !other.wouldShow(stage):
 	case c.kind == capture.KindDAG:
-		differs = w.dagsDiffer(c) && (other == nil || changedDAGs(dagsBefore, runner.dags))
+		differs = w.dagsDiffer(c) && (other == nil || changedDAGs(dagsBefore, runner.dags, len(runner.Blocks)))
 	case other == nil:
 		differs = w.textsDiffer(c)
 	case !stage.Unchanged:
-		differs = !equalTexts(c.kind, textBefore, stage.Text, w.options) && w.textsDiffer(c)
+		differs = !equalTexts(c.kind, textOf(textBefore), textOf(stage), w.options) && w.textsDiffer(c)
 	}
 	w.Stages = append(w.Stages, Stage{names[0], names[1], differs})
 	w.shown[names] = c
@@ -131,16 +152,12 @@ func (s *side) advance() {
 	stage := s.Stages[s.seen]
 	s.seen++
 	switch {
+	case stage.Kind == capture.KindDAG && stage.Name == capture.Selected: // which no block skips, unless the compile ended
+		s.dags = phases{stage}
 	case stage.Kind == capture.KindDAG:
-		s.dags = slices.Clone(s.dags)
-		if stage.Name == capture.Selected { // which no block skips, unless the compile ended
-			clear(s.dags)
-		}
-		for _, d := range stage.DAGs {
-			s.dags[d.Block] = d
-		}
+		s.dags = append(s.dags, stage)
 	case !stage.Unchanged:
-		s.texts[stage.Kind] = stage.Text
+		s.texts[stage.Kind] = stage
 	}
 }
 
@@ -156,16 +173,19 @@ func (s *side) wouldShow(stage *capture.Stage) bool {
 	return s.Stage("irtranslator") != nil
 }
 
-func changedDAGs(before, after []*capture.DAG) bool {
-	return !slices.EqualFunc(before, after, func(a, b *capture.DAG) bool { return identicalDAGs(a, b) || !Phases(a, b).Differs() })
+func changedDAGs(before, after phases, blocks int) bool {
+	for block := range blocks {
+		if a, b := before.dag(block), after.dag(block); !identicalDAGs(a, b) && Phases(a, b).Differs() {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *walk) textsDiffer(c *contents) bool {
-	if c.texts[0] == c.texts[1] {
-		return false
-	}
 	if c.texts != w.lastTexts {
-		w.lastTexts, w.lastDiffers = c.texts, !equalTexts(c.kind, c.texts[0], c.texts[1], w.options)
+		a, b := textOf(c.texts[0]), textOf(c.texts[1])
+		w.lastTexts, w.lastDiffers = c.texts, a != b && !equalTexts(c.kind, a, b, w.options)
 	}
 	return w.lastDiffers
 }
@@ -178,6 +198,7 @@ func (w *walk) dagsDiffer(c *contents) bool {
 	c.diffs = map[[2]int]*DAGDiff{}
 	for _, blocks := range w.Blocks() {
 		a, b := c.pair(blocks)
+		w.inUse = append(w.inUse, a, b)
 		// An edit leaves most blocks as they were. Function.DAGs matches those when asked.
 		if identicalDAGs(a, b) && graph.BindToItself(a, w.names, w.matching) {
 			continue
@@ -214,7 +235,7 @@ func (s *side) selectedMIR() string {
 	if i < 0 || i+1 == len(s.Stages) || s.Stages[i+1].Kind != capture.KindMIR {
 		return ""
 	}
-	return s.Stages[i+1].Text
+	return textOf(s.Stages[i+1])
 }
 
 // conclude gives the trace its verdict, and finds the first difference.

@@ -30,13 +30,21 @@ type step struct {
 
 var checkKinds = []capture.CheckKind{capture.SubtargetPredicate, capture.NodePredicate, capture.ComplexPattern}
 
+func newBlock(index int) *block { return &block{index: index, nodes: map[int]capture.Node{}} }
+
+func (d *decoder) readBlock() {
+	number, name := d.number(), d.text()
+	d.block = newBlock(len(d.function.Blocks))
+	d.function.Blocks = append(d.function.Blocks, capture.Block{Name: name, Number: number})
+	if d.archive != nil {
+		d.endPackedBlock()
+		d.packing = &packedBlock{index: d.block.index}
+	}
+}
+
 func (d *decoder) dagEvent(tag byte) {
 	b := d.block
 	switch tag {
-	case tagBlock:
-		number, name := d.number(), d.text()
-		d.block = &block{index: len(d.function.Blocks), nodes: map[int]capture.Node{}}
-		d.function.Blocks = append(d.function.Blocks, capture.Block{Name: name, Number: number})
 	case tagPhase:
 		d.phase = d.text()
 	case tagNode:

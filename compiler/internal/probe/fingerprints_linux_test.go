@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"testing"
 	"time"
 
@@ -22,11 +24,12 @@ var (
 	fingerprintLLVM  = flag.String("fingerprints.llvm", "22", "the LLVM to compile them with")
 )
 
-func TestFingerprintsHideNoChange(t *testing.T) {
+func TestFingerprintsAndPackingHideNoChange(t *testing.T) {
 	llvm, err1 := toolchain.Resolve(*fingerprintLLVM)
 	cache, err2 := os.UserCacheDir()
 	examples, err3 := filepath.Glob("../../../web/internal/examples/*.ll")
-	if err := errors.Join(err1, err2, err3); err != nil || len(examples) == 0 {
+	reports, err4 := filepath.Glob("../../testdata/reports/*.ll")
+	if err := errors.Join(err1, err2, err3, err4); err != nil || len(examples) == 0 || len(reports) == 0 {
 		t.Fatal(examples, err)
 	}
 	p := probe.New(probe.Config{
@@ -35,7 +38,7 @@ func TestFingerprintsHideNoChange(t *testing.T) {
 	})
 	t.Cleanup(p.Close)
 
-	for _, path := range append(examples, litSample(t)...) {
+	for _, path := range slices.Concat(examples, reports, litSample(t)) {
 		source, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -51,10 +54,15 @@ func TestFingerprintsHideNoChange(t *testing.T) {
 				t.Parallel()
 				got, err1 := p.Capture(t.Context(), source, run.Flags)
 				want, err2 := p.CapturePrintingAll(t.Context(), source, run.Flags)
-				if err := errors.Join(err1, err2); err != nil {
+				packed, err3 := p.CapturePacked(t.Context(), source, run.Flags)
+				if err := errors.Join(err1, err2, err3); err != nil {
 					t.Fatal(err)
 				}
 				compareStages(t, got, want)
+				packed.Stderr = got.Stderr // which may hold addresses and timings
+				if !reflect.DeepEqual(packed.Unpacked(), got) {
+					t.Error("the packed Capture is another")
+				}
 			})
 		}
 	}

@@ -40,6 +40,11 @@ func FuzzReport(f *testing.F) {
 		if crashed {
 			out.signal = syscall.SIGSEGV
 		}
+		if packed, err := decodePacked(out, limits); err == nil {
+			if _, err := json.Marshal(packed.Unpacked()); err != nil {
+				t.Fatal(err)
+			}
+		}
 		c, err := decodeCapture(out, limits)
 		if err != nil {
 			if crashed && !errors.As(err, new(Refusal)) {

@@ -82,7 +82,7 @@ func (d *decoder) readMachineIDs() {
 	journal := list(&d.report, func() entry {
 		return entry{deed(d.number()), d.number(), d.number(), place{d.number(), d.number(), d.number()}, d.flag()}
 	})
-	stage := f.stages[d.pass]
+	stage := f.stageOf(d.pass)
 	if d.pass == nil {
 		stage = f.Stages[len(f.Stages)-1]
 	}

@@ -264,7 +264,7 @@ func (s *stepper) mend(want []capture.Line) {
 // keepInterruptedSteps makes a stage of the pass that the compile ended in, as far as it came.
 func (d *decoder) keepInterruptedSteps() {
 	f := d.function
-	if f == nil || f.machine == nil || f.stages[d.pass] != nil {
+	if f == nil || f.machine == nil || f.stageOf(d.pass) != nil {
 		return
 	}
 	s := f.machine.steps

@@ -87,12 +87,17 @@ func (p *Probe) Ready(ctx context.Context) error {
 
 // Capture does what `llc FLAGS < source` does.
 func (p *Probe) Capture(ctx context.Context, source []byte, flags []string) (*capture.Capture, error) {
-	return p.capture(ctx, "compile", source, flags)
+	return p.capture(ctx, "compile", source, flags, false)
+}
+
+// CapturePacked does the same, and leaves texts and DAGs to be decoded when they are asked for.
+func (p *Probe) CapturePacked(ctx context.Context, source []byte, flags []string) (*capture.Capture, error) {
+	return p.capture(ctx, "compile", source, flags, true)
 }
 
 // CaptureDetailed does the same, and records rewrites and lineage too.
 func (p *Probe) CaptureDetailed(ctx context.Context, source []byte, flags []string) (*capture.Capture, error) {
-	c, err := p.capture(ctx, "detailed", source, flags)
+	c, err := p.capture(ctx, "detailed", source, flags, false)
 	if err == nil {
 		c.Detailed = true
 		addMIRLines(c, source)
@@ -100,11 +105,14 @@ func (p *Probe) CaptureDetailed(ctx context.Context, source []byte, flags []stri
 	return c, err
 }
 
-func (p *Probe) capture(ctx context.Context, kind string, source []byte, flags []string) (*capture.Capture, error) {
+func (p *Probe) capture(ctx context.Context, kind string, source []byte, flags []string, packed bool) (*capture.Capture, error) {
 	var d *decoder
 	limits := p.config.Limits
 	out, err := p.run(ctx, job{kind: kind, stdin: source, flags: flags, limits: limits, follow: func(report io.Reader) {
 		d = newDecoder(newReport(&pacer{Reader: report, tick: func() { tellProgress(ctx, d) }, last: time.Now()}, limits.room()))
+		if packed {
+			d.archive = newArchive()
+		}
 		d.readAll()
 	}})
 	if err != nil {

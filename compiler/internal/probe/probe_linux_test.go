@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -138,6 +139,9 @@ func TestReportCutAnywhereDecodes(t *testing.T) {
 		c, err := decodeCapture(out, config.Limits)
 		if err != nil {
 			t.Fatalf("at %d bytes: %v", size, err)
+		}
+		if packed, err := decodePacked(out, config.Limits); err != nil || !reflect.DeepEqual(packed.Unpacked(), c) {
+			t.Fatalf("at %d bytes the packed Capture is another: %v", size, err)
 		}
 		if f := c.Function("known"); f != nil {
 			if len(f.Stages) < stages {

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -65,7 +66,11 @@ type report struct {
 }
 
 func newReport(in io.Reader, room int64) report {
-	return report{bufio.NewReaderSize(in, 64<<10), room, map[string]string{}}
+	size := 64 << 10
+	if whole, ok := in.(*bytes.Reader); ok {
+		size = min(size, whole.Len()) // a function may have thousands of small blocks
+	}
+	return report{bufio.NewReaderSize(in, size), room, map[string]string{}}
 }
 
 // No report has a string or a list this long: the limit on output is far less.

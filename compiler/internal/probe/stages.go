@@ -24,6 +24,9 @@ type decoder struct {
 	verdicts  []Verdict
 	damage    error
 
+	archive *archive     // nil unless the Capture is packed
+	packing *packedBlock // the block whose events are going into it
+
 	// What is running now.
 	pass     *pass
 	function *function
@@ -39,6 +42,7 @@ type decoder struct {
 }
 
 type pass struct {
+	number      int
 	name, title string
 	scheduled   bool                            // by the target, and not just required by another pass
 	idle        map[capture.Kind]*capture.Stage // shared by the functions in which it changed nothing
@@ -46,10 +50,11 @@ type pass struct {
 
 type function struct {
 	*capture.Function
-	text   string                   // the latest
-	irIDs  []int                    // of the lines of the latest IR
-	stages map[*pass]*capture.Stage // a loop pass runs many times, and is one stage
-	phases []*capture.Stage         // of the pass that is running
+	text   string           // the latest
+	packed capture.Packing  // in its place
+	irIDs  []int            // of the lines of the latest IR
+	places []int32          // by pass, where its stage is, from 1: a loop pass runs many times, and is one stage
+	phases []*capture.Stage // of the pass that is running
 
 	machine *machine // only in a detailed compile
 }
@@ -83,6 +88,10 @@ func (d *decoder) readAll() {
 		d.event(tag)
 		return true
 	})
+	if d.archive != nil {
+		d.endPackedBlock()
+		d.archive.close()
+	}
 }
 
 // fillAssembly gives the functions their parts of stdout.
@@ -123,6 +132,7 @@ func (d *decoder) event(tag byte) {
 		d.readDiagnostic()
 	case tagFatal:
 		d.fatal = d.failureHere(d.text())
+		d.packFatal()
 	case tagAddress:
 		address, id := d.number(), d.number()
 		d.addresses[address] = id
@@ -135,7 +145,7 @@ func (d *decoder) event(tag byte) {
 	case tagFunction:
 		f := &capture.Function{Name: d.text(), TargetCPU: d.text(), TargetFeatures: d.text(), Stages: []*capture.Stage{}}
 		d.capture.Functions = append(d.capture.Functions, f)
-		d.functions = append(d.functions, &function{Function: f, stages: map[*pass]*capture.Stage{}})
+		d.functions = append(d.functions, &function{Function: f})
 	case tagPass:
 		d.readPass()
 	case tagPrinter:
@@ -147,6 +157,7 @@ func (d *decoder) event(tag byte) {
 			d.function = d.functions[numberPlusOne-1]
 		}
 	case tagLeave:
+		d.endPackedBlock()
 		d.pass, d.function, d.phase, d.block = nil, nil, "", nil
 	case tagText:
 		d.readText()
@@ -163,8 +174,14 @@ func (d *decoder) event(tag byte) {
 		d.machineEvent(tag)
 	case tagRemoved:
 		d.removed(d.functions[d.number()])
+	case tagBlock:
+		d.readBlock()
 	default:
-		d.dagEvent(tag)
+		if d.packing != nil {
+			d.packEvent(tag)
+		} else {
+			d.dagEvent(tag)
+		}
 	}
 }
 
@@ -180,38 +197,59 @@ func (d *decoder) readPass() {
 	if earlier > 0 {
 		name += "," + strconv.Itoa(earlier)
 	}
-	d.passes = append(d.passes, &pass{name, title, scheduled, map[capture.Kind]*capture.Stage{}})
+	d.passes = append(d.passes, &pass{len(d.passes), name, title, scheduled, map[capture.Kind]*capture.Stage{}})
 }
 
 func (d *decoder) readText() {
-	f, isMachine, text := d.functions[d.number()], d.flag(), d.text()
-	kind, changed := capture.KindIR, text != ""
-	if isMachine {
+	f, kind := d.functions[d.number()], capture.KindIR
+	if d.flag() {
 		kind = capture.KindMIR
 	}
-	if changed {
-		f.text = withoutAddresses(strings.TrimLeft(text, "\n"))
-	}
+	changed := d.updateText(f)
 	if d.pass == nil {
-		f.Stages = append(f.Stages, &capture.Stage{Name: capture.Input, Title: "Input", Kind: kind, Text: f.text, IDs: f.idsOf(kind)})
+		f.Stages = append(f.Stages, &capture.Stage{Name: capture.Input, Title: "Input", Kind: kind, Text: f.text, Packed: f.packed, IDs: f.idsOf(kind)})
 		return
 	}
 	f.Removed = nil
 	f.placePhases()
-	stage := f.stages[d.pass]
-	if stage == nil {
+	if f.stageOf(d.pass) == nil {
 		if !changed && !d.pass.scheduled {
 			return
 		}
-		stage = d.pass.idleStage(kind)
-		f.stages[d.pass] = stage
-		f.Stages = append(f.Stages, stage)
+		f.Stages = append(f.Stages, d.pass.idleStage(kind))
+		f.places = append(f.places, make([]int32, max(d.pass.number+1-len(f.places), 0))...)
+		f.places[d.pass.number] = int32(len(f.Stages))
 	}
 	// Loop passes take turns, so one that has changed anything must end up current.
-	if changed || !stage.Unchanged {
-		own := &capture.Stage{Name: stage.Name, Title: stage.Title, Kind: stage.Kind, Text: f.text, IDs: f.idsOf(kind), Rewrites: stage.Rewrites}
-		f.Stages[slices.Index(f.Stages, stage)], f.stages[d.pass] = own, own
+	if stage := f.stageOf(d.pass); changed || !stage.Unchanged {
+		f.Stages[f.places[d.pass.number]-1] = &capture.Stage{
+			Name: stage.Name, Title: stage.Title, Kind: stage.Kind, Text: f.text, Packed: f.packed, IDs: f.idsOf(kind), Rewrites: stage.Rewrites,
+		}
 	}
+}
+
+// updateText reads a function's text, which is empty unless it has changed.
+func (d *decoder) updateText(f *function) (changed bool) {
+	if d.archive != nil {
+		packed := d.packText()
+		f.packed = cmp.Or(packed, f.packed)
+		return packed != nil
+	}
+	text := d.text()
+	if text != "" {
+		f.text = tidyText(text)
+	}
+	return text != ""
+}
+
+func tidyText(printed string) string { return withoutAddresses(strings.TrimLeft(printed, "\n")) }
+
+// stageOf returns nil for a pass that has left the function no stage.
+func (f *function) stageOf(p *pass) *capture.Stage {
+	if p == nil || p.number >= len(f.places) || f.places[p.number] == 0 {
+		return nil
+	}
+	return f.Stages[f.places[p.number]-1]
 }
 
 func (p *pass) idleStage(kind capture.Kind) *capture.Stage {
@@ -224,7 +262,7 @@ func (p *pass) idleStage(kind capture.Kind) *capture.Stage {
 // placePhases lists the DAG phases that have run, ahead of their pass.
 func (f *function) placePhases() {
 	for _, phase := range f.phases {
-		if len(phase.DAGs) > 0 {
+		if len(phase.DAGs) > 0 || phase.Packed != nil {
 			f.Stages = append(f.Stages, phase)
 		}
 	}

@@ -27,7 +27,7 @@ type Record struct {
 
 // Of returns the record that shows a scene.
 func Of(s *scene.Scene) *Record {
-	r := &Record{Version: Version, State: s.State, Capture: s.Latest, Base: s.Base, Subtarget: s.Subtarget, Why: s.Experiments.Why}
+	r := &Record{Version: Version, State: s.State, Capture: s.Latest.Unpacked(), Base: s.Base.Unpacked(), Subtarget: s.Subtarget, Why: s.Experiments.Why}
 	r.State.Version = state.Version
 	if len(r.State.Inputs()) == 1 {
 		r.State.Compare.Base = nil // text that the link does not show must not travel in it

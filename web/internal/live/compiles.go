@@ -42,7 +42,7 @@ func (s *Session) compilesFor(ctx context.Context, st state.State, detailed bool
 	}
 	for i, input := range inputs {
 		request, err := st.Request(input)
-		request.Detailed = detailed && i == 0
+		request.Detailed, request.Packed = detailed && i == 0, true
 		known := slices.Concat(wanted, reusable)
 		if i := slices.IndexFunc(known, func(c *compile) bool { return c.serves(request) }); i >= 0 && err == nil {
 			wanted = append(wanted, known[i])

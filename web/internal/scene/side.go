@@ -28,7 +28,7 @@ func locate(c *capture.Capture, view state.View) Side {
 	}
 	side.Function = cmp.Or(side.Function, c.Functions[0])
 	side.Stage = nearestStage(side.Function, cmp.Or(view.Stage, capture.Selected))
-	if side.Stage != nil && len(side.Stage.DAGs) > 0 {
+	if side.IsDAG() {
 		side.Block = view.Block
 		if side.Block < 0 || side.Block >= len(side.Function.Blocks) {
 			side.Block = 0
