@@ -20,13 +20,17 @@ func (t *packedText) Unpack() (string, []*capture.DAG) { return tidyText(string(
 func (t *packedText) DAG(int) *capture.DAG             { return nil }
 func (t *packedText) Digest() uint64                   { return t.digest }
 
-// A packedBlock is the events of one DAG, from which all its phases are decoded together.
+// A packedBlock is the events of one DAG. The first phase that is asked for is
+// decoded alone. Whoever wants a second mostly wants all, which are decoded together.
 type packedBlock struct {
 	piece
 	index int
 
-	mu      sync.Mutex
-	decoded weak.Pointer[blockPhases] // serves for as long as any of its DAGs is in use
+	// These serve for as long as any of their DAGs is in use.
+	mu         sync.Mutex
+	first      weak.Pointer[capture.DAG]
+	firstPhase int
+	all        weak.Pointer[blockPhases]
 }
 
 var phaseNames = func() (names []string) {
@@ -42,20 +46,53 @@ type blockPhases [11]capture.DAG
 func (b *packedBlock) dag(phase int) *capture.DAG {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	phases := b.decoded.Value()
-	if phases == nil {
-		phases = b.decode()
-		b.decoded = weak.Make(phases)
+	first, all := b.first.Value(), b.all.Value()
+	switch {
+	case first != nil && b.firstPhase == phase:
+		return first
+	case first == nil && all == nil && phaseNames[phase] != capture.Trace:
+		first = b.decodeOne(phase)
+		b.first, b.firstPhase = weak.Make(first), phase
+		return first
+	case all == nil:
+		all = b.decodeAll()
+		b.all = weak.Make(all)
 	}
-	if phases[phase].Nodes == nil {
+	if all[phase].Nodes == nil {
 		return nil
 	}
-	return &phases[phase]
+	return &all[phase]
 }
 
-func (b *packedBlock) decode() *blockPhases {
+func (b *packedBlock) decoder() *decoder {
 	d := newDecoder(newReport(bytes.NewReader(b.bytes()), math.MaxInt64)) // Copying the events has paid for their room.
 	d.function, d.block = &function{Function: &capture.Function{}}, newBlock(b.index)
+	return d
+}
+
+// decodeOne follows only the nodes, so it cannot give the trace.
+func (b *packedBlock) decodeOne(phase int) (dag *capture.DAG) {
+	d := b.decoder()
+	_ = d.each(func(tag byte) bool { // After damage there is no DAG.
+		switch {
+		case tag == tagDAG && d.phase == phaseNames[phase]:
+			d.readDAG()
+			dag = d.function.phases[phase].DAGs[0]
+		case tag == tagDAG, tag == tagEdit:
+			d.number()
+			list(&d.report, d.number)
+		case tag == tagSelect:
+			d.number()
+		default:
+			d.event(tag)
+		}
+		return dag == nil
+	})
+	return dag
+}
+
+func (b *packedBlock) decodeAll() *blockPhases {
+	d := b.decoder()
 	d.readAll() // What comes before any damage is good.
 	phases := new(blockPhases)
 	for i, stage := range d.function.phases {

@@ -53,6 +53,7 @@ func TestALargeCompilePacksSmallAndUnpacksWhole(t *testing.T) {
 		if packed.Function("f70").Text(stage) != want.Function("f70").Text(whole) {
 			t.Errorf("%s has another text", stage.Name)
 		}
+		runtime.GC() // so that each phase is the first that is asked for
 		for block := -1; block < 9; block++ {
 			if !reflect.DeepEqual(stage.DAG(block), whole.DAG(block)) {
 				t.Errorf("%s has another DAG for block %d", stage.Name, block)

@@ -2,7 +2,6 @@
 #include "Fingerprints.h"
 #include "Hooks.h"
 #include "llvm/CodeGen/MachineBasicBlock.h"
-#include "llvm/Support/Allocator.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
@@ -10,9 +9,10 @@ using namespace llvm;
 namespace probe {
 namespace {
 
-DenseMap<const MachineBasicBlock *, std::pair<Fingerprint, std::string>> Blocks;
-DenseMap<Fingerprint, StringRef> Instructions;
-BumpPtrAllocator InstructionTexts;
+/// LLVM reuses addresses, so these grow no larger than the function does.
+using Printed = std::pair<Fingerprint, std::string>;
+DenseMap<const MachineBasicBlock *, Printed> Blocks;
+DenseMap<const MachineInstr *, Printed> Instructions;
 bool IsPrintingBlock;
 
 } // namespace
@@ -28,8 +28,8 @@ PROBE_WRAP("_ZNK4llvm12MachineInstr5printERNS_11raw_ostreamERNS_"
   };
   if (!IsPrintingBlock)
     return Print(OS);
-  StringRef &Text = Instructions[fingerprint(*MI)];
-  if (Text.empty()) {
+  auto &[Was, Text] = Instructions[MI];
+  if (Fingerprint Now = fingerprint(*MI); Now != std::exchange(Was, Now)) {
     static std::string Line;
     static raw_string_ostream Buffered(Line);
     if (!Buffered.GetBufferSize())
@@ -37,16 +37,15 @@ PROBE_WRAP("_ZNK4llvm12MachineInstr5printERNS_11raw_ostreamERNS_"
     Line.clear();
     Print(Buffered);
     Buffered.flush();
-    Text = StringRef(Line).copy(InstructionTexts);
+    Text = Line;
   }
   OS << Text;
 }
 
 void printBlock(const MachineBasicBlock &Block, ModuleSlotTracker &Numbers,
                 raw_ostream &OS) {
-  auto &[Printed, Text] = Blocks[&Block];
-  if (Fingerprint Now = fingerprint(Block); Now != Printed) {
-    Printed = Now;
+  auto &[Was, Text] = Blocks[&Block];
+  if (Fingerprint Now = fingerprint(Block); Now != std::exchange(Was, Now)) {
     Text.clear();
     raw_string_ostream To(Text);
     SaveAndRestore Printing(IsPrintingBlock, true);
@@ -58,7 +57,6 @@ void printBlock(const MachineBasicBlock &Block, ModuleSlotTracker &Numbers,
 void forgetMachineText() {
   Blocks.clear();
   Instructions.clear();
-  InstructionTexts.Reset();
 }
 
 } // namespace probe

@@ -14,6 +14,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ModuleSlotTracker.h"
 #include "llvm/IR/ValueHandle.h"
+#include "llvm/Support/xxhash.h"
 #include <deque>
 
 using namespace llvm;
@@ -28,8 +29,8 @@ struct Record {
   unsigned Number;
   std::string Name; // in the module now; empty for an unnamed function
   WeakVH Definition;
-  std::string Text;
-  Fingerprint Printed, PrintedIn; // of the IR in Text, and of its module
+  XXH128_hash_t Reported = {};    // of its latest text
+  Fingerprint Printed, PrintedIn; // of the IR in that, and of its module
   bool IsMachine = false, IsRemoved = false;
 };
 
@@ -124,11 +125,11 @@ bool mayPrintDifferently(Record &R, const Function &F) {
   return Changed;
 }
 
-/// Returns whether the text changed. Passes that change it may say they did
-/// not.
-bool updateText(Record &R, const Function &F, const MachineFunction *MF) {
+/// Returns the text if it changed, and else nothing. Passes that change it may
+/// say they did not. It holds until the next call.
+StringRef newText(Record &R, const Function &F, const MachineFunction *MF) {
   if (!MF && !mayPrintDifferently(R, F))
-    return false;
+    return {};
   static std::string Text;
   Text.clear();
   raw_string_ostream OS(Text);
@@ -138,10 +139,9 @@ bool updateText(Record &R, const Function &F, const MachineFunction *MF) {
   else
     F.print(OS);
   OS.flush();
-  if (Text == R.Text)
-    return false;
-  R.Text = Text;
-  return true;
+  XXH128_hash_t Hash = xxh3_128bits(arrayRefFromStringRef(Text));
+  return std::exchange(R.Reported, Hash) == Hash ? StringRef()
+                                                 : StringRef(Text);
 }
 
 void reportRemoval(Record &R) {
@@ -203,7 +203,8 @@ void reportFunction(Function &F) {
   R.IsMachine = MF;
   endSteps();
 
-  bool Changed = updateText(R, F, MF);
+  StringRef Text = newText(R, F, MF);
+  bool Changed = !Text.empty();
   if (!MF && isDetailed())
     reportInstructions(F, R.Number, Changed);
   if (Changed) {
@@ -212,8 +213,7 @@ void reportFunction(Function &F) {
   } else if (F.hasAvailableExternallyLinkage()) {
     return; // Machine passes skip it.
   }
-  Event(Tag::Text) << R.Number << R.IsMachine
-                   << (Changed ? StringRef(R.Text) : StringRef());
+  Event(Tag::Text) << R.Number << R.IsMachine << Text;
   if (MF && isDetailed())
     reportMachineIDs(R.Number, *MF, Changed);
 }
