@@ -21,11 +21,11 @@ import { Socket } from "./socket.js";
 import { Store } from "./store.js";
 
 /**
- * How long typing must pause before it is sent, in milliseconds. A compile of a
- * small input is over sooner than the next keystroke, so that waits hardly at all.
+ * How long typing must pause before it is sent, in milliseconds. The next keystroke cancels
+ * a compile at little cost, so only a source whose sending would stall the page waits long.
  * @param {string} source
  */
-const pause = (source) => Math.min(10 + source.length / 200, 400);
+const pause = (source) => Math.min(10 + source.length / 10_000, 400);
 
 const paintingTime = 30;
 
