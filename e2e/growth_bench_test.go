@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 	"time"
 )
@@ -61,14 +62,35 @@ func peakMB(pid int, work func()) float64 {
 	return <-result
 }
 
+// blank is an empty function with the job's flags.
+func blank(j job) string {
+	runLine, _, _ := strings.Cut(j.source, "\n")
+	return runLine + "\ndefine void @f() { ret void }\n"
+}
+
+// pageFor opens a blank page. Like llc, it compares nothing.
+func pageFor(b *testing.B, j job) (*server, *tab) {
+	s := serve(b, writeFile(b, "input.ll", blank(j)))
+	p := visit(b, s.url)
+	p.choose("Diff against", "none")
+	return s, p
+}
+
+// paintedJob times the pasting of an input into a blank page.
+func (p *tab) paintedJob(j job, round int) time.Duration {
+	spent := p.paintedEdit(variant(j.source, round))
+	p.sees("#status .outcome", "ok")
+	return spent
+}
+
 func BenchmarkGrowth(b *testing.B) {
 	llc := llvmProgram(b, "llc")
 	for _, jobs := range growing(b) {
 		b.Run(jobs[0].name, func(b *testing.B) {
 			var ours, theirs [2]float64
 			for size, j := range jobs {
-				s := warmServer(b)
-				ours[size] = peakMB(s.cmd.Process.Pid, func() { timeCapture(b, s, j) })
+				s, p := pageFor(b, j)
+				ours[size] = peakMB(s.cmd.Process.Pid, func() { p.paintedJob(j, 0) })
 				s.kill()
 				cmd := llcCommand(b, llc, j)
 				if err := cmd.Start(); err != nil {
@@ -76,10 +98,13 @@ func BenchmarkGrowth(b *testing.B) {
 				}
 				theirs[size] = peakMB(cmd.Process.Pid, func() { _ = cmd.Wait() }) // The timed runs check its status.
 			}
-			s, t := warmServer(b), timings{}
-			for b.Loop() {
+			_, p := pageFor(b, jobs[0])
+			t := timings{}
+			for round := 0; b.Loop(); round++ {
 				for size, j := range jobs {
-					t.add("ms"+sizes[size], timeCapture(b, s, j))
+					t.add("ms"+sizes[size], p.paintedJob(j, 2*round+size))
+					p.paintedEdit(blank(j))
+					time.Sleep(400 * time.Millisecond) // for the server's work ahead, which would slow llc
 					t.add("llc-ms"+sizes[size], timeCommand(b, llcCommand(b, llc, j)))
 				}
 			}

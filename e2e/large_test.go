@@ -28,7 +28,7 @@ func manyFunctions(t testing.TB, count int) string {
 
 func manyBlocks(blocks int) string {
 	var text strings.Builder
-	text.WriteString("; RUN: llc -mtriple=x86_64 < %s\ndefine void @chain(ptr %p, i32 %n) {\n  br label %b0\n")
+	text.WriteString("; RUN: llc -mtriple=x86_64 < %s\ndefine void @chain(ptr %p, i32 %n, ptr addrspace(1) %out) {\n  br label %b0\n")
 	for i := range blocks {
 		fmt.Fprintf(&text, "b%d:\n  store volatile i32 %[1]d, ptr %%p\n  %%v%[1]d = load volatile i32, ptr %%p\n  %%c%[1]d = icmp eq i32 %%v%[1]d, %%n\n  br i1 %%c%[1]d, label %%b%d, label %%b%d\n", i, i+1, min(i+2, blocks))
 	}

@@ -12,12 +12,15 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// variant adds two stores whose constants differ in length from round to round.
+var endOfBlock = regexp.MustCompile(`  (ret|br) `)
+
+// variant adds to the first block two stores whose constants differ in length from round to round.
 // That changes the boxes' sizes, so neither a compile nor a layout is in any cache.
 func variant(source string, round int) string {
-	stores := fmt.Sprintf("  store volatile i32 %s, ptr addrspace(1) %%out\n  store volatile i32 %s, ptr addrspace(1) %%out\n  ret void",
+	stores := fmt.Sprintf("  store volatile i32 %s, ptr addrspace(1) %%out\n  store volatile i32 %s, ptr addrspace(1) %%out\n",
 		strings.Repeat("1", round%9+1), strings.Repeat("2", round/9%9+1))
-	return strings.Replace(source, "  ret void", stores, 1)
+	at := endOfBlock.FindStringIndex(source)[0]
+	return source[:at] + stores + source[at:]
 }
 
 // painted times an action from inside the page, until the frame that shows all of its result.
