@@ -6,6 +6,7 @@
 #include "MachineInstrs.h"
 #include "MachineText.h"
 #include "Report.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/MachineConstantPool.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
