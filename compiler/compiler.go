@@ -93,9 +93,22 @@ type Request struct {
 	// suits a caller that will look at a few stages of a compile that may be large.
 	Packed bool
 
+	// Preview, if set, asks a packed compile for one place ahead of the rest.
+	Preview *Preview
+
 	// Progress, if set, is told twice a second what a slow compile is working on. It may be
 	// called from another goroutine, and is not for a compile that another caller started.
 	Progress func(message string)
+}
+
+// A Preview names a place, which is ready once its block is selected or else its function is printed.
+type Preview struct {
+	Function string // the first stands in for one that the source lacks
+	Stage    string
+	Block    int
+	// Show is given a Capture with no Status, in which only that function has stages. It is called from
+	// another goroutine, and must not wait. A compile that is cached, or that another caller started, has no preview.
+	Show func(*capture.Capture)
 }
 
 // A RefusedError says that the request itself is wrong.
@@ -175,7 +188,9 @@ func (c *Compiler) compile(ctx context.Context, r Request) (*capture.Capture, er
 		if p, isProbe := b.(*probe.Probe); isProbe && r.Detailed {
 			run = p.CaptureDetailed
 		} else if isProbe && r.Packed {
-			run = p.CapturePacked
+			run = func(ctx context.Context, source []byte, flags []string) (*capture.Capture, error) {
+				return p.CapturePacked(ctx, source, flags, (*probe.Preview)(r.Preview))
+			}
 		}
 		result, err := run(probe.WithProgress(ctx, r.Progress), r.Source, r.Flags)
 		if refusal, ok := errors.AsType[probe.Refusal](err); ok {

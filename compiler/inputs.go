@@ -68,7 +68,7 @@ func (c *Compiler) tooNew(ctx context.Context, r Request, in source.Input, faile
 	}
 	major := majorOf(failed.LLVM)
 	newest := slices.MaxFunc(c.Toolchains(), func(a, b Toolchain) int { return majorOf(a.Version) - majorOf(b.Version) })
-	if r.LLVM = newest.Name; majorOf(newest.Version) > major {
+	if r.LLVM, r.Preview = newest.Name, nil; majorOf(newest.Version) > major {
 		if other, err := c.compile(ctx, r); err == nil && other.Status != capture.InvalidInput {
 			return fmt.Sprintf("This input is too new for LLVM %d. LLVM %s reads it.", major, newest.Name)
 		}

@@ -76,11 +76,15 @@ func pageFor(b *testing.B, j job) (*server, *tab) {
 	return s, p
 }
 
-// paintedJob times the pasting of an input into a blank page.
-func (p *tab) paintedJob(j job, round int) time.Duration {
-	spent := p.paintedEdit(variant(j.source, round))
+// paintedJob times the pasting of an input into a blank page, until the stage in view is painted, and until all is.
+func (p *tab) paintedJob(j job, round int) (picture, whole time.Duration) {
+	eval[any](p, `new MutationObserver((_, watcher) => {
+		watcher.disconnect();
+		requestAnimationFrame(() => setTimeout(() => window.pictured = performance.now() - began));
+	}).observe(canvas, {childList: true, subtree: true})`)
+	whole = p.paintedEdit(variant(j.source, round))
 	p.sees("#status .outcome", "ok")
-	return spent
+	return time.Duration(eval[float64](p, `pictured`) * float64(time.Millisecond)), whole
 }
 
 func BenchmarkGrowth(b *testing.B) {
@@ -102,13 +106,15 @@ func BenchmarkGrowth(b *testing.B) {
 			t := timings{}
 			for round := 0; b.Loop(); round++ {
 				for size, j := range jobs {
-					t.add("ms"+sizes[size], p.paintedJob(j, 2*round+size))
+					picture, whole := p.paintedJob(j, 2*round+size)
+					t.add("picture-ms"+sizes[size], picture)
+					t.add("whole-ms"+sizes[size], whole)
 					p.paintedEdit(blank(j))
 					time.Sleep(400 * time.Millisecond) // for the server's work ahead, which would slow llc
 					t.add("llc-ms"+sizes[size], timeCommand(b, llcCommand(b, llc, j)))
 				}
 			}
-			for _, name := range []string{"ms", "llc-ms"} {
+			for _, name := range []string{"picture-ms", "whole-ms", "llc-ms"} {
 				reportGrowth(b, name, [2]float64{1000 * t.median(name+sizes[0]), 1000 * t.median(name+sizes[1])})
 			}
 			reportGrowth(b, "MB", ours)

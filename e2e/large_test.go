@@ -141,3 +141,26 @@ func TestASlowCompileSaysHowFarItIs(t *testing.T) {
 	p.until(`said.some(text => /\d+ of 1000 functions done/.test(text)) && !progress.textContent`)
 	p.sees("#function", "@copy999_fdiv_f32")
 }
+
+func TestTheStageInViewComesAheadOfASlowCompile(t *testing.T) {
+	source := manyFunctions(t, 600)
+	p := visit(t, serve(t, example("fdiv-denormals.ll")).url)
+	for _, c := range []struct{ stage, constant, printed string }{{"selected", "1234567", "1234567"}, {"asm", "54321", "0xd431"}} {
+		p.stage(c.stage)
+		eval[any](p, script(`window.ahead = undefined; new MutationObserver((_, watcher) => {
+			if (!canvas.textContent.includes(%s)) return;
+			ahead = {busy: stage.ariaBusy, picture: canvas.textContent, diff: difference.textContent};
+			watcher.disconnect();
+		}).observe(canvas, {childList: true, subtree: true, characterData: true})`, c.printed))
+		p.fill("IR", strings.Replace(source, "  ret void", "  store volatile i32 "+c.constant+", ptr addrspace(1) %out\n  ret void", 1))
+		p.until(`ahead !== undefined`)
+		p.settle()
+		p.sees("#difference", "of 600 functions changed")
+		if busy, diff := eval[string](p, `ahead.busy`), eval[string](p, `ahead.diff`); busy != "true" || !strings.Contains(diff, "The rest is compiling") || !strings.Contains(strings.ToLower(diff), "v_mov_b32") {
+			t.Errorf("%s came with busy=%s, and the diff %q", c.stage, busy, diff)
+		}
+		if !eval[bool](p, `ahead.picture.length === canvas.textContent.length`) {
+			t.Errorf("the whole compile shows another %s", c.stage)
+		}
+	}
+}

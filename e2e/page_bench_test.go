@@ -28,11 +28,12 @@ func (p *tab) painted(action string) time.Duration {
 	p.t.Helper()
 	time.Sleep(400 * time.Millisecond) // as a user would look, while the page goes idle
 	ms := eval[float64](p, `new Promise(done => {
-		const stage = document.querySelector("#stage"), start = performance.now();
+		const stage = document.querySelector("#stage");
+		window.began = performance.now();
 		const watcher = new MutationObserver(() => {
 			if (stage.ariaBusy !== "false") return;
 			watcher.disconnect();
-			requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
+			requestAnimationFrame(() => setTimeout(() => done(performance.now() - began)));
 		});
 		watcher.observe(stage, {attributeFilter: ["aria-busy"]});
 		`+action+`

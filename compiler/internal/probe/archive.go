@@ -39,7 +39,7 @@ type frame struct {
 	plain weak.Pointer[[]byte] // serves until the next collection
 }
 
-// A piece can be read once its archive is closed.
+// A piece can be read once its frame has ended.
 type piece struct {
 	*frame
 	start, end uint32

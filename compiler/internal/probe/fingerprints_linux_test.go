@@ -54,7 +54,7 @@ func TestFingerprintsAndPackingHideNoChange(t *testing.T) {
 				t.Parallel()
 				got, err1 := p.Capture(t.Context(), source, run.Flags)
 				want, err2 := p.CapturePrintingAll(t.Context(), source, run.Flags)
-				packed, err3 := p.CapturePacked(t.Context(), source, run.Flags)
+				packed, err3 := p.CapturePacked(t.Context(), source, run.Flags, nil)
 				if err := errors.Join(err1, err2, err3); err != nil {
 					t.Fatal(err)
 				}

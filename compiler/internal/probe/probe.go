@@ -87,17 +87,17 @@ func (p *Probe) Ready(ctx context.Context) error {
 
 // Capture does what `llc FLAGS < source` does.
 func (p *Probe) Capture(ctx context.Context, source []byte, flags []string) (*capture.Capture, error) {
-	return p.capture(ctx, "compile", source, flags, false)
+	return p.capture(ctx, "compile", source, flags, nil)
 }
 
-// CapturePacked does the same, and leaves texts and DAGs to be decoded when they are asked for.
-func (p *Probe) CapturePacked(ctx context.Context, source []byte, flags []string) (*capture.Capture, error) {
-	return p.capture(ctx, "compile", source, flags, true)
+// CapturePacked does the same, and leaves texts and DAGs to be decoded when they are asked for. preview may be nil.
+func (p *Probe) CapturePacked(ctx context.Context, source []byte, flags []string, preview *Preview) (*capture.Capture, error) {
+	return p.capture(ctx, "compile", source, flags, &packOptions{preview})
 }
 
 // CaptureDetailed does the same, and records rewrites and lineage too.
 func (p *Probe) CaptureDetailed(ctx context.Context, source []byte, flags []string) (*capture.Capture, error) {
-	c, err := p.capture(ctx, "detailed", source, flags, false)
+	c, err := p.capture(ctx, "detailed", source, flags, nil)
 	if err == nil {
 		c.Detailed = true
 		addMIRLines(c, source)
@@ -105,25 +105,24 @@ func (p *Probe) CaptureDetailed(ctx context.Context, source []byte, flags []stri
 	return c, err
 }
 
-func (p *Probe) capture(ctx context.Context, kind string, source []byte, flags []string, packed bool) (*capture.Capture, error) {
+// packOptions are nil for a Capture that is decoded whole.
+type packOptions struct{ preview *Preview }
+
+func (p *Probe) capture(ctx context.Context, kind string, source []byte, flags []string, pack *packOptions) (*capture.Capture, error) {
 	var d *decoder
 	limits := p.config.Limits
-	out, err := p.run(ctx, job{kind: kind, stdin: source, flags: flags, limits: limits, follow: func(report io.Reader) {
+	out, err := p.run(ctx, job{kind: kind, stdin: source, flags: flags, limits: limits, follow: func(report io.Reader, stdout io.ReaderAt) {
 		d = newDecoder(newReport(&pacer{Reader: report, tick: func() { tellProgress(ctx, d) }, last: time.Now()}, limits.room()))
-		if packed {
-			d.archive = newArchive()
+		d.stdout, d.capture.LLVM, d.capture.Flags = stdout, p.config.Toolchain.Version, append([]string{}, flags...)
+		if pack != nil {
+			d.archive, d.preview = newArchive(), pack.preview
 		}
 		d.readAll()
 	}})
 	if err != nil {
 		return nil, err
 	}
-	c, err := d.finish(out, limits)
-	if err != nil {
-		return nil, err
-	}
-	c.LLVM, c.Flags = p.config.Toolchain.Version, append([]string{}, flags...)
-	return c, nil
+	return d.finish(out, limits)
 }
 
 // A job is the work of one forked child.
@@ -134,7 +133,7 @@ type job struct {
 	limits Limits
 	// If set, this reads the report while the child writes it, and the outcome has none.
 	// A read that finds nothing new waits a moment and returns no bytes.
-	follow func(report io.Reader)
+	follow func(report io.Reader, stdout io.ReaderAt)
 }
 
 // request spells the job as the child reads it.

@@ -102,7 +102,7 @@ func (s *server) run(ctx context.Context, j job) (*outcome, error) {
 
 	var following sync.WaitGroup
 	if j.follow != nil {
-		following.Go(func() { j.follow(report) })
+		following.Go(func() { j.follow(report, files[stdoutFile]) })
 	}
 	out, err := s.await(ctx, status, j.limits)
 	close(report.ended)

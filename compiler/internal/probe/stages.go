@@ -3,6 +3,7 @@ package probe
 import (
 	"bytes"
 	"cmp"
+	"io"
 	"regexp"
 	"slices"
 	"strconv"
@@ -26,6 +27,8 @@ type decoder struct {
 
 	archive *archive     // nil unless the Capture is packed
 	packing *packedBlock // the block whose events are going into it
+	preview *Preview     // until it is shown; only with an archive
+	stdout  io.ReaderAt  // as far as the child has come
 
 	// What is running now.
 	pass     *pass
@@ -66,6 +69,10 @@ type assembly struct {
 	machine    *machine
 }
 
+func assemblyStage(text string) *capture.Stage {
+	return &capture.Stage{Name: capture.Asm, Title: "Assembly", Kind: capture.KindAsm, Text: text}
+}
+
 func newDecoder(r report) *decoder {
 	return &decoder{
 		report:    r,
@@ -88,7 +95,7 @@ func (d *decoder) readAll() {
 		d.event(tag)
 		return true
 	})
-	if d.archive != nil {
+	if d.preview = nil; d.archive != nil {
 		d.endPackedBlock()
 		d.archive.close()
 	}
@@ -163,7 +170,8 @@ func (d *decoder) event(tag byte) {
 		d.readText()
 	case tagAssembly:
 		f, begin, end := d.functions[d.number()], d.number(), d.number()
-		stage := &capture.Stage{Name: capture.Asm, Title: "Assembly", Kind: capture.KindAsm}
+		d.previewFunction(f, begin, end)
+		stage := assemblyStage("")
 		d.assembly = append(d.assembly, assembly{stage, begin, end, f.machine})
 		f.Stages, f.machine = append(f.Stages, stage), nil
 	case tagInstruction:

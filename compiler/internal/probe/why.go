@@ -47,7 +47,7 @@ func (e Experiment) job(candidates []Candidate) string {
 
 // CaptureAltered compiles under an experiment, whose predicates are forced true at its step.
 func (p *Probe) CaptureAltered(ctx context.Context, source []byte, flags []string, e Experiment) (*capture.Capture, error) {
-	return p.capture(ctx, e.job(nil), source, flags, false)
+	return p.capture(ctx, e.job(nil), source, flags, nil)
 }
 
 // Survey asks the experiment's predicates, at its step, about each candidate.

@@ -52,6 +52,8 @@ func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
 		if compiles[0].wait(ctx) && compiles[0].passedALimit() {
 			compiles = without // a click must not turn a result into a failure
 		}
+	} else if compiles != nil {
+		s.showPreview(ctx, u, compiles)
 	}
 	s.show(ctx, u, compiles, true)
 }

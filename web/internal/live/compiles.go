@@ -18,6 +18,7 @@ type compile struct {
 	request compiler.Request
 	cancel  context.CancelFunc
 	done    chan struct{}
+	preview preview
 
 	// Set once done is closed.
 	capture *capture.Capture
@@ -50,6 +51,10 @@ func (s *Session) compilesFor(ctx context.Context, st state.State, detailed bool
 		}
 		ctx, cancel := context.WithCancel(ctx)
 		c := &compile{request: request, cancel: cancel, done: make(chan struct{}), err: err}
+		if i == 0 && !detailed {
+			c.preview = newPreview(st.View)
+			request.Preview = c.preview.request()
+		}
 		earlier := slices.Clone(wanted)
 		s.spawn(func() {
 			defer close(c.done)

@@ -56,6 +56,9 @@ func (s *Scene) diff() *Diff {
 		// An only function is the same function, whatever it is called now.
 		options.FuncA, options.FuncB = base.Functions[0].Name, s.Now.Function.Name
 	}
+	if s.Partial && options.FuncB == "" {
+		options.FuncB = s.Now.Function.Name
+	}
 	d.Report = cmp.Or(s.Memo, &Memo{}).captures(base, s.Now.Capture, options)
 	if pair := d.findCounterpart(base); d.comparable() && d.Now.IsDAG() {
 		d.DAG = d.Function.DAGs(pair, [2]int{d.Then.Block, d.Now.Block})

@@ -22,6 +22,7 @@ type Material struct {
 	LastGood    *capture.Capture // shown while the input does not parse
 	Base        *capture.Capture
 	BaseRefusal string
+	Partial     bool   // Latest is a preview, and has only the function in view
 	Stored      bool   // the Captures come from a link
 	ReadOnly    bool   // the scene is for the panel, which cannot ask for more
 	Rebuilt     bool   // Base is the same input, on LLVM as it was before a rebuild

@@ -90,6 +90,16 @@ func ExperimentPanes(s *scene.Scene) []Pane {
 // PicturePanes returns the panes that wait for the scene to be drawn.
 func PicturePanes(s *scene.Scene) []Pane { return []Pane{{"canvas", canvas(s)}} }
 
+// PreviewPanes returns the panes that a partial scene has whole. The rail would jump if it lost its
+// later stages for a moment, so it stays as it is, unless that is of a function elsewhere.
+func PreviewPanes(s *scene.Scene, elsewhere bool) []Pane {
+	panes := []Pane{{"stage-head", stageHead(s)}, {"notices", notices(s)}, {"difference", diff(s)}, {"extent", extent(s)}, {"steps", steps(s)}, {"inspector", inspector(s)}}
+	if elsewhere {
+		panes = append(panes, Pane{"place", place(s)}, Pane{"rail", rail(s)})
+	}
+	return append(panes, PicturePanes(s)...)
+}
+
 // to spells a change of the view, as pairs of a JSON field and its value.
 func to(pairs ...any) string {
 	change := map[string]any{}
