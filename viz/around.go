@@ -27,7 +27,7 @@ func (g *Graph) Find(text string) (ids []string) {
 	text = strings.ToLower(text)
 	holds := func(in string) bool { return strings.Contains(strings.ToLower(in), text) }
 	for _, b := range g.boxes {
-		if holds(b.tip) || slices.ContainsFunc(b.lines, func(l line) bool { return holds(l.text) }) || slices.ContainsFunc(b.inputs, func(c cell) bool { return holds(c.text) }) {
+		if b.tip != nil && holds(b.tip()) || slices.ContainsFunc(b.lines, func(l line) bool { return holds(l.text) }) || slices.ContainsFunc(b.inputs, func(c cell) bool { return holds(c.text) }) {
 			ids = append(ids, b.id)
 		}
 	}

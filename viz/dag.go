@@ -29,11 +29,16 @@ func dagGraph(d *capture.DAG) (*Graph, map[int]*box) {
 	g := &Graph{title: fmt.Sprintf("SelectionDAG of %d nodes", len(d.Nodes))}
 	index := d.Index()
 	used := make(map[int]bool, len(d.Nodes))
+	edges := 0
 	for _, n := range d.Nodes {
 		for _, op := range n.Operands {
 			used[op.Node] = true
+			if from := index[op.Node]; from != nil && !from.IsLeaf() {
+				edges++
+			}
 		}
 	}
+	g.edges = make([]edge, 0, edges)
 	boxes := make(map[int]*box, len(d.Nodes))
 	for i := range d.Nodes {
 		if n := &d.Nodes[i]; !n.IsLeaf() || !used[n.ID] {
@@ -73,7 +78,8 @@ func kindOf(valueType string) edgeKind {
 }
 
 func nodeBox(index capture.Index, n *capture.Node, root bool) *box {
-	b := &box{id: nodeID(n.ID), class: "generic", tip: clip(index.Line(n), maxTip)}
+	b := &box{id: nodeID(n.ID), class: "generic", inputs: make([]cell, 0, len(n.Operands))}
+	b.tip = func() string { return clip(index.Line(n), maxTip) }
 	switch {
 	case n.Machine:
 		b.class = "machine"
@@ -94,7 +100,7 @@ func nodeBox(index capture.Index, n *capture.Node, root bool) *box {
 	for _, text := range nodeNotes(n) {
 		b.lines = append(b.lines, line{clip(text, maxNote), note})
 	}
-	b.outputs = []cell{{text: b.id, class: "id"}}
+	b.outputs = append(make([]cell, 0, 1+len(n.Types)), cell{text: b.id, class: "id"})
 	if n.Divergent {
 		b.outputs[0].text += " D"
 	}

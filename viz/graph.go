@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 )
@@ -49,9 +50,10 @@ func (g *Graph) setMark(id string, m marking) {
 
 // A box is a node or a block: lines of text between two rows of ports.
 type box struct {
-	id, class, tip  string
+	id, class       string
 	inputs, outputs []cell
 	lines           []line
+	tip             func() string // of a node; most of a large DAG is never drawn
 }
 
 type cell struct {
@@ -168,14 +170,14 @@ func spread(row []cell, total int) []int {
 
 // clip shortens text to so many characters, and replaces those that XML cannot hold.
 func clip(text string, limit int) string {
-	runes := []rune(strings.Map(func(r rune) rune {
+	text = strings.Map(func(r rune) rune {
 		if !unicode.IsGraphic(r) {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, text))
-	if len(runes) > limit {
-		runes = append(runes[:limit-1], '…')
+	}, text)
+	if utf8.RuneCountInString(text) > limit {
+		return string([]rune(text)[:limit-1]) + "…"
 	}
-	return string(runes)
+	return text
 }

@@ -98,8 +98,8 @@ func (g *Graph) drawBox(w *bytes.Buffer, b *box, centre layout.Point) {
 	mark := g.marks[b.id]
 	fmt.Fprintf(w, "\n"+`<g class="%s" data-node="%s" transform="translate(%.0f %.0f)">`, classes("node", b.class, string(mark)),
 		html.EscapeString(b.id), centre.X+margin-float32(width)/2, centre.Y+margin-float32(height)/2)
-	if b.tip != "" {
-		w.WriteString("<title>" + html.EscapeString(b.tip) + "</title>")
+	if b.tip != nil {
+		w.WriteString("<title>" + html.EscapeString(b.tip()) + "</title>")
 	}
 	fmt.Fprintf(w, `<rect class="box" width="%d" height="%d" rx="4"/>`, width, height)
 	g.drawRow(w, b.inputs, width, 0, portHeight)
