@@ -96,7 +96,7 @@ func (p *tab) until(condition string) {
 
 func (p *tab) settle() {
 	p.t.Helper()
-	p.until(`document.querySelector("[aria-label=Stage]:not([aria-busy=true])")`)
+	p.until(`document.querySelector("[aria-label=Stage]") && !document.querySelector("[aria-busy=true]")`)
 }
 
 func (p *tab) text(selector string) string {

@@ -128,7 +128,7 @@ store.subscribe((cause) => {
   guessed = Boolean(guess);
   if (guess) {
     takeResult(guess.result);
-    panes.show(guess.contents);
+    panes.showStageFirst(guess.contents);
     byId("stage").ariaBusy = "false";
   }
   // A guess is painted before the server gets to compete for the processor.

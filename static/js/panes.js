@@ -16,6 +16,9 @@ import { veilGraphs } from "./veil.js";
 /** Their controls run ahead of the server, which sends nothing if it ends up where it was. */
 const controlPanes = ["pickers", "features", "place", "comparison", "runs"];
 
+/** These stand around the stage and its diff, and take no room from the picture. */
+const surroundings = ["rail", "place", "features", "changes", "runs", "save", "figures", "function-table", "status", "remarks"];
+
 export class Panes {
   /** @type {Contents} as the server last sent them, perhaps for an outdated state */
   #received = {};
@@ -74,7 +77,7 @@ export class Panes {
     return contents;
   }
 
-  /** Stops building a huge picture, which the user has moved on from. */
+  /** Stops what is left to do for contents that the user has moved on from. */
   abandon() {
     this.#building.abort();
   }
@@ -96,8 +99,21 @@ export class Panes {
     return true;
   }
 
+  /**
+   * Shows the stage and its diff in this frame, and their surroundings in the next.
+   * @param {Contents} contents whose picture is not huge
+   */
+  showStageFirst(contents) {
+    this.abandon();
+    const { signal } = (this.#building = new AbortController());
+    this.#update(Object.fromEntries(Object.entries(contents).filter(([id]) => !surroundings.includes(id))));
+    byId("rail").ariaBusy = "true";
+    requestAnimationFrame(() => requestAnimationFrame(() => signal.aborted || this.#update(contents)));
+  }
+
   /** @param {Contents} contents */
   #update(contents) {
+    byId("rail").ariaBusy = null;
     const shown = this.#shown;
     // A guess that came true is the same text again. The Share dialog empties itself as it closes.
     const isDue = (/** @type {string} */ id) => contents[id] !== shown[id] && (id === "share-forms" || !sameParts(contents[id], shown[id]));
