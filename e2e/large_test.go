@@ -164,3 +164,11 @@ func TestTheStageInViewComesAheadOfASlowCompile(t *testing.T) {
 		}
 	}
 }
+
+func TestAHugeSourceArrivesWhole(t *testing.T) {
+	const lines = 150_000 // in three slices, with characters of two code units wherever those end
+	padding := strings.Repeat(";"+strings.Repeat("😀", 20)+"\n", lines)
+	p := visit(t, serve(t).url)
+	p.pickFile(writeFile(t, "huge.ll", padding+"define void @f() { ret %end }\n"))
+	p.sees("#notices", fmt.Sprint("Line ", lines+1))
+}

@@ -28,6 +28,23 @@
 const longestRetry = 2000;
 /** A source this long is sent ahead as bytes, which is several times quicker than JSON. */
 const longText = 100_000;
+/** About a twentieth of a second's encoding, in characters. */
+const perSlice = 3_000_000;
+
+/**
+ * Encodes a huge text a slice at a time, so that the page answers meanwhile.
+ * @param {string} text
+ */
+async function bytesOf(text) {
+  if (text.length <= perSlice) return new TextEncoder().encode(text);
+  const slices = [];
+  for (let start = 0, end; start < text.length; start = end) {
+    await new Promise((next) => setTimeout(next));
+    end = text.indexOf("\n", start + perSlice) + 1 || text.length; // and so never within a character
+    slices.push(new Blob([text.slice(start, end)]));
+  }
+  return new Blob(slices);
+}
 
 /** @param {State} state */
 export function withoutSources({ input, compare, ...rest }) {
@@ -42,6 +59,7 @@ export class Socket {
   #seq = 0;
   #seen = 0;
   #retry = 0;
+  #posted = Promise.resolve();
   /** @type {{share?: boolean, forget?: boolean, useRunLine?: boolean, download?: string, scan?: string, search?: string}} sent with every update until they are granted */
   wishes = {};
   #url;
@@ -82,6 +100,15 @@ export class Socket {
     };
   }
 
+  /** @param {string | ReturnType<typeof bytesOf>} message to go after all earlier ones */
+  #post(message) {
+    const socket = this.#socket;
+    this.#posted = this.#posted.then(async () => {
+      const ready = await message;
+      if (socket?.readyState === WebSocket.OPEN) socket.send(ready);
+    });
+  }
+
   /** Marks every reply so far as outdated, ahead of a send that is held back. */
   outdate() {
     this.#seq++;
@@ -96,12 +123,12 @@ export class Socket {
     const texts = compare.base ? [input.source, compare.base.source] : [input.source];
     for (const text of texts) {
       if (text.length < longText || this.#sources.includes(text)) continue;
-      this.#socket.send(new TextEncoder().encode(text));
+      this.#post(bytesOf(text));
       this.#sources.push(text);
     }
     const sources = texts.map((text) => (this.#sources.includes(text) ? this.#sources.indexOf(text) : text));
     this.#sources = texts;
-    this.#socket.send(JSON.stringify({ seq: this.#seq, seen: this.#seen, state: withoutSources(state), sources, ...this.wishes }));
+    this.#post(JSON.stringify({ seq: this.#seq, seen: this.#seen, state: withoutSources(state), sources, ...this.wishes }));
     delete this.wishes.scan; // a scan starts as its update arrives, and an edit must not start it again
   }
 }
