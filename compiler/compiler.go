@@ -93,7 +93,7 @@ type Request struct {
 	// suits a caller that will look at a few stages of a compile that may be large.
 	Packed bool
 
-	// Preview, if set, asks a packed compile for one place ahead of the rest.
+	// Preview, if set, asks a packed compile for one stage ahead of the rest.
 	Preview *Preview
 
 	// Progress, if set, is told twice a second what a slow compile is working on. It may be
@@ -101,11 +101,10 @@ type Request struct {
 	Progress func(message string)
 }
 
-// A Preview names a place, which is ready once its block is selected or else its function is printed.
+// A Preview names a function's stage. A DAG phase is ready once the function is selected, and any other stage once it is printed.
 type Preview struct {
 	Function string // the first stands in for one that the source lacks
 	Stage    string
-	Block    int
 	// Show is given a Capture with no Status, in which only that function has stages. It is called from
 	// another goroutine, and must not wait. A compile that is cached, or that another caller started, has no preview.
 	Show func(*capture.Capture)

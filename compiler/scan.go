@@ -55,7 +55,7 @@ func (c *Compiler) Scan(ctx context.Context, r Request, o ScanOptions, report fu
 	}
 	s := &scan{
 		compiler: c, backend: b, source: []byte(in.Text), flags: flagsFor(in, r.Flags),
-		judge: newScanJudge(base, o.Func), report: report, waiting: plannedTrials(subtarget, o),
+		judge: newScanJudge(base.Unpacked(), o.Func), report: report, waiting: plannedTrials(subtarget, o),
 	}
 	if err = s.run(ctx); err != nil && ctx.Err() == nil && e.stamp != offer.found.Stamp() {
 		return errors.New("LLVM was rebuilt during the scan; scan again")

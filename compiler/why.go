@@ -55,7 +55,7 @@ func (c *Compiler) Why(ctx context.Context, r Request, q Question) (*Explanation
 	return c.explanations.get(ctx, contentKey(key, r.Source, r.Flags), func(ctx context.Context) (*Explanation, bool, error) {
 		in := source.Read(r.Source, logs.Is)
 		r.Source, r.Flags = []byte(in.Text), flagsFor(in, r.Flags)
-		i := &inquiry{Compiler: c, request: r, base: base, deadline: time.Now().Add(trialBudget)}
+		i := &inquiry{Compiler: c, request: r, base: base.Unpacked(), deadline: time.Now().Add(trialBudget)}
 		i.tried = newResultCache(explanationCacheSize, trialSize)
 		if err := i.explain(ctx, q); err != nil {
 			return nil, false, err

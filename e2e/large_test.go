@@ -172,3 +172,26 @@ func TestAHugeSourceArrivesWhole(t *testing.T) {
 	p.pickFile(writeFile(t, "huge.ll", padding+"define void @f() { ret %end }\n"))
 	p.sees("#notices", fmt.Sprint("Line ", lines+1))
 }
+
+func TestASlowEditStaysOnTheFunctionThatFails(t *testing.T) {
+	source := manyFunctions(t, 100) + "define i32 @bad() {\n  %r = call i32 @llvm.amdgcn.s.sendmsg.rtn.i32(i32 128)\n  ret i32 %r\n}\n"
+	p := visit(t, serve(t, writeFile(t, "failing.ll", source)).url)
+	eval[any](p, `window.strayed = false; new MutationObserver(() => strayed ||= document.querySelector("#function").value !== "bad" || !notices.textContent)
+		.observe(document.body, {childList: true, subtree: true, attributes: true})`)
+	p.fill("IR", strings.Replace(source, "i32 128", "i32 129", 1))
+	p.sees("#canvas", "129")
+	p.settle()
+	if eval[bool](p, "strayed") {
+		t.Error("another function was shown meanwhile")
+	}
+}
+
+func TestADownloadOutlastsClicksDuringASlowCompile(t *testing.T) {
+	p := visit(t, serve(t, example("fdiv-denormals.ll")).url)
+	eval[any](p, `URL.createObjectURL = blob => (blob.text().then(text => window.saved = text), "#"); HTMLAnchorElement.prototype.click = () => {};
+		document.addEventListener("beforeinput", () => setTimeout(() => document.querySelector("[data-do=download][value=lit]").click()), true)`)
+	p.fill("IR", manyFunctions(t, 600))
+	p.until(`progress.textContent.includes("functions done") || window.saved`)
+	p.stage("initial")
+	p.until(`window.saved?.includes("copy599_")`)
+}

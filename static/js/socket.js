@@ -106,7 +106,7 @@ export class Socket {
     this.#posted = this.#posted.then(async () => {
       const ready = await message;
       if (socket?.readyState === WebSocket.OPEN) socket.send(ready);
-    });
+    }).catch(() => socket?.close()); // the next connection starts afresh
   }
 
   /** Marks every reply so far as outdated, ahead of a send that is held back. */

@@ -125,9 +125,6 @@ func (p *packedPhase) DAG(block int) *capture.DAG {
 	return nil
 }
 
-// has may be asked of the latest block.
-func (p *packedPhase) has(block int) bool { return p.blocks[len(p.blocks)-1].index == block }
-
 func (p *packedPhase) Digest() uint64 {
 	sum := uint64(p.phase)
 	for _, b := range p.blocks {
@@ -167,9 +164,8 @@ func (d *decoder) packText() capture.Packing {
 }
 
 func (d *decoder) endPackedBlock() {
-	if ended := d.packing; ended != nil {
-		ended.piece, d.packing = d.archive.cut(), nil
-		d.previewBlock(ended.index)
+	if d.packing != nil {
+		d.packing.piece, d.packing = d.archive.cut(), nil
 	}
 }
 

@@ -3,7 +3,6 @@ package probe
 import (
 	"fmt"
 	"reflect"
-	"slices"
 	"testing"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -21,13 +20,12 @@ func TestAPreviewIsPartOfTheWholeCapture(t *testing.T) {
 	}{
 		{Preview{Stage: capture.Selected}, "a", capture.Selected},
 		{Preview{Function: "gone", Stage: capture.Initial}, "a", capture.Selected},
-		{Preview{Function: "b", Stage: capture.Trace, Block: 1}, "b", capture.Selected},
-		{Preview{Function: "b", Stage: capture.Selected, Block: 99}, "b", capture.Asm},
+		{Preview{Function: "b", Stage: capture.Trace}, "b", capture.Selected},
 		{Preview{Function: "b", Stage: capture.VectorLegalized}, "b", capture.Asm},
 		{Preview{Function: "c", Stage: "greedy"}, "c", capture.Asm},
 		{Preview{Function: "b", Stage: capture.Asm}, "b", capture.Asm},
 	} {
-		t.Run(fmt.Sprint(c.asked.Function, "/", c.asked.Stage, "/", c.asked.Block), func(t *testing.T) {
+		t.Run(c.asked.Function+"/"+c.asked.Stage, func(t *testing.T) {
 			var shown []*capture.Capture
 			c.asked.Show = func(partial *capture.Capture) { shown = append(shown, partial, partial.Unpacked()) }
 			whole, err := p.CapturePacked(t.Context(), []byte(source), x86, &c.asked)
@@ -50,12 +48,11 @@ func TestAPreviewIsPartOfTheWholeCapture(t *testing.T) {
 			if last := stages[len(stages)-1].Name; last != c.last {
 				t.Errorf("it ends with %s", last)
 			}
+			if !reflect.DeepEqual(partial.Function(c.function).Blocks, all.Blocks) {
+				t.Error("it has other blocks")
+			}
 			for _, stage := range stages {
-				want := *all.Stage(stage.Name)
-				if c.last != capture.Asm && want.DAGs != nil {
-					want.DAGs = slices.DeleteFunc(slices.Clone(want.DAGs), func(d *capture.DAG) bool { return d.Block > c.asked.Block })
-				}
-				if !reflect.DeepEqual(*stage, want) {
+				if !reflect.DeepEqual(stage, all.Stage(stage.Name)) {
 					t.Errorf("%s differs", stage.Name)
 				}
 			}

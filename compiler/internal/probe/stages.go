@@ -95,7 +95,7 @@ func (d *decoder) readAll() {
 		d.event(tag)
 		return true
 	})
-	if d.preview = nil; d.archive != nil {
+	if d.archive != nil {
 		d.endPackedBlock()
 		d.archive.close()
 	}
@@ -218,8 +218,10 @@ func (d *decoder) readText() {
 		f.Stages = append(f.Stages, &capture.Stage{Name: capture.Input, Title: "Input", Kind: kind, Text: f.text, Packed: f.packed, IDs: f.idsOf(kind)})
 		return
 	}
-	f.Removed = nil
-	f.placePhases()
+	if f.Removed = nil; f.phases != nil {
+		f.placePhases()
+		d.previewPhases(f)
+	}
 	if f.stageOf(d.pass) == nil {
 		if !changed && !d.pass.scheduled {
 			return

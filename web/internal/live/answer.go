@@ -42,17 +42,19 @@ func (s *Session) gather(ctx context.Context, st state.State, compiles []*compil
 const detailPatience = 150 * time.Millisecond
 
 func (s *Session) answer(ctx context.Context, u update, compiles []*compile) {
+	// The browser takes any result as the answer to its wish for a download.
+	early := u.Download == ""
 	if compiles != nil && s.plain != nil && s.plain != compiles[0] {
 		without := slices.Concat([]*compile{s.plain}, compiles[1:])
 		soon, cancel := context.WithTimeout(ctx, detailPatience)
 		defer cancel()
-		if !compiles[0].wait(soon) {
+		if early && !compiles[0].wait(soon) {
 			s.show(ctx, update{Seq: u.Seq, Seen: u.Seen, Forget: u.Forget, State: u.State, request: u.request}, without, false)
 		}
 		if compiles[0].wait(ctx) && compiles[0].passedALimit() {
 			compiles = without // a click must not turn a result into a failure
 		}
-	} else if compiles != nil {
+	} else if compiles != nil && early {
 		s.showPreview(ctx, u, compiles)
 	}
 	s.show(ctx, u, compiles, true)
@@ -115,7 +117,7 @@ func (s *Session) show(ctx context.Context, u update, compiles []*compile, final
 		s.awaitLayout(drawn, sc.Plan().Shown)
 		s.sendPanes(ctx, reply{Seq: u.Seq, Done: final}, views.PicturePanes(&picture))
 	}
-	if !final {
+	if s.rail = railOf(sc); !final {
 		return
 	}
 	sc.State.Input.Settings = sc.Settings() // as the browser has them now

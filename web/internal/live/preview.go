@@ -16,22 +16,20 @@ import (
 // A compile that ends within this time is shown only once, whole.
 const previewAfter = 40 * time.Millisecond
 
-// A preview is the place that was in view as a compile began, which comes ahead of the rest.
+// A preview is the stage that was in view as a compile began, which comes ahead of the rest.
 type preview struct {
-	place state.View
-	ready chan *capture.Capture
+	function, stage string
+	ready           chan *capture.Capture
 }
 
-func placeOf(view state.View) state.View {
-	return state.View{Func: view.Func, Stage: cmp.Or(view.Stage, capture.Selected), Block: view.Block}
-}
+func stageOf(view state.View) string { return cmp.Or(view.Stage, capture.Selected) }
 
 func newPreview(view state.View) preview {
-	return preview{placeOf(view), make(chan *capture.Capture, 1)}
+	return preview{view.Func, stageOf(view), make(chan *capture.Capture, 1)}
 }
 
 func (p preview) request() *compiler.Preview {
-	return &compiler.Preview{Function: p.place.Func, Stage: p.place.Stage, Block: p.place.Block, Show: func(c *capture.Capture) {
+	return &compiler.Preview{Function: p.function, Stage: p.stage, Show: func(c *capture.Capture) {
 		select {
 		case p.ready <- c:
 		default: // from a second try of the compile
@@ -43,7 +41,7 @@ func (p preview) request() *compiler.Preview {
 func (c *compile) awaitPreview(ctx context.Context, view state.View) *compile {
 	soon, cancel := context.WithTimeout(ctx, previewAfter)
 	defer cancel()
-	if p, v := c.preview.place, placeOf(view); p.Func != v.Func || p.Stage != v.Stage || p.Block != v.Block || c.wait(soon) {
+	if c.preview.function != view.Func || c.preview.stage != stageOf(view) || c.wait(soon) {
 		return nil
 	}
 	select {
@@ -57,10 +55,28 @@ func (c *compile) awaitPreview(ctx context.Context, view state.View) *compile {
 	return nil
 }
 
+// railed is the function whose stages the page's rail lists.
+type railed struct {
+	function string
+	failing  bool // it is in view only because the compile failed there
+}
+
+func railOf(sc *scene.Scene) railed {
+	if sc.Now.Function == nil {
+		return railed{}
+	}
+	return railed{sc.Now.Function.Name, sc.Now.Function.Name != sc.State.View.Func && sc.Now.Capture.Failure != nil}
+}
+
 // showPreview sends the stage in view while the rest of its compile runs. The whole compile then finds its layout cached.
 func (s *Session) showPreview(ctx context.Context, u update, compiles []*compile) {
-	if s.outdated != nil || u.State.View.DrawAll || u.State.Compare.Against == state.OtherFunction {
-		return // these need more than the one function, or their picture takes longer than the compile
+	switch {
+	case s.outdated != nil, u.State.Compare.Against == state.OtherFunction: // these need more than the one function
+		return
+	case s.rail.failing && !u.Forget: // only the compile's end tells which function is in view
+		return
+	case u.State.View.DrawAll: // its picture takes longer than the compile
+		return
 	}
 	standIn := compiles[0].awaitPreview(ctx, u.State.View)
 	if standIn == nil {
@@ -71,14 +87,9 @@ func (s *Session) showPreview(ctx context.Context, u update, compiles []*compile
 		return
 	}
 	m.Partial, m.Toolchains, m.Search = true, s.compiler.Toolchains(), u.Search
-	sc := scene.New(u.State, m)
-	elsewhere := len(s.sights) == 0 || !sameFunction(s.sights[len(s.sights)-1].side, sc.Now)
-	sc = s.carrySelection(u, sc)
-	if sc.Draw(ctx, s.renderer); compiles[0].isRunning() {
-		s.sendPanes(ctx, reply{Seq: u.Seq, Result: resultOf(sc)}, views.PreviewPanes(sc, elsewhere))
+	sc := s.carrySelection(u, scene.New(u.State, m))
+	if sc.Draw(ctx, s.renderer); ctx.Err() == nil && compiles[0].isRunning() {
+		s.sendPanes(ctx, reply{Seq: u.Seq, Result: resultOf(sc)}, views.PreviewPanes(sc, railOf(sc).function != s.rail.function))
+		s.rail = railOf(sc)
 	}
-}
-
-func sameFunction(a, b scene.Side) bool {
-	return a.Function != nil && b.Function != nil && a.Function.Name == b.Function.Name
 }

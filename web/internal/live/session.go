@@ -53,6 +53,7 @@ type Session struct {
 	compiles       []*compile
 	plain          *compile // of the input without details, which stands in while they are captured
 	sights         []sight
+	rail           railed
 	lastGood       *capture.Capture
 	outdated       *compile // the input as LLVM compiled it before a rebuild, while that is the last change
 	memo           scene.Memo
@@ -102,6 +103,7 @@ func (s *Session) Run(ctx context.Context) {
 			s.lastGood = nil
 		}
 		u.request, _ = u.State.Request(u.State.Input)
+		u.request.Packed = true // so that experiments find the page's compile in the cache
 		s.steerScans(u, u.request)
 		if s.why != nil && !sameCompile(s.why.request, u.request) {
 			s.why.stop()
