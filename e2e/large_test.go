@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
 
@@ -194,4 +195,20 @@ func TestADownloadOutlastsClicksDuringASlowCompile(t *testing.T) {
 	p.until(`progress.textContent.includes("functions done") || window.saved`)
 	p.stage("initial")
 	p.until(`window.saved?.includes("copy599_")`)
+}
+
+func TestEveryBlockOfALongFunctionCanBePicked(t *testing.T) {
+	const listed = `[...document.querySelector("#block").options].every((option, i) => option.value == i) && document.querySelector("#block").length === 201`
+	p := visit(t, serve(t, writeFile(t, "long.ll", manyBlocks(200))).url)
+	if count := p.count("#block option"); count > 100 {
+		t.Errorf("it opened with %d options", count)
+	}
+	p.do(chromedp.Focus("#block"))
+	p.until(listed)
+	p.choose("Block", "150")
+	p.sees("#block option:checked", "b150")
+	p.sees(".node", "150")
+	p.until(listed)
+	p.press(kb.ArrowDown)
+	p.sees(".node", "151")
 }

@@ -38,6 +38,20 @@ export function stepControl(selector, by) {
   control.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
+/**
+ * Gives the picker of a long function the blocks that the server only named.
+ * @param {Element | null} picker
+ */
+export function completeBlocks(picker) {
+  if (!(picker instanceof HTMLSelectElement && picker.dataset.all)) return;
+  /** @type {string[]} */
+  const names = JSON.parse(picker.dataset.all);
+  const [start, end] = [Number(picker.options[0].value), Number(picker.options[picker.length - 1].value) + 1];
+  const options = (/** @type {number} */ from, /** @type {number} */ to) => names.slice(from, to).map((name, i) => new Option(name, String(from + i)));
+  picker.prepend(...options(0, start));
+  picker.append(...options(end, names.length));
+}
+
 /** With more functions than this, their picker gets a filter. */
 const manyFunctions = 8;
 
@@ -82,6 +96,7 @@ export function enableNavigation(look) {
     const matches = filterFunctions();
     if (matches.length && !matches.some((option) => option.selected)) look({ func: matches[0].value });
   });
+  for (const type of /** @type {const} */ (["pointerdown", "focusin"])) on(type, "#block", completeBlocks);
   on("input", "[data-set='view.func']", ({ value }) => look({ func: value }));
   on("input", "[data-set='view.block']", ({ value }) => look({ block: Number(value) }));
   on("input", "[data-set='view.step']", ({ value }) => look({ step: Number(value) }));

@@ -3,7 +3,7 @@
 import { all, byId, first, scrollTo } from "./dom.js";
 import { colourListings } from "./listing.js";
 import { forgetPrepared, morph, prepare } from "./morph.js";
-import { filterFunctions, filterSteps } from "./navigation.js";
+import { completeBlocks, filterFunctions, filterSteps } from "./navigation.js";
 import { buildInSlices, isHuge } from "./pictures.js";
 import { filterFeatures } from "./settings.js";
 import { veilGraphs } from "./veil.js";
@@ -132,6 +132,7 @@ export class Panes {
     document.body.classList.toggle("is-stale", Boolean(first(byId("stage-head"), ".stale")));
     if (due.has("features")) filterFeatures();
     if (due.has("place")) filterFunctions();
+    if (due.has("place")) completeBlocks(first(document, "#block:focus"));
     if (due.has("steps")) filterSteps();
     if (due.has("canvas")) this.#markMatches();
     if (due.has("difference")) colourListings();
