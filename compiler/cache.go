@@ -126,13 +126,16 @@ func captureSize(c *capture.Capture) int {
 	for _, d := range c.Diagnostics {
 		size += perRecord + len(d.Message)
 	}
+	counted := map[*capture.Stage]bool{} // The probe's functions share their unchanged stages.
 	for _, f := range c.Functions {
 		for _, descent := range f.Lineage {
 			size += int(unsafe.Sizeof(descent)) + int(unsafe.Sizeof(descent.Value))*len(descent.From)
 		}
 		for _, stage := range f.Stages {
-			if size += 8; stage.Unchanged {
-				continue // The probe's functions share these.
+			if size += 8; counted[stage] {
+				continue
+			} else if stage.Unchanged {
+				counted[stage] = true
 			}
 			size += perRecord + len(stage.Text) + 8*len(stage.IDs)
 			for _, step := range stage.Rewrites {

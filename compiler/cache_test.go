@@ -3,6 +3,8 @@ package compiler
 import (
 	"context"
 	"errors"
+	"fmt"
+	"runtime"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -49,4 +51,45 @@ func TestOneCallersCancellingDoesNotFailAnother(t *testing.T) {
 		cancel()
 		synctest.Wait()
 	})
+}
+
+func liveHeap() int {
+	runtime.GC() // Pooled buffers survive one collection.
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}
+
+// The cache's limit means nothing unless its count follows what it really keeps.
+func TestTheCacheCountsWhatItsCapturesKeepAlive(t *testing.T) {
+	c, err := New(Options{LLVM: []string{"22"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.Close()
+	mark := 0
+	for _, r := range []Request{{}, {Packed: true}, {Detailed: true}} {
+		for _, functions := range []int{1, 10} {
+			compile := func() {
+				r.Flags, r.Source = []string{"-mtriple=amdgcn", "-mcpu=gfx900"}, nil
+				for range functions {
+					mark++
+					r.Source = fmt.Appendf(r.Source, "define i32 @f%d(i32 %%a) {\n%%b = add i32 %%a, %[1]d\nret i32 %%b\n}\n", mark)
+				}
+				if _, err := c.Capture(t.Context(), r); err != nil {
+					t.Fatal(err)
+				}
+			}
+			compile()
+			heap, counted := liveHeap(), c.captures.size
+			for range 20 {
+				compile()
+			}
+			heap, counted = liveHeap()-heap, c.captures.size-counted
+			if 2*heap > 3*counted || counted > 2*heap {
+				t.Errorf("packed %v, detailed %v, %d functions: counted %d bytes, and kept %d", r.Packed, r.Detailed, functions, counted, heap)
+			}
+		}
+	}
 }
