@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -87,20 +88,32 @@ func (p *tab) paintedJob(j job, round int) (picture, whole time.Duration) {
 	return time.Duration(eval[float64](p, `pictured`) * float64(time.Millisecond)), whole
 }
 
+// medianPeaksMB gives the job to new servers, and to llc, in turns.
+func medianPeaksMB(b *testing.B, llc string, j job) (ours, theirs float64) {
+	const rounds = 5
+	var servers, llcs []float64
+	for range rounds {
+		s, p := pageFor(b, j)
+		servers = append(servers, peakMB(s.cmd.Process.Pid, func() { p.paintedJob(j, 0) }))
+		s.kill()
+		cmd := llcCommand(b, llc, j)
+		if err := cmd.Start(); err != nil {
+			b.Fatal(err)
+		}
+		llcs = append(llcs, peakMB(cmd.Process.Pid, func() { _ = cmd.Wait() })) // The timed runs check its status.
+	}
+	slices.Sort(servers)
+	slices.Sort(llcs)
+	return servers[rounds/2], llcs[rounds/2]
+}
+
 func BenchmarkGrowth(b *testing.B) {
 	llc := llvmProgram(b, "llc")
 	for _, jobs := range growing(b) {
 		b.Run(jobs[0].name, func(b *testing.B) {
 			var ours, theirs [2]float64
 			for size, j := range jobs {
-				s, p := pageFor(b, j)
-				ours[size] = peakMB(s.cmd.Process.Pid, func() { p.paintedJob(j, 0) })
-				s.kill()
-				cmd := llcCommand(b, llc, j)
-				if err := cmd.Start(); err != nil {
-					b.Fatal(err)
-				}
-				theirs[size] = peakMB(cmd.Process.Pid, func() { _ = cmd.Wait() }) // The timed runs check its status.
+				ours[size], theirs[size] = medianPeaksMB(b, llc, j)
 			}
 			_, p := pageFor(b, jobs[0])
 			t := timings{}
