@@ -132,9 +132,11 @@ func captureSize(c *capture.Capture) int {
 			size += int(unsafe.Sizeof(descent)) + int(unsafe.Sizeof(descent.Value))*len(descent.From)
 		}
 		for _, stage := range f.Stages {
-			if size += 8; counted[stage] {
-				continue
-			} else if stage.Unchanged {
+			size += 8
+			if stage.Unchanged {
+				if counted[stage] {
+					continue
+				}
 				counted[stage] = true
 			}
 			size += perRecord + len(stage.Text) + 8*len(stage.IDs)

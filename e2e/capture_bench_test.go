@@ -137,7 +137,6 @@ func BenchmarkLitTests(b *testing.B) {
 		ratios = append(ratios, t.median(fmt.Sprint("capture", i))/t.median(fmt.Sprint("llc", i)))
 	}
 	b.Log("the worst is", jobs[slices.Index(ratios, slices.Max(ratios))].name)
-	slices.Sort(ratios)
-	b.ReportMetric(ratios[len(ratios)/2], "median/llc")
-	b.ReportMetric(ratios[len(ratios)-1], "worst/llc")
+	b.ReportMetric(median(ratios), "median/llc")
+	b.ReportMetric(slices.Max(ratios), "worst/llc")
 }

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -102,9 +101,7 @@ func medianPeaksMB(b *testing.B, llc string, j job) (ours, theirs float64) {
 		}
 		llcs = append(llcs, peakMB(cmd.Process.Pid, func() { _ = cmd.Wait() })) // The timed runs check its status.
 	}
-	slices.Sort(servers)
-	slices.Sort(llcs)
-	return servers[rounds/2], llcs[rounds/2]
+	return median(servers), median(llcs)
 }
 
 func BenchmarkGrowth(b *testing.B) {

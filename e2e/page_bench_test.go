@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"os/exec"
 	"regexp"
@@ -72,9 +73,9 @@ type timings map[string][]time.Duration
 
 func (t timings) add(name string, d time.Duration) { t[name] = append(t[name], d) }
 
-func (t timings) median(name string) float64 {
-	return slices.Sorted(slices.Values(t[name]))[len(t[name])/2].Seconds()
-}
+func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func (t timings) median(name string) float64 { return median(t[name]).Seconds() }
 
 func (t timings) report(b *testing.B, name, peer string) {
 	b.ReportMetric(t.median(name)*1000, name+"-ms")

@@ -69,8 +69,7 @@ func TestSoak(t *testing.T) {
 		return
 	}
 
-	slices.Sort(s.waits)
-	t.Logf("%d clients, %d edits in %v; an edit took %v at the median and %v at most", clients, len(s.waits), elapsed.Round(time.Second), s.waits[len(s.waits)/2], slices.Max(s.waits))
+	t.Logf("%d clients, %d edits in %v; an edit took %v at the median and %v at most", clients, len(s.waits), elapsed.Round(time.Second), median(s.waits), slices.Max(s.waits))
 	t.Logf("endings: %v; killed: %v; goroutines: %d before, %d after", s.endings, s.kills, before.Goroutines, after.Goroutines)
 	// A killed probe server takes its compiles with it, but they are tried again.
 	if s.endings[lostCompile] > s.kills[probeChild]+s.kills[probeServer] || s.endings[lostLayout] > s.kills[layoutWorker] {
@@ -189,8 +188,7 @@ func (s *soak) stopsClean() {
 func (s *soak) judgeMemory() {
 	var medians [4]int
 	for i := range medians {
-		quarter := slices.Sorted(slices.Values(s.memory[i*len(s.memory)/4 : (i+1)*len(s.memory)/4]))
-		medians[i] = quarter[len(quarter)/2]
+		medians[i] = median(s.memory[i*len(s.memory)/4 : (i+1)*len(s.memory)/4])
 	}
 	peak := slices.Max(s.memory)
 	s.t.Logf("PSS in MB: the median of each quarter %v, the peak %d, at rest %d", medians, peak, s.memory[len(s.memory)-1])

@@ -117,7 +117,8 @@ func (s *Session) show(ctx context.Context, u update, compiles []*compile, final
 		s.awaitLayout(drawn, sc.Plan().Shown)
 		s.sendPanes(ctx, reply{Seq: u.Seq, Done: final}, views.PicturePanes(&picture))
 	}
-	if s.rail = railOf(sc); !final {
+	s.rail = railOf(sc)
+	if !final {
 		return
 	}
 	sc.State.Input.Settings = sc.Settings() // as the browser has them now

@@ -1,7 +1,6 @@
 package live
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -22,10 +21,8 @@ type preview struct {
 	ready           chan *capture.Capture
 }
 
-func stageOf(view state.View) string { return cmp.Or(view.Stage, capture.Selected) }
-
 func newPreview(view state.View) preview {
-	return preview{view.Func, stageOf(view), make(chan *capture.Capture, 1)}
+	return preview{view.Func, view.WantedStage(), make(chan *capture.Capture, 1)}
 }
 
 func (p preview) request() *compiler.Preview {
@@ -41,7 +38,7 @@ func (p preview) request() *compiler.Preview {
 func (c *compile) awaitPreview(ctx context.Context, view state.View) *compile {
 	soon, cancel := context.WithTimeout(ctx, previewAfter)
 	defer cancel()
-	if c.preview.function != view.Func || c.preview.stage != stageOf(view) || c.wait(soon) {
+	if c.preview.function != view.Func || c.preview.stage != view.WantedStage() || c.wait(soon) {
 		return nil
 	}
 	select {

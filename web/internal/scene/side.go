@@ -27,7 +27,7 @@ func locate(c *capture.Capture, view state.View) Side {
 		side.Function = c.Function(c.Failure.Function)
 	}
 	side.Function = cmp.Or(side.Function, c.Functions[0])
-	side.Stage = nearestStage(side.Function, cmp.Or(view.Stage, capture.Selected))
+	side.Stage = nearestStage(side.Function, view.WantedStage())
 	if side.IsDAG() {
 		side.Block = view.Block
 		if side.Block < 0 || side.Block >= len(side.Function.Blocks) {

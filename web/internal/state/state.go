@@ -4,6 +4,7 @@ package state
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"regexp"
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
 )
 
 // Version is the format of the states that this release writes.
@@ -128,6 +130,9 @@ var followed = regexp.MustCompile(`^[timL#]\d+$`)
 
 // NeedsDetail reports whether the view shows rewrites or lineage, which cost more to capture.
 func (v View) NeedsDetail() bool { return v.Stepping || followed.MatchString(v.Node) }
+
+// WantedStage is the stage that the view names, or else the one that a page opens on.
+func (v View) WantedStage() string { return cmp.Or(v.Stage, capture.Selected) }
 
 // WithoutSources returns the state less its texts, which are its bulk.
 func (s State) WithoutSources() State {
