@@ -1,6 +1,10 @@
 package e2e
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -30,13 +34,25 @@ func reportGrowth(b *testing.B, name string, cost [2]float64) {
 	b.ReportMetric(cost[1]/cost[0], name+"-growth")
 }
 
-// familyMB is the memory of a process and all that it has started.
-func familyMB(pid int) float64 {
-	size := pssKB(pid)
-	for _, processes := range descendants(pid) {
-		for _, p := range processes {
-			size += pssKB(p.pid)
+// family lists a process and all that it has started, parents first. It is quick enough to catch a small compile.
+func family(pid int) []int {
+	members := []int{pid}
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
+	for _, path := range lists {
+		list, _ := os.ReadFile(path) // The thread may have ended.
+		for word := range strings.FieldsSeq(string(list)) {
+			child, _ := strconv.Atoi(word)
+			members = append(members, family(child)...)
 		}
+	}
+	return members
+}
+
+// familyMB reads parents first. A child that ends leaves them its share of their pages, which would count twice.
+func familyMB(pid int) float64 {
+	size := 0
+	for _, member := range family(pid) {
+		size += pssKB(member)
 	}
 	return float64(size) / 1024
 }
