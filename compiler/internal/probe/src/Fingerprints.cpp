@@ -17,7 +17,23 @@ namespace probe {
 namespace {
 
 bool IsDistrusted;
-SmallVector<uint64_t, 0> Words;
+
+/// What is added is hashed whenever this fills, so it stays in the cache.
+constexpr size_t MostWords = 1024;
+uint64_t Words[MostWords];
+uint64_t *NextWord = Words;
+
+XXH128_hash_t takeWords() {
+  uint64_t *End = std::exchange(NextWord, Words);
+  return xxh3_128bits(ArrayRef(reinterpret_cast<const uint8_t *>(Words),
+                               reinterpret_cast<const uint8_t *>(End)));
+}
+
+LLVM_ATTRIBUTE_NOINLINE void foldWords() {
+  XXH128_hash_t Hash = takeWords();
+  *NextWord++ = Hash.low64;
+  *NextWord++ = Hash.high64;
+}
 
 template <class Field> uint64_t word(Field Value) {
   static_assert(sizeof Value <= sizeof(uint64_t) &&
@@ -28,7 +44,11 @@ template <class Field> uint64_t word(Field Value) {
 }
 
 template <class... Fields> void add(Fields... Values) {
-  (Words.push_back(word(Values)), ...);
+  if (NextWord > std::end(Words) - sizeof...(Values))
+    foldWords();
+  uint64_t *Next = NextWord;
+  ((*Next++ = word(Values)), ...);
+  NextWord = Next;
 }
 
 template <class... Flags> unsigned bits(Flags... Values) {
@@ -52,9 +72,7 @@ void addUnhashed() {
 Fingerprint finish() {
   if (IsDistrusted)
     addUnhashed();
-  XXH128_hash_t Hash = xxh3_128bits(ArrayRef(
-      reinterpret_cast<const uint8_t *>(Words.data()), Words.size_in_bytes()));
-  Words.clear();
+  XXH128_hash_t Hash = takeWords();
   return {Hash.low64, Hash.high64};
 }
 
@@ -131,10 +149,15 @@ void addSpecialState(const Instruction &I) {
     addUnhashed();
 }
 
+/// Adds a value that machine code names. Only constants come and go under it.
+void addReference(const Value *V) {
+  isa_and_nonnull<Constant>(V) ? addValue(V) : add(V);
+}
+
 void addFrameIndex(int Index, const MachineFunction &MF) {
   const MachineFrameInfo &Frame = MF.getFrameInfo();
   add(Index, Frame.getObjectIndexBegin());
-  addValue(Frame.getObjectAllocation(Index));
+  addReference(Frame.getObjectAllocation(Index));
 }
 
 void addRegister(const MachineOperand &Operand, const MachineFunction &MF) {
@@ -206,8 +229,9 @@ void addAccess(const MachineMemOperand &Access, const MachineFunction &MF) {
       Access.getFailureOrdering(), Access.getMemoryType().getUniqueRAWLLTData(),
       Access.getOffset(), Access.getBaseAlign(), Access.getAddrSpace(),
       Access.getRanges(), Access.getPseudoValue());
-  addArray(ArrayRef(Aliasing));
-  addValue(Access.getValue());
+  if (Aliasing)
+    addArray(ArrayRef(Aliasing));
+  addReference(Access.getValue());
   if (auto *Slot = dyn_cast_or_null<FixedStackPseudoSourceValue>(
           Access.getPseudoValue()))
     addFrameIndex(Slot->getFrameIndex(), MF);
@@ -285,8 +309,7 @@ Fingerprint fingerprint(const Function &F) {
 
 Fingerprint fingerprint(const MachineBasicBlock &Block) {
   const MachineFunction &MF = *Block.getParent();
-  addValue(Block.getBasicBlock());
-  addValue(Block.getAddressTakenIRBlock());
+  add(Block.getBasicBlock(), Block.getAddressTakenIRBlock());
   add(Block.getNumber(), Block.getAlignment(), Block.getCallFrameSize(),
       Block.getSectionID().Type, Block.getSectionID().Number,
       bits(Block.isMachineBlockAddressTaken(), Block.isEHPad(),

@@ -2,17 +2,19 @@
 #ifndef PROBE_MACHINETEXT_H
 #define PROBE_MACHINETEXT_H
 
+#include "Passage.h"
+
 namespace llvm {
-class MachineBasicBlock;
+class MachineFunction;
 class ModuleSlotTracker;
-class raw_ostream;
 } // namespace llvm
 
 namespace probe {
 
-/// Prints what MachineBasicBlock::print does.
-void printBlock(const llvm::MachineBasicBlock &Block,
-                llvm::ModuleSlotTracker &Numbers, llvm::raw_ostream &OS);
+/// Returns what MachineFunction::print does, which would number the whole
+/// module again on each call. It holds until the next call of either function.
+Passage printMachineFunction(const llvm::MachineFunction &MF,
+                             llvm::ModuleSlotTracker &Numbers);
 
 /// Call this when IR may have changed, or another function is numbered.
 void forgetMachineText();

@@ -90,6 +90,10 @@ NodeTracker::NodeTracker(SelectionDAG &DAG) : DAGUpdateListener(DAG) {
 void NodeTracker::NodeInserted(SDNode *N) {
   // Clearing the DAG for the next block inserts its entry token again.
   if (N->getOpcode() == ISD::EntryToken) {
+    if (std::exchange(IsLarge, false)) { // Later passes can use the memory.
+      IDs = decltype(IDs)();
+      Records = decltype(Records)();
+    }
     IDs.clear();
     Records.clear();
     Living.clear();

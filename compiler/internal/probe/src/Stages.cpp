@@ -6,16 +6,10 @@
 #include "MachineInstrs.h"
 #include "MachineText.h"
 #include "Report.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/CodeGen/MachineConstantPool.h"
-#include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
-#include "llvm/CodeGen/MachineJumpTableInfo.h"
-#include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ModuleSlotTracker.h"
 #include "llvm/IR/ValueHandle.h"
-#include "llvm/Support/xxhash.h"
 #include <deque>
 
 using namespace llvm;
@@ -87,35 +81,6 @@ Record &recordOf(Function &F, bool IsFromSource = false) {
   return *R;
 }
 
-/// Prints what MachineFunction::print does. That would number the whole module
-/// again on each call.
-void print(const MachineFunction &MF, raw_ostream &OS) {
-  OS << "# Machine code for function " << MF.getName() << ": ";
-  MF.getProperties().print(OS);
-  OS << '\n';
-  MF.getFrameInfo().print(MF, OS);
-  if (const MachineJumpTableInfo *Tables = MF.getJumpTableInfo())
-    Tables->print(OS);
-  MF.getConstantPool()->print(OS);
-
-  const MachineRegisterInfo &Registers = MF.getRegInfo();
-  if (!Registers.livein_empty()) {
-    const TargetRegisterInfo *Names = Registers.getTargetRegisterInfo();
-    OS << "Function Live Ins: ";
-    interleaveComma(Registers.liveins(), OS, [&](auto LiveIn) {
-      OS << printReg(LiveIn.first, Names);
-      if (LiveIn.second)
-        OS << " in " << printReg(LiveIn.second, Names);
-    });
-    OS << '\n';
-  }
-
-  ModuleSlotTracker &Numbers = slotsOf(MF.getFunction());
-  for (const MachineBasicBlock &Block : MF)
-    printBlock(Block, Numbers, OS << '\n');
-  OS << "\n# End machine code for function " << MF.getName() << ".\n";
-}
-
 bool mayPrintDifferently(Record &R, const Function &F) {
   Fingerprint Now = fingerprint(F);
   bool Changed = std::exchange(R.Printed, Now) != Now;
@@ -126,23 +91,30 @@ bool mayPrintDifferently(Record &R, const Function &F) {
   return Changed;
 }
 
-/// Returns the text if it changed, and else nothing. Passes that change it may
-/// say they did not. It holds until the next call.
-StringRef newText(Record &R, const Function &F, const MachineFunction *MF) {
-  if (!MF && !mayPrintDifferently(R, F))
-    return {};
+StringRef printIR(const Function &F) {
   static std::string Text;
   Text.clear();
   raw_string_ostream OS(Text);
   OS.SetBufferSize(4096); // Appending each token costs more than copying.
-  if (MF)
-    print(*MF, OS);
-  else
-    F.print(OS);
+  F.print(OS);
   OS.flush();
-  XXH128_hash_t Hash = xxh3_128bits(arrayRefFromStringRef(Text));
-  return std::exchange(R.Reported, Hash) == Hash ? StringRef()
-                                                 : StringRef(Text);
+  return Text;
+}
+
+/// Returns the text if it changed, and else nothing. Passes that change it may
+/// say they did not. It holds until the next call.
+Passage newText(Record &R, const Function &F, const MachineFunction *MF) {
+  Passage Text;
+  if (MF)
+    Text = printMachineFunction(*MF, slotsOf(F));
+  else if (mayPrintDifferently(R, F))
+    Text.add(printIR(F));
+  else
+    return {};
+  XXH128_hash_t Hash = Text.hash();
+  if (std::exchange(R.Reported, Hash) == Hash)
+    return {};
+  return Text;
 }
 
 void reportRemoval(Record &R) {
@@ -204,8 +176,8 @@ void reportFunction(Function &F) {
   R.IsMachine = MF;
   endSteps();
 
-  StringRef Text = newText(R, F, MF);
-  bool Changed = !Text.empty();
+  Passage Text = newText(R, F, MF);
+  bool Changed = !Text.pieces().empty();
   if (!MF && isDetailed())
     reportInstructions(F, R.Number, Changed);
   if (Changed) {
@@ -214,7 +186,7 @@ void reportFunction(Function &F) {
   } else if (F.hasAvailableExternallyLinkage()) {
     return; // Machine passes skip it.
   }
-  Event(Tag::Text) << R.Number << R.IsMachine << Text;
+  Event(Tag::Text) << R.Number << R.IsMachine << Text.pieces();
   if (MF && isDetailed())
     reportMachineIDs(R.Number, *MF, Changed);
 }
