@@ -3,6 +3,8 @@ package probe
 import (
 	"bytes"
 	"hash/maphash"
+	"io"
+	"strings"
 	"sync"
 	"weak"
 
@@ -10,28 +12,32 @@ import (
 )
 
 // A frame is compressed once it has this many bytes. So a small compile never is,
-// and reading from a large one takes a fraction of a millisecond.
-const frameSize = 512 << 10
+// and a large piece is never whole in memory unless it is read.
+const frameSize = 128 << 10
 
 var (
 	// These fail only for a wrong option.
-	compressor, _   = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(frameSize))
+	compressor, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
+		zstd.WithWindowSize(frameSize), zstd.WithLowerEncoderMem(true), zstd.WithEncoderCRC(false))
 	decompressor, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
 
 	digestSeed = maphash.MakeSeed()
 )
 
-// An archive keeps pieces of a report. Neighbouring stages are much alike,
-// so together they compress to about a twentieth.
+// An archive keeps pieces of a report, one after another, in a chain of frames.
 type archive struct {
-	open  []byte // of the last frame; the piece under way is at its end
-	start int    // of that piece
-	last  *frame
-	size  int // of the frames, as they are kept
+	open    []byte // of the last frame; the piece under way is at its end
+	start   int    // of what that piece has in this frame
+	last    *frame
+	current piece // the one under way, without what it has in this frame
+	digest  maphash.Hash
+	scratch []byte
+	size    int // of the frames, as they are kept
 }
 
 type frame struct {
 	archive    *archive
+	next       *frame
 	kept       []byte
 	compressed bool
 
@@ -39,58 +45,114 @@ type frame struct {
 	plain weak.Pointer[[]byte] // serves until the next collection
 }
 
-// A piece can be read once its frame has ended.
+// A piece can be read once its last frame has ended.
 type piece struct {
-	*frame
-	start, end uint32
-	digest     uint64
+	*frame      // its first
+	start, size uint32
+	digest      uint64
 }
 
 func newArchive() *archive {
 	a := &archive{}
 	a.last = &frame{archive: a}
+	a.current.frame = a.last
+	a.digest.SetSeed(digestSeed)
 	return a
+}
+
+// settle counts what was appended to the piece under way.
+func (a *archive) settle() {
+	_, _ = a.digest.Write(a.open[a.start:]) // It never fails.
+	a.current.size += uint32(len(a.open) - a.start)
+	a.start = len(a.open)
 }
 
 // cut ends the piece under way.
 func (a *archive) cut() piece {
-	p := piece{a.last, uint32(a.start), uint32(len(a.open)), maphash.Bytes(digestSeed, a.open[a.start:])}
-	if a.start = len(a.open); a.start >= frameSize {
-		a.endFrame()
-	}
+	a.settle()
+	p := a.current
+	p.digest = a.digest.Sum64()
+	a.digest.Reset()
+	a.current = piece{frame: a.last, start: uint32(a.start)}
 	return p
 }
 
+func (a *archive) endFullFrame() {
+	if len(a.open) >= frameSize {
+		a.endFrame()
+	}
+}
+
 func (a *archive) endFrame() {
+	a.settle()
 	kept := a.open
 	if a.last.compressed = len(kept) >= frameSize; a.last.compressed {
-		kept = compressor.EncodeAll(kept, make([]byte, 0, len(kept)/8))
+		a.scratch = compressor.EncodeAll(kept, a.scratch[:0])
+		kept = a.scratch
 	}
-	a.last.kept = bytes.Clone(kept)
+	a.last.kept, a.last.next = bytes.Clone(kept), &frame{archive: a}
 	a.size += len(kept)
-	a.open, a.start, a.last = a.open[:0], 0, &frame{archive: a}
+	a.open, a.start, a.last = a.open[:0], 0, a.last.next
 }
 
 func (a *archive) close() {
 	a.endFrame()
-	a.open = nil
+	a.open, a.scratch = nil, nil
 }
 
 // bytes must not be changed.
-func (p piece) bytes() []byte {
-	if !p.compressed {
-		return p.kept[p.start:p.end]
+func (f *frame) bytes() []byte {
+	if !f.compressed {
+		return f.kept
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	plain := p.plain.Value()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	plain := f.plain.Value()
 	if plain == nil {
-		all, err := decompressor.DecodeAll(p.kept, nil)
+		all, err := decompressor.DecodeAll(f.kept, nil)
 		if err != nil {
 			panic(err) // this process compressed it
 		}
 		plain = &all
-		p.plain = weak.Make(plain)
+		f.plain = weak.Make(plain)
 	}
-	return (*plain)[p.start:p.end]
+	return *plain
+}
+
+// A pieceReader unpacks one frame at a time.
+type pieceReader struct {
+	rest     piece
+	unpacked []byte
+}
+
+func (p piece) reader() *pieceReader { return &pieceReader{rest: p} }
+
+func (r *pieceReader) Len() int { return len(r.unpacked) + int(r.rest.size) }
+
+func (r *pieceReader) Read(buffer []byte) (int, error) {
+	for len(r.unpacked) == 0 {
+		if r.rest.size == 0 {
+			return 0, io.EOF
+		}
+		r.unpacked = r.rest.takeFrame()
+	}
+	n := copy(buffer, r.unpacked)
+	r.unpacked = r.unpacked[n:]
+	return n, nil
+}
+
+// takeFrame returns what the piece has in its first frame, and leaves it the rest.
+func (p *piece) takeFrame() []byte {
+	taken := p.bytes()[p.start:]
+	taken = taken[:min(len(taken), int(p.size))]
+	p.frame, p.start, p.size = p.next, 0, p.size-uint32(len(taken))
+	return taken
+}
+
+func (p piece) text() string {
+	var text strings.Builder
+	for text.Grow(int(p.size)); p.size > 0; {
+		text.Write(p.takeFrame())
+	}
+	return text.String()
 }

@@ -1,9 +1,9 @@
 package probe
 
 import (
-	"bytes"
 	"encoding/binary"
 	"hash/maphash"
+	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -16,7 +16,7 @@ import (
 // A packedText is a function's text as the probe printed it.
 type packedText struct{ piece }
 
-func (t *packedText) Unpack() (string, []*capture.DAG) { return tidyText(string(t.bytes())), nil }
+func (t *packedText) Unpack() (string, []*capture.DAG) { return tidyText(t.text()), nil }
 func (t *packedText) DAG(int) *capture.DAG             { return nil }
 func (t *packedText) Digest() uint64                   { return t.digest }
 
@@ -32,6 +32,8 @@ type packedBlock struct {
 	firstPhase int
 	all        weak.Pointer[blockPhases]
 }
+
+const checkFields = 4
 
 var phaseNames = func() (names []string) {
 	for _, phase := range capture.Phases() {
@@ -65,7 +67,7 @@ func (b *packedBlock) dag(phase int) *capture.DAG {
 }
 
 func (b *packedBlock) decoder() *decoder {
-	d := newDecoder(newReport(bytes.NewReader(b.bytes()), math.MaxInt64)) // Copying the events has paid for their room.
+	d := newDecoder(newReport(b.reader(), math.MaxInt64)) // Copying the events has paid for their room.
 	d.function, d.block = &function{Function: &capture.Function{}}, newBlock(b.index)
 	return d
 }
@@ -78,9 +80,18 @@ func (b *packedBlock) decodeOne(phase int) (dag *capture.DAG) {
 		case tag == tagDAG && d.phase == phaseNames[phase]:
 			d.readDAG()
 			dag = d.function.phases[phase].DAGs[0]
-		case tag == tagDAG, tag == tagEdit:
+		case tag == tagDAG:
 			d.number()
-			list(&d.report, d.number)
+			d.keepOnly(list(&d.report, d.number))
+		case tag == tagEdit:
+			d.number()
+			for range d.length(0) {
+				delete(d.block.nodes, d.number())
+			}
+		case tag == tagCheck:
+			for range checkFields {
+				d.number()
+			}
 		case tag == tagSelect:
 			d.number()
 		default:
@@ -89,6 +100,14 @@ func (b *packedBlock) decodeOne(phase int) (dag *capture.DAG) {
 		return dag == nil
 	})
 	return dag
+}
+
+func (d *decoder) keepOnly(ids []int) {
+	slices.Sort(ids)
+	maps.DeleteFunc(d.block.nodes, func(id int, _ capture.Node) bool {
+		_, kept := slices.BinarySearch(ids, id)
+		return !kept
+	})
 }
 
 func (b *packedBlock) decodeAll() *blockPhases {
@@ -173,6 +192,7 @@ func (d *decoder) endPackedBlock() {
 // progress and failures need. It spends the room that decoding the event will.
 func (d *decoder) packEvent(tag byte) {
 	b := d.block
+	d.archive.endFullFrame()
 	d.archive.open = append(d.archive.open, tag)
 	switch tag {
 	case tagPhase:
@@ -198,7 +218,7 @@ func (d *decoder) packEvent(tag byte) {
 		b.step = &step{Selection: &capture.Selection{Node: capture.Node{ID: d.copyNumbers(1)}}}
 	case tagTable:
 	case tagCheck:
-		d.copyNumbers(4)
+		d.copyNumbers(checkFields)
 	case tagMerge:
 		d.copyNumbers(2)
 	case tagEdit:
@@ -242,6 +262,7 @@ func (d *decoder) copyTexts(count int) {
 
 func (d *decoder) copyBytes(size int) {
 	for size > 0 {
+		d.archive.endFullFrame()
 		taken := d.take(size)
 		d.archive.open, size = append(d.archive.open, taken...), size-len(taken)
 	}

@@ -2,7 +2,6 @@ package probe
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -67,7 +66,7 @@ type report struct {
 
 func newReport(in io.Reader, room int64) report {
 	size := 64 << 10
-	if whole, ok := in.(*bytes.Reader); ok {
+	if whole, ok := in.(interface{ Len() int }); ok {
 		size = min(size, whole.Len()) // a function may have thousands of small blocks
 	}
 	return report{bufio.NewReaderSize(in, size), room, map[string]string{}}

@@ -53,7 +53,7 @@ func (t *tail) Read(buffer []byte) (int, error) {
 }
 
 func (t *tail) advance(n int64) {
-	const step = 1 << 20
+	const step = 256 << 10
 	// The first step stays, because it holds the count.
 	if t.read += n; t.read%step < n && t.read >= 2*step {
 		_ = unix.Fallocate(int(t.file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, step, t.read/step*step-step) // or else it goes with the file
