@@ -10,10 +10,13 @@ func (g *Graph) Len() int { return len(g.boxes) }
 
 // Marked returns the ids of the boxes that are marked or hold a marked leaf, top down.
 func (g *Graph) Marked() (ids []string) {
+	if len(g.marks) == 0 {
+		return nil
+	}
 	for _, b := range g.boxes {
-		marked := g.marks[b.id] != ""
-		for _, c := range b.inputs {
-			marked = marked || g.marks[c.id] != ""
+		marked := g.marks[b.id] != unmarked
+		for leaf := range b.leaves {
+			marked = marked || g.marks[leaf] != unmarked
 		}
 		if marked {
 			ids = append(ids, b.id)
@@ -27,7 +30,7 @@ func (g *Graph) Find(text string) (ids []string) {
 	text = strings.ToLower(text)
 	holds := func(in string) bool { return strings.Contains(strings.ToLower(in), text) }
 	for _, b := range g.boxes {
-		if b.tip != nil && holds(b.tip()) || slices.ContainsFunc(b.lines, func(l line) bool { return holds(l.text) }) || slices.ContainsFunc(b.inputs, func(c cell) bool { return holds(c.text) }) {
+		if f := b.look(); holds(b.tip()) || slices.ContainsFunc(f.lines, func(l line) bool { return holds(l.text) }) || slices.ContainsFunc(f.inputs, func(c cell) bool { return holds(c.text) }) {
 			ids = append(ids, b.id)
 		}
 	}
@@ -55,7 +58,7 @@ func (g *Graph) Around(ids []string, hops, limit int, expanded []string) *Graph 
 		}
 		return fresh
 	}
-	byID := g.boxesByID()
+	byID := g.boxesByID(slices.Concat(ids, expanded))
 	var seeds []*box
 	for _, id := range ids {
 		if b := byID[id]; b != nil {
@@ -116,14 +119,20 @@ const (
 )
 
 // boxesByID finds a folded leaf in the first box that holds it.
-func (g *Graph) boxesByID() map[string]*box {
-	byID := make(map[string]*box, len(g.boxes))
+func (g *Graph) boxesByID(ids []string) map[string]*box {
+	byID := make(map[string]*box, len(ids))
+	for _, id := range ids {
+		byID[id] = nil
+	}
+	offer := func(id string, b *box) {
+		if found, wanted := byID[id]; wanted && found == nil {
+			byID[id] = b
+		}
+	}
 	for _, b := range g.boxes {
-		byID[b.id] = b
-		for _, c := range b.inputs {
-			if c.id != "" && byID[c.id] == nil {
-				byID[c.id] = b
-			}
+		offer(b.id, b)
+		for leaf := range b.leaves {
+			offer(leaf, b)
 		}
 	}
 	return byID

@@ -20,29 +20,37 @@ const (
 // DAG pictures a SelectionDAG with data flowing down. Constants, registers and
 // other leaves are folded into their users.
 func DAG(d *capture.DAG) *Graph {
-	g, _ := dagGraph(d)
+	g, _ := dagGraph(d, false)
 	return g
 }
 
+// A dagSource is what the faces of a graph's nodes are made from.
+type dagSource struct {
+	index         capture.Index
+	root          int
+	unnamedLeaves bool
+}
+
 // dagGraph also returns the boxes by node id.
-func dagGraph(d *capture.DAG) (*Graph, map[int]*box) {
+func dagGraph(d *capture.DAG, unnamedLeaves bool) (*Graph, map[int]*box) {
 	g := &Graph{title: fmt.Sprintf("SelectionDAG of %d nodes", len(d.Nodes))}
-	index := d.Index()
-	used := make(map[int]bool, len(d.Nodes))
+	source := &dagSource{d.Index(), d.Root, unnamedLeaves}
+	folded := map[int]bool{}
 	edges := 0
 	for _, n := range d.Nodes {
 		for _, op := range n.Operands {
-			used[op.Node] = true
-			if from := index[op.Node]; from != nil && !from.IsLeaf() {
+			if source.leaf(op) != nil {
+				folded[op.Node] = true
+			} else {
 				edges++
 			}
 		}
 	}
-	g.edges = make([]edge, 0, edges)
+	g.boxes, g.edges = make([]*box, 0, len(d.Nodes)), make([]edge, 0, edges)
 	boxes := make(map[int]*box, len(d.Nodes))
 	for i := range d.Nodes {
-		if n := &d.Nodes[i]; !n.IsLeaf() || !used[n.ID] {
-			boxes[n.ID] = nodeBox(index, n, n.ID == d.Root)
+		if n := &d.Nodes[i]; !folded[n.ID] {
+			boxes[n.ID] = &box{id: nodeID(n.ID), node: n, dag: source}
 			g.boxes = append(g.boxes, boxes[n.ID])
 		}
 	}
@@ -50,19 +58,34 @@ func dagGraph(d *capture.DAG) (*Graph, map[int]*box) {
 	for _, n := range d.Nodes {
 		for i, op := range n.Operands {
 			if from := boxes[op.Node]; from != nil {
-				g.edges = append(g.edges, operandEdge(from, boxes[n.ID], op.Result, i, index.Type(op)))
+				g.edges = append(g.edges, operandEdge(from, boxes[n.ID], op.Result, i, source.index.Type(op)))
 			}
 		}
 	}
 	return g, boxes
 }
 
+// leaf returns nil unless the operand is folded into its user.
+func (s *dagSource) leaf(op capture.Operand) *capture.Node {
+	if from := s.index[op.Node]; from != nil && from.IsLeaf() {
+		return from
+	}
+	return nil
+}
+
 func operandEdge(from, to *box, result, operand int, valueType string) edge {
 	return edge{
 		from: from, to: to, kind: kindOf(valueType),
-		output: min(result+1, len(from.outputs)-1), // the first cell holds the id
-		input:  min(operand, len(to.inputs)-1),
+		output: int8(min(result+1, len(from.node.Types), maxPorts-1)), // the first cell holds the id
+		input:  int8(min(operand, len(to.node.Operands)-1, mostInputs(to.node)-1)),
 	}
+}
+
+func mostInputs(n *capture.Node) int {
+	if n.Opcode == "TokenFactor" {
+		return maxChains
+	}
+	return maxPorts
 }
 
 func nodeID(id int) string { return "t" + strconv.Itoa(id) }
@@ -77,49 +100,69 @@ func kindOf(valueType string) edgeKind {
 	return dataEdge
 }
 
-func nodeBox(index capture.Index, n *capture.Node, root bool) *box {
-	b := &box{id: nodeID(n.ID), class: "generic", inputs: make([]cell, 0, len(n.Operands))}
-	b.tip = func() string { return clip(index.Line(n), maxTip) }
+func (s *dagSource) faceOf(n *capture.Node) *face {
+	f := &face{class: "generic", inputs: make([]cell, 0, min(len(n.Operands), maxPorts))}
 	switch {
 	case n.Machine:
-		b.class = "machine"
+		f.class = "machine"
 	case strings.Contains(n.Opcode, "ISD::"):
-		b.class = "target"
+		f.class = "target"
 	}
-	if root {
-		b.class += " root"
+	if n.ID == s.root {
+		f.class += " root"
 	}
-	for _, op := range n.Operands {
-		if from := index[op.Node]; from != nil && from.IsLeaf() {
-			b.inputs = append(b.inputs, cell{text: clip(leafText(from), maxCell), class: "leaf", id: nodeID(op.Node)})
-		} else {
-			b.inputs = append(b.inputs, cell{text: index.Operand(op), class: string(kindOf(index.Type(op)))})
-		}
+	operands, more := capRow(n.Operands, mostInputs(n))
+	for _, op := range operands {
+		f.inputs = append(f.inputs, s.cellOf(op))
 	}
-	b.lines = []line{{clip(n.Opcode, maxOpcode), heading}}
+	f.inputs = append(f.inputs, more...)
+	f.lines = []line{{clip(n.Opcode, maxOpcode), heading}}
 	for _, text := range nodeNotes(n) {
-		b.lines = append(b.lines, line{clip(text, maxNote), note})
+		f.lines = append(f.lines, line{clip(text, maxNote), note})
 	}
-	b.outputs = append(make([]cell, 0, 1+len(n.Types)), cell{text: b.id, class: "id"})
+	f.outputs = []cell{{text: nodeID(n.ID), class: "id"}}
 	if n.Divergent {
-		b.outputs[0].text += " D"
+		f.outputs[0].text += " D"
 	}
-	for _, t := range n.Types {
-		b.outputs = append(b.outputs, cell{text: clip(t, maxCell), class: string(kindOf(t))})
+	types, more := capRow(n.Types, maxPorts-1)
+	for _, t := range types {
+		f.outputs = append(f.outputs, cell{text: clip(t, maxCell), class: kindOf(t).String()})
 	}
-	inputs := maxPorts
-	if n.Opcode == "TokenFactor" {
-		inputs = maxChains
-	}
-	b.inputs, b.outputs = capRow(b.inputs, inputs), capRow(b.outputs, maxPorts)
-	return b
+	f.outputs = append(f.outputs, more...)
+	return f
 }
 
-func capRow(row []cell, limit int) []cell {
-	if len(row) <= limit {
-		return row
+func (s *dagSource) cellOf(op capture.Operand) cell {
+	from := s.leaf(op)
+	if from == nil {
+		return cell{text: s.index.Operand(op), class: kindOf(s.index.Type(op)).String()}
 	}
-	return append(row[:limit-1], cell{text: fmt.Sprintf("%d more", len(row)-limit+1), class: string(dataEdge)})
+	c := cell{text: clip(leafText(from), maxCell), class: "leaf"}
+	if !s.unnamedLeaves {
+		c.id = nodeID(op.Node)
+	}
+	return c
+}
+
+// leaves yields the ids of the leaves that a box shows.
+func (b *box) leaves(yield func(id string) bool) {
+	if b.node == nil || b.dag.unnamedLeaves {
+		return
+	}
+	operands, _ := capRow(b.node.Operands, mostInputs(b.node))
+	for _, op := range operands {
+		if b.dag.leaf(op) != nil && !yield(nodeID(op.Node)) {
+			return
+		}
+	}
+}
+
+// capRow returns the items that get a cell, and one that stands for the others, if any.
+func capRow[T any](items []T, limit int) (shown []T, more []cell) {
+	if len(items) <= limit {
+		return items, nil
+	}
+	return items[:limit-1], []cell{{text: fmt.Sprintf("%d more", len(items)-limit+1), class: dataEdge.String()}}
 }
 
 func nodeNotes(n *capture.Node) (notes []string) {

@@ -13,9 +13,9 @@ import (
 // each side with its changes marked. A node goes by its id in b in all three,
 // and one that only a has by its id there with a minus sign: "-t7".
 func Diff(a, b *capture.DAG, diff *compare.DAGDiff) (merged, before, after *Graph) {
-	before, beforeBoxes := dagGraph(a)
-	after, afterBoxes := dagGraph(b)
-	merged, mergedBoxes := dagGraph(b)
+	before, beforeBoxes := dagGraph(a, true) // a's leaves have no name in b
+	after, afterBoxes := dagGraph(b, false)
+	merged, mergedBoxes := dagGraph(b, false)
 	merged.title = "Difference of two SelectionDAGs"
 	indexA := a.Index()
 	placeOf := map[int]*box{} // a's nodes in the merged graph
@@ -44,12 +44,12 @@ func Diff(a, b *capture.DAG, diff *compare.DAGDiff) (merged, before, after *Grap
 				before.markChange(old, n.OperandsA)
 				after.markChange(now, n.OperandsB)
 				merged.markChange(both, n.OperandsB)
-				both.lines = slices.Insert(both.lines, 1, formerly(indexA, n)...)
+				both.face.lines = slices.Insert(both.face.lines, 1, formerly(indexA, n)...)
 			}
 		}
 	}
 	for i, e := range merged.edges {
-		if e.to.inputs[e.input].changed {
+		if e.to.face != nil && e.to.face.inputs[e.input].changed {
 			merged.edges[i].mark = added
 		}
 	}
@@ -58,19 +58,15 @@ func Diff(a, b *capture.DAG, diff *compare.DAGDiff) (merged, before, after *Grap
 			merged.addLostEdges(indexA, n, placeOf)
 		}
 	}
-	for _, old := range before.boxes {
-		for i := range old.inputs {
-			old.inputs[i].id = "" // a's leaves have no name in b
-		}
-	}
 	return merged, before, after
 }
 
 func (g *Graph) markChange(b *box, operands []int) {
 	g.setMark(b.id, changed)
+	inputs := b.edit().inputs
 	for _, i := range operands {
-		if i < len(b.inputs) {
-			b.inputs[i].changed = true
+		if i < len(inputs) {
+			inputs[i].changed = true
 		}
 	}
 }
@@ -111,7 +107,7 @@ func (g *Graph) addLostEdges(index capture.Index, n compare.Node, placeOf map[in
 		if n.B != nil {
 			e.input = noPort // the ports are those of the node as it is now
 		}
-		if op.Result+1 >= len(from.outputs) || from.outputs[op.Result+1].class != string(e.kind) {
+		if outputs := from.look().outputs; op.Result+1 >= len(outputs) || outputs[op.Result+1].class != e.kind.String() {
 			e.output = noPort
 		}
 		e.mark = removed

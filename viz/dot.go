@@ -20,13 +20,13 @@ func (g *Graph) DOT() string {
 	names := g.writeHead(&w)
 	w.WriteString("\tedge [arrowsize=0.6]\n")
 	for _, b := range g.boxes {
-		fill, sign := "white", ""
-		if m := g.marks[b.id]; m != "" {
+		f, fill, sign := b.look(), "white", ""
+		if m := g.marks[b.id]; m != unmarked {
 			fill, sign = markFills[m], m.sign()+" "
 		}
 		fmt.Fprintf(&w, "\t%s [label=<<table border=\"1\" cellborder=\"0\" cellspacing=\"0\" cellpadding=\"0\" style=\"rounded\" bgcolor=%q>", names[b], fill)
-		writeRow(&w, "i", b.inputs)
-		for _, l := range b.lines {
+		writeRow(&w, "i", f.inputs)
+		for _, l := range f.lines {
 			align, text := "center", dotText(l.text)
 			switch l.style {
 			case heading:
@@ -38,12 +38,12 @@ func (g *Graph) DOT() string {
 			}
 			fmt.Fprintf(&w, `<tr><td cellpadding="2" align=%q><font point-size="%d">%s</font></td></tr>`, align, l.font(), text)
 		}
-		writeRow(&w, "o", b.outputs)
+		writeRow(&w, "o", f.outputs)
 		w.WriteString("</table>>]\n")
 	}
 	for _, e := range g.edges {
 		style := edgeStyles[e.kind]
-		if e.mark != "" {
+		if e.mark != unmarked {
 			style += fmt.Sprintf(" label=%q", e.mark.sign())
 		}
 		fmt.Fprintf(&w, "\t%s [%s]\n", e.ends(names), style)
@@ -79,7 +79,8 @@ func (g *Graph) skeleton() string {
 	names := g.writeHead(&w)
 	w.WriteString("edge [arrowhead=none]\n")
 	for _, b := range g.boxes {
-		width, height := b.size()
+		f := b.look()
+		width, height := f.size()
 		row := func(port string, cells []cell) {
 			if len(cells) == 0 {
 				return
@@ -91,9 +92,9 @@ func (g *Graph) skeleton() string {
 			w.WriteString("</tr></table></td></tr>")
 		}
 		w.WriteString(names[b] + " [label=<" + table)
-		row("i", b.inputs)
-		fmt.Fprintf(&w, `<tr><td width="%d" height="%d"></td></tr>`, width, height-rowHeight(b.inputs)-rowHeight(b.outputs))
-		row("o", b.outputs)
+		row("i", f.inputs)
+		fmt.Fprintf(&w, `<tr><td width="%d" height="%d"></td></tr>`, width, height-rowHeight(f.inputs)-rowHeight(f.outputs))
+		row("o", f.outputs)
 		w.WriteString("</table>>]\n")
 	}
 	for i, e := range g.edges {

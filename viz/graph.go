@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
 )
 
 // A Graph is a picture that is not laid out yet.
@@ -22,20 +24,20 @@ type Graph struct {
 	hidden map[*box]int // in a partial picture, how many neighbours each box has out of sight
 }
 
-// A marking sets a node apart.
-type marking string
+// A marking sets a node apart. Each has a sign of its own as well as a colour.
+type marking uint8
 
-// The marks. Each has a sign of its own as well as a colour.
 const (
-	added   marking = "added"
-	removed marking = "removed"
-	changed marking = "changed"
-	failed  marking = "failed"
+	unmarked marking = iota
+	added
+	removed
+	changed
+	failed
 )
 
-func (m marking) sign() string {
-	return map[marking]string{added: "+", removed: "−", changed: "~", failed: "!"}[m]
-}
+func (m marking) String() string { return [...]string{"", "added", "removed", "changed", "failed"}[m] }
+
+func (m marking) sign() string { return [...]string{"", "+", "−", "~", "!"}[m] }
 
 // MarkFailed marks the node of that id, such as "t7", as where the compile stopped.
 func (g *Graph) MarkFailed(id string) { g.setMark(id, failed) }
@@ -48,12 +50,41 @@ func (g *Graph) setMark(id string, m marking) {
 	g.marks[id] = m
 }
 
-// A box is a node or a block: lines of text between two rows of ports.
+// A box is a node or a block.
 type box struct {
-	id, class       string
+	id   string
+	face *face // nil for a node that looks as its DAG says, since most of a large one is never drawn
+	node *capture.Node
+	dag  *dagSource
+}
+
+// A face is lines of text between two rows of ports.
+type face struct {
+	class           string
 	inputs, outputs []cell
 	lines           []line
-	tip             func() string // of a node; most of a large DAG is never drawn
+}
+
+// look returns a face that must not be changed.
+func (b *box) look() *face {
+	if b.face != nil {
+		return b.face
+	}
+	return b.dag.faceOf(b.node)
+}
+
+// edit returns a face to change.
+func (b *box) edit() *face {
+	b.face = b.look()
+	return b.face
+}
+
+// tip is empty for a block.
+func (b *box) tip() string {
+	if b.node == nil {
+		return ""
+	}
+	return clip(b.dag.index.Line(b.node), maxTip)
 }
 
 type cell struct {
@@ -83,21 +114,23 @@ func (s lineStyle) isCode() bool { return strings.HasPrefix(string(s), string(co
 // An edge runs from an output to an input, or between whole boxes.
 type edge struct {
 	from, to      *box
-	output, input int
+	output, input int8
 	kind          edgeKind
 	mark          marking
 }
 
 const noPort = -1
 
-type edgeKind string
+type edgeKind uint8
 
 const (
-	dataEdge  edgeKind = "data"
-	chainEdge edgeKind = "chain"
-	glueEdge  edgeKind = "glue"
-	flowEdge  edgeKind = "flow"
+	dataEdge edgeKind = iota
+	chainEdge
+	glueEdge
+	flowEdge
 )
+
+func (k edgeKind) String() string { return [...]string{"data", "chain", "glue", "flow"}[k] }
 
 // Sizes in points. They match the fonts of graph.css, whose characters are 0.6 em wide.
 const (
@@ -146,12 +179,12 @@ func rowWidth(row []cell) (total int) {
 
 func rowHeight(row []cell) int { return min(len(row), 1) * portHeight }
 
-func (b *box) size() (w, h int) {
-	w, h = max(rowWidth(b.inputs), rowWidth(b.outputs)), rowHeight(b.inputs)+rowHeight(b.outputs)
-	for _, l := range b.lines {
+func (f *face) size() (w, h int) {
+	w, h = max(rowWidth(f.inputs), rowWidth(f.outputs)), rowHeight(f.inputs)+rowHeight(f.outputs)
+	for _, l := range f.lines {
 		w, h = max(w, textWidth(l.text, l.font())+2*linePadding), h+l.height()
 	}
-	if len(b.outputs) == 0 {
+	if len(f.outputs) == 0 {
 		h += cellPadding
 	}
 	return w, h

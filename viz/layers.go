@@ -20,6 +20,7 @@ const (
 
 // A seat is a box's place in its layer.
 type seat struct {
+	*face
 	above, below  []*seat // along the edges that do not close a loop
 	width, height float32
 	layer         int
@@ -47,7 +48,7 @@ func (g *Graph) inLayers() *layout.Layout {
 		placed.Centres[boxName(i)] = layout.Point{X: seats[b].x, Y: seats[b].y}
 	}
 	for i, e := range g.edges {
-		from, to := seats[e.from].port(e.from.outputs, e.output, 1), seats[e.to].port(e.to.inputs, e.input, -1)
+		from, to := seats[e.from].port(seats[e.from].outputs, e.output, 1), seats[e.to].port(seats[e.to].inputs, e.input, -1)
 		if e.kind != flowEdge && max(to.X-from.X, from.X-to.X)+to.Y-from.Y > longestEdge {
 			from = layout.Point{X: to.X, Y: to.Y - layerGap/2}
 		}
@@ -67,8 +68,9 @@ func (g *Graph) seats() (seats map[*box]*seat, topDown []*seat) {
 	finished := map[*box]bool{}
 	var visit func(b *box)
 	visit = func(b *box) {
-		width, height := b.size()
-		s := &seat{width: float32(width), height: float32(height)}
+		f := b.look()
+		width, height := f.size()
+		s := &seat{face: f, width: float32(width), height: float32(height)}
 		seats[b] = s
 		for _, to := range next[b] {
 			if seats[to] == nil {
@@ -174,7 +176,7 @@ func settle(layers [][]*seat) (size layout.Point) {
 }
 
 // port returns where an edge meets a cell of the box's upper (-1) or lower (1) row.
-func (s *seat) port(row []cell, index int, side float32) layout.Point {
+func (s *seat) port(row []cell, index int8, side float32) layout.Point {
 	at := layout.Point{X: s.x, Y: s.y + side*s.height/2}
 	if index >= 0 {
 		widths := spread(row, int(s.width))

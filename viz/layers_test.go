@@ -36,7 +36,7 @@ func TestLayersKeepBoxesApartAndDataFlowingDown(t *testing.T) {
 			placed := g.inLayers()
 			var drawn [][4]float32
 			for i, b := range g.boxes {
-				w, h := b.size()
+				w, h := b.look().size()
 				at := placed.Centres[boxName(i)]
 				r := [4]float32{at.X - float32(w)/2, at.Y - float32(h)/2, at.X + float32(w)/2, at.Y + float32(h)/2}
 				if r[0] < -1 || r[1] < 0 || r[2] > placed.Size.X+1 || r[3] > placed.Size.Y {

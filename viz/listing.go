@@ -14,7 +14,7 @@ func Listing(title string, lines []string) *Graph {
 }
 
 func codeBox(id, title string, lines []string, limit int) *box {
-	b := &box{id: clip(id, maxTip), class: "block", lines: []line{{clip(title, maxCodeLine), heading}}}
+	f := &face{class: "block", lines: []line{{clip(title, maxCodeLine), heading}}}
 	for _, text := range lines[:min(len(lines), limit)] {
 		style := code
 		if strings.HasPrefix(text, "+") {
@@ -22,10 +22,10 @@ func codeBox(id, title string, lines []string, limit int) *box {
 		} else if strings.HasPrefix(text, "-") {
 			style = removedCode
 		}
-		b.lines = append(b.lines, line{clip(strings.ReplaceAll(text, "\t", "  "), maxCodeLine), style})
+		f.lines = append(f.lines, line{clip(strings.ReplaceAll(text, "\t", "  "), maxCodeLine), style})
 	}
 	if len(lines) > limit {
-		b.lines = append(b.lines, line{fmt.Sprintf("%d more lines in the text", len(lines)-limit), note})
+		f.lines = append(f.lines, line{fmt.Sprintf("%d more lines in the text", len(lines)-limit), note})
 	}
-	return b
+	return &box{id: clip(id, maxTip), face: f}
 }

@@ -71,7 +71,7 @@ func drawEdge(w *bytes.Buffer, e edge, spline []layout.Point) {
 		return
 	}
 	fmt.Fprintf(w, "\n"+`<g class="%s" data-from="%s" data-to="%s"><path d="`,
-		classes("edge", string(e.kind), string(e.mark)), html.EscapeString(e.from.id), html.EscapeString(e.to.id))
+		classes("edge", e.kind.String(), e.mark.String()), html.EscapeString(e.from.id), html.EscapeString(e.to.id))
 	for i, p := range spline {
 		fmt.Fprintf(w, "%c%.0f %.0f", "MC "[min(i, 2)], p.X+margin, p.Y+margin)
 	}
@@ -83,7 +83,7 @@ func drawEdge(w *bytes.Buffer, e edge, spline []layout.Point) {
 		}
 	}
 	fmt.Fprintf(w, `"/><path class="arrow" d="M0 0-6 2.8v-5.6z" transform="translate(%.0f %.0f)rotate(%.0f)"/>`, tip.X+margin, tip.Y+margin, angle*180/math.Pi)
-	if e.mark != "" {
+	if e.mark != unmarked {
 		middle := spline[len(spline)/2]
 		if len(spline) == 4 {
 			middle = layout.Point{X: (spline[0].X + tip.X) / 2, Y: (spline[0].Y + tip.Y) / 2}
@@ -94,17 +94,18 @@ func drawEdge(w *bytes.Buffer, e edge, spline []layout.Point) {
 }
 
 func (g *Graph) drawBox(w *bytes.Buffer, b *box, centre layout.Point) {
-	width, height := b.size()
+	f := b.look()
+	width, height := f.size()
 	mark := g.marks[b.id]
-	fmt.Fprintf(w, "\n"+`<g class="%s" data-node="%s" transform="translate(%.0f %.0f)">`, classes("node", b.class, string(mark)),
+	fmt.Fprintf(w, "\n"+`<g class="%s" data-node="%s" transform="translate(%.0f %.0f)">`, classes("node", f.class, mark.String()),
 		html.EscapeString(b.id), centre.X+margin-float32(width)/2, centre.Y+margin-float32(height)/2)
-	if b.tip != nil {
-		w.WriteString("<title>" + html.EscapeString(b.tip()) + "</title>")
+	if tip := b.tip(); tip != "" {
+		w.WriteString("<title>" + html.EscapeString(tip) + "</title>")
 	}
 	fmt.Fprintf(w, `<rect class="box" width="%d" height="%d" rx="4"/>`, width, height)
-	g.drawRow(w, b.inputs, width, 0, portHeight)
-	y := rowHeight(b.inputs)
-	for _, l := range b.lines {
+	g.drawRow(w, f.inputs, width, 0, portHeight)
+	y := rowHeight(f.inputs)
+	for _, l := range f.lines {
 		x := width / 2
 		if l.style.isCode() {
 			x = linePadding
@@ -112,8 +113,8 @@ func (g *Graph) drawBox(w *bytes.Buffer, b *box, centre layout.Point) {
 		y += l.height()
 		fmt.Fprintf(w, `<text class="%s" x="%d" y="%d">%s</text>`, l.style, x, y-(l.height()-l.font())/2-2, html.EscapeString(l.text))
 	}
-	g.drawRow(w, b.outputs, width, y, y)
-	if mark != "" {
+	g.drawRow(w, f.outputs, width, y, y)
+	if mark != unmarked {
 		fmt.Fprintf(w, `<g class="badge" transform="translate(%d)"><circle r="7"/><text y="4">%s</text></g>`, width, mark.sign())
 	}
 	if hidden := g.hidden[b]; hidden > 0 {
@@ -139,7 +140,7 @@ func (g *Graph) drawRow(w *bytes.Buffer, row []cell, width, top, rule int) {
 		if c.id != "" {
 			leaf = ` data-leaf="` + c.id + `"`
 		}
-		fmt.Fprintf(w, `<text class="%s"%s x="%d" y="%d">%s</text>`, classes(c.class, string(mark)), leaf, x+cellWidth/2, top+portHeight-4, html.EscapeString(c.text))
+		fmt.Fprintf(w, `<text class="%s"%s x="%d" y="%d">%s</text>`, classes(c.class, mark.String()), leaf, x+cellWidth/2, top+portHeight-4, html.EscapeString(c.text))
 		if i > 0 {
 			rules += fmt.Sprintf("M%d %dv%d", x, top, portHeight)
 		}
