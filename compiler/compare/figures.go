@@ -48,12 +48,9 @@ func measure(c *capture.Capture, f *capture.Function) (Figures, map[string]int) 
 		return nil, nil
 	}
 	asm := f.Stage(capture.Asm).Text
-	opcodes, instructions := map[string]int{}, 0
-	for _, line := range listing.Parse(capture.KindAsm, asm) {
-		if line.Opcode != "" {
-			opcodes[line.Opcode]++
-			instructions++
-		}
+	opcodes, instructions := listing.CountOpcodes(asm), 0
+	for _, count := range opcodes {
+		instructions += count
 	}
 	figures := Figures{{"instructions", instructions}}
 	start := strings.LastIndex(asm, "; codeLenInByte")

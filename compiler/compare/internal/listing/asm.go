@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,16 +38,44 @@ func (d dialect) isComment(rest string) bool {
 	return rest[0] == ';' || strings.HasPrefix(rest, "//") || isSign && (len(rest) == 1 || rest[1] == ' ' || rest[1] == '#')
 }
 
-func readAsm(lines []Line) {
-	var d dialect
-	for _, line := range lines {
-		if d.function == "" && strings.Contains(line.Text, "-- Begin function") {
-			if found := beginFunction.FindStringSubmatch(line.Text); found != nil {
+func dialectOf(lines iter.Seq[string]) (d dialect) {
+	for text := range lines {
+		if d.function == "" && strings.Contains(text, "-- Begin function") {
+			if found := beginFunction.FindStringSubmatch(text); found != nil {
 				d.comment, d.function = found[1], found[2]
 			}
 		}
-		d.isPTX = d.isPTX || strings.HasPrefix(line.Text, "\t.reg ")
+		d.isPTX = d.isPTX || strings.HasPrefix(text, "\t.reg ")
 	}
+	return d
+}
+
+// CountOpcodes says how often a function's assembly has each opcode.
+func CountOpcodes(asm string) map[string]int {
+	counts, d := map[string]int{}, dialectOf(linesOf(asm))
+	var tokens []Token
+	for text := range linesOf(asm) {
+		tokens, _ = asmAlphabet.splitInto(tokens[:0], text, d.isComment)
+		if opcode := d.opcode(tokens); opcode != "" {
+			counts[opcode]++
+		}
+	}
+	return counts
+}
+
+// opcode returns "" unless the line is an instruction.
+func (d dialect) opcode(tokens []Token) string {
+	switch first := at(tokens, 0); {
+	case first == "", at(tokens, 1) == ":":
+	case d.isPTX && first == "@": // the instruction follows its predicate
+		return at(tokens, slices.IndexFunc(tokens, func(t Token) bool { return t.Text[0] == '%' })+1)
+	case first[0] != '.' && asmAlphabet[first[0]] && tokens[0].Start > 0:
+		return first
+	}
+	return ""
+}
+
+func readAsm(d dialect, lines []Line) {
 	used := map[string]bool{}
 	for i := range lines {
 		d.read(&lines[i])
@@ -77,11 +106,8 @@ func (d dialect) read(line *Line) {
 		return
 	case first == ".p2align" && at(tokens, 2) == "0x90": // x86 pads with nops, and LLVM 19 says so
 		tokens = tokens[:2]
-	case d.isPTX && first == "@": // the instruction follows its predicate
-		line.Opcode = at(tokens, slices.IndexFunc(tokens, func(t Token) bool { return t.Text[0] == '%' })+1)
-	case first[0] != '.' && asmAlphabet[first[0]] && tokens[0].Start > 0:
-		line.Opcode = first
 	}
+	line.Opcode = d.opcode(tokens)
 	for k := range tokens {
 		if t := &tokens[k]; k > 0 || line.Opcode == "" {
 			d.name(t)

@@ -3,6 +3,7 @@
 package listing
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -34,8 +35,8 @@ func Parse(kind capture.Kind, text string) []Line {
 		return nil
 	}
 	lines := make([]Line, 0, strings.Count(text, "\n")+1)
-	for line := range strings.Lines(text) {
-		lines = append(lines, Line{Text: strings.TrimRight(line, "\r\n")})
+	for line := range linesOf(text) {
+		lines = append(lines, Line{Text: line})
 	}
 	switch kind {
 	case capture.KindIR:
@@ -43,9 +44,19 @@ func Parse(kind capture.Kind, text string) []Line {
 	case capture.KindMIR:
 		readMIR(lines)
 	default:
-		readAsm(lines)
+		readAsm(dialectOf(linesOf(text)), lines)
 	}
 	return lines
+}
+
+func linesOf(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for line := range strings.Lines(text) {
+			if !yield(strings.TrimRight(line, "\r\n")) {
+				return
+			}
+		}
+	}
 }
 
 // KeepOpcodes takes the meaning from all but the opcodes.
