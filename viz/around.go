@@ -42,13 +42,7 @@ func (g *Graph) Find(text string) (ids []string) {
 // root. The expanded nodes bring their neighbours on top of that. A box that has
 // neighbours out of sight says how many.
 func (g *Graph) Around(ids []string, hops, limit int, expanded []string) *Graph {
-	neighbours := make(map[*box][]*box, len(g.boxes))
-	for _, e := range g.edges {
-		neighbours[e.to] = append(neighbours[e.to], e.from)
-	}
-	for _, e := range g.edges {
-		neighbours[e.from] = append(neighbours[e.from], e.to)
-	}
+	neighbours := g.neighbours()
 	kept := map[*box]bool{}
 	keep := func(boxes []*box, room int) (fresh []*box) {
 		for _, b := range boxes {
@@ -71,20 +65,20 @@ func (g *Graph) Around(ids []string, hops, limit int, expanded []string) *Graph 
 	for ring := keep(seeds, limit); hops > 0 && len(ring) > 0; hops-- {
 		var next []*box
 		for _, b := range ring {
-			share := len(neighbours[b])
+			share := len(neighbours(b))
 			if share > hubAbove && slices.Contains(seeds, b) {
 				share = hubShare
 			} else if share > hubAbove {
 				continue
 			}
-			next = append(next, keep(neighbours[b], min(limit-len(kept), share))...)
+			next = append(next, keep(neighbours(b), min(limit-len(kept), share))...)
 		}
 		ring = next
 	}
 	for _, id := range expanded {
 		if b := byID[id]; b != nil {
 			kept[b] = true
-			keep(neighbours[b], expansion)
+			keep(neighbours(b), expansion)
 		}
 	}
 
@@ -95,7 +89,7 @@ func (g *Graph) Around(ids []string, hops, limit int, expanded []string) *Graph 
 		}
 		part.boxes = append(part.boxes, b)
 		counted := map[*box]bool{}
-		for _, other := range neighbours[b] {
+		for _, other := range neighbours(b) {
 			if !kept[other] && !counted[other] {
 				counted[other] = true
 				part.hidden[b]++
@@ -118,11 +112,39 @@ const (
 	expansion = 16
 )
 
+// neighbours returns a way to list a box's sources and then its users. The lists share one array.
+func (g *Graph) neighbours() func(*box) []*box {
+	type span struct{ start, size int32 }
+	spans := make(map[*box]span, len(g.boxes))
+	pairs := func(yield func(b, other *box)) {
+		for _, e := range g.edges {
+			yield(e.to, e.from)
+		}
+		for _, e := range g.edges {
+			yield(e.from, e.to)
+		}
+	}
+	pairs(func(b, _ *box) { spans[b] = span{size: spans[b].size + 1} })
+	var taken int32
+	for b, s := range spans {
+		spans[b], taken = span{start: taken}, taken+s.size
+	}
+	all := make([]*box, taken)
+	pairs(func(b, other *box) {
+		s := spans[b]
+		all[s.start+s.size], spans[b] = other, span{s.start, s.size + 1}
+	})
+	return func(b *box) []*box { return all[spans[b].start:][:spans[b].size] }
+}
+
 // boxesByID finds a folded leaf in the first box that holds it.
 func (g *Graph) boxesByID(ids []string) map[string]*box {
 	byID := make(map[string]*box, len(ids))
 	for _, id := range ids {
 		byID[id] = nil
+	}
+	if len(ids) == 0 {
+		return byID
 	}
 	offer := func(id string, b *box) {
 		if found, wanted := byID[id]; wanted && found == nil {

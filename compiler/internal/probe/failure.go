@@ -30,7 +30,7 @@ func (d *decoder) failureHere(message string) *capture.Failure {
 }
 
 func (d *decoder) readDiagnostic() {
-	severity, kind, function, message := capture.Severity(d.text()), d.text(), d.text(), d.text()
+	severity, kind, function, message := capture.Severity(d.word()), d.word(), d.word(), d.word()
 	line, column := d.number(), d.number()
 	here := d.failureHere(strings.TrimPrefix(message, "<unknown>:0:0: "))
 	here.Line, here.Column = line, column

@@ -215,7 +215,8 @@ func (d *decoder) packEvent(tag byte) {
 		packed := stage.Packed.(*packedPhase)
 		packed.blocks = append(packed.blocks, d.packing)
 	case tagSelect:
-		b.step = &step{Selection: &capture.Selection{Node: capture.Node{ID: d.copyNumbers(1)}}}
+		b.step = d.packedStep
+		b.step.Node.ID = d.copyNumbers(1)
 	case tagTable:
 	case tagCheck:
 		d.copyNumbers(checkFields)

@@ -13,7 +13,7 @@ import (
 
 func decodePacked(out *outcome, limits Limits) (*capture.Capture, error) {
 	d := newDecoder(newReport(bytes.NewReader(out.report), limits.room()))
-	d.archive = newArchive()
+	d.pack(nil)
 	d.readAll()
 	return d.finish(out, limits)
 }

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -110,9 +111,9 @@ func (s *server) run(ctx context.Context, j job) (*outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	stdout, err1 := contents(files[stdoutFile])
-	stderr, err2 := contents(files[stderrFile])
-	out.stdout, out.stderr = string(stdout), string(stderr)
+	var err1, err2 error
+	out.stdout, err1 = contents(files[stdoutFile])
+	out.stderr, err2 = contents(files[stderrFile])
 	if j.follow == nil {
 		out.report, err = io.ReadAll(report)
 	}
@@ -165,14 +166,15 @@ func socketPair(kind int) (*net.UnixConn, *os.File, error) {
 	return conn.(*net.UnixConn), theirs, nil
 }
 
-func contents(f *os.File) ([]byte, error) {
+func contents(f *os.File) (string, error) {
 	size, err := f.Seek(0, io.SeekEnd)
-	if err != nil {
-		return nil, err
+	if err != nil || size == 0 {
+		return "", err
 	}
-	data := make([]byte, size)
-	_, err = f.ReadAt(data, 0)
-	return data, err
+	var text strings.Builder
+	text.Grow(int(size))
+	_, err = io.Copy(&text, io.NewSectionReader(f, 0, size))
+	return text.String(), err
 }
 
 // cancelWithChildren makes a cancelled compiler driver take its own children

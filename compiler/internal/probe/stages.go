@@ -25,10 +25,11 @@ type decoder struct {
 	verdicts  []Verdict
 	damage    error
 
-	archive *archive     // nil unless the Capture is packed
-	packing *packedBlock // the block whose events are going into it
-	preview *Preview     // until it is shown; only with an archive
-	stdout  io.ReaderAt  // as far as the child has come
+	archive    *archive     // nil unless the Capture is packed
+	packing    *packedBlock // the block whose events are going into it
+	packedStep *step        // stands for each of their selections, of which a failure needs only the node
+	preview    *Preview     // until it is shown; only with an archive
+	stdout     io.ReaderAt  // as far as the child has come
 
 	// What is running now.
 	pass     *pass
@@ -81,6 +82,11 @@ func newDecoder(r report) *decoder {
 		types:     map[string][]string{},
 		addresses: map[int]int{},
 	}
+}
+
+// pack has the decoder leave texts and DAGs as they come.
+func (d *decoder) pack(preview *Preview) {
+	d.archive, d.packedStep, d.preview = newArchive(), &step{Selection: &capture.Selection{}}, preview
 }
 
 // decodeCapture decodes the report of a child that has ended.
@@ -173,7 +179,7 @@ func (d *decoder) event(tag byte) {
 		d.previewFunction(f, begin, end)
 		stage := assemblyStage("")
 		d.assembly = append(d.assembly, assembly{stage, begin, end, f.machine})
-		f.Stages, f.machine = append(f.Stages, stage), nil
+		f.Stages, f.machine = slices.Concat(f.Stages, []*capture.Stage{stage}), nil // with no room to spare
 	case tagInstruction:
 		d.readInstruction()
 	case tagInstructionLines:
