@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"hash/maphash"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"weak"
@@ -77,9 +78,13 @@ func (a *archive) cut() piece {
 	return p
 }
 
-func (a *archive) endFullFrame() {
+// makeRoom is called before so many bytes are appended. It ends a full frame, and doubles where append would creep.
+func (a *archive) makeRoom(size int) {
 	if len(a.open) >= frameSize {
 		a.endFrame()
+	}
+	if len(a.open)+size > cap(a.open) {
+		a.open = slices.Grow(a.open, max(size, len(a.open)))
 	}
 }
 
@@ -100,6 +105,14 @@ func (a *archive) close() {
 	a.open, a.scratch = nil, nil
 }
 
+func (f *frame) unpackInto(buffer []byte) []byte {
+	plain, err := decompressor.DecodeAll(f.kept, buffer[:0])
+	if err != nil {
+		panic(err) // this process compressed it
+	}
+	return plain
+}
+
 // bytes must not be changed.
 func (f *frame) bytes() []byte {
 	if !f.compressed {
@@ -109,11 +122,7 @@ func (f *frame) bytes() []byte {
 	defer f.mu.Unlock()
 	plain := f.plain.Value()
 	if plain == nil {
-		all, err := decompressor.DecodeAll(f.kept, nil)
-		if err != nil {
-			panic(err) // this process compressed it
-		}
-		plain = &all
+		plain = new(f.unpackInto(nil))
 		f.plain = weak.Make(plain)
 	}
 	return *plain
@@ -123,6 +132,7 @@ func (f *frame) bytes() []byte {
 type pieceReader struct {
 	rest     piece
 	unpacked []byte
+	own      []byte // for frames that a long piece has almost to itself
 }
 
 func (p piece) reader() *pieceReader { return &pieceReader{rest: p} }
@@ -134,16 +144,22 @@ func (r *pieceReader) Read(buffer []byte) (int, error) {
 		if r.rest.size == 0 {
 			return 0, io.EOF
 		}
-		r.unpacked = r.rest.takeFrame()
+		r.unpacked = r.takeFrame()
 	}
 	n := copy(buffer, r.unpacked)
 	r.unpacked = r.unpacked[n:]
 	return n, nil
 }
 
-// takeFrame returns what the piece has in its first frame, and leaves it the rest.
-func (p *piece) takeFrame() []byte {
-	taken := p.bytes()[p.start:]
+// takeFrame returns what the piece has in its next frame, which holds until the next call.
+func (r *pieceReader) takeFrame() (taken []byte) {
+	p := &r.rest
+	if p.compressed && p.size > frameSize {
+		r.own = p.unpackInto(r.own)
+		taken = r.own[p.start:]
+	} else {
+		taken = p.bytes()[p.start:]
+	}
 	taken = taken[:min(len(taken), int(p.size))]
 	p.frame, p.start, p.size = p.next, 0, p.size-uint32(len(taken))
 	return taken
@@ -151,8 +167,9 @@ func (p *piece) takeFrame() []byte {
 
 func (p piece) text() string {
 	var text strings.Builder
-	for text.Grow(int(p.size)); p.size > 0; {
-		text.Write(p.takeFrame())
+	text.Grow(int(p.size))
+	for r := p.reader(); r.Len() > 0; {
+		text.Write(r.takeFrame())
 	}
 	return text.String()
 }

@@ -17,7 +17,7 @@ func TestAPieceIsTheSameWhereverItsFramesEnd(t *testing.T) {
 	for range 60 {
 		text := strings.Repeat("0123456", 4*frameSize/7)[:sizes[random.IntN(len(sizes))]]
 		for part := range slices.Chunk([]byte(text), 1+random.IntN(frameSize)) {
-			a.endFullFrame()
+			a.makeRoom(len(part))
 			a.open = append(a.open, part...)
 		}
 		texts, pieces = append(texts, text), append(pieces, a.cut())

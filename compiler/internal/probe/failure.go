@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,8 +12,10 @@ import (
 )
 
 // failureHere blames whatever is running.
-func (d *decoder) failureHere(message string) *capture.Failure {
-	f := &capture.Failure{Message: strings.TrimSpace(message), Phase: d.phase}
+func (d *decoder) failureHere(message string) *capture.Failure { return new(d.blame(message)) }
+
+func (d *decoder) blame(message string) capture.Failure {
+	f := capture.Failure{Message: strings.TrimSpace(message), Phase: d.phase}
 	if d.pass != nil {
 		f.Pass = d.pass.name
 	}
@@ -32,14 +35,17 @@ func (d *decoder) failureHere(message string) *capture.Failure {
 func (d *decoder) readDiagnostic() {
 	severity, kind, function, message := capture.Severity(d.word()), d.word(), d.word(), d.word()
 	line, column := d.number(), d.number()
-	here := d.failureHere(strings.TrimPrefix(message, "<unknown>:0:0: "))
+	here := d.blame(strings.TrimPrefix(message, "<unknown>:0:0: "))
 	here.Line, here.Column = line, column
+	if said := d.capture.Diagnostics; len(said) == cap(said) { // Each function has a dozen, and append would creep.
+		d.capture.Diagnostics = slices.Grow(said, len(said))
+	}
 	d.capture.Diagnostics = append(d.capture.Diagnostics, capture.Diagnostic{
 		Severity: severity, Kind: kind, Message: withoutAddresses(here.Message),
 		Function: cmp.Or(function, here.Function), Pass: here.Pass,
 	})
 	if severity == capture.Error && d.firstError == nil {
-		d.firstError = here
+		d.firstError = new(here)
 	}
 }
 

@@ -1,13 +1,10 @@
 package probe
 
 import (
-	"encoding/binary"
 	"hash/maphash"
-	"maps"
 	"math"
 	"slices"
 	"sync"
-	"unsafe"
 	"weak"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -32,8 +29,6 @@ type packedBlock struct {
 	firstPhase int
 	all        weak.Pointer[blockPhases]
 }
-
-const checkFields = 4
 
 var phaseNames = func() (names []string) {
 	for _, phase := range capture.Phases() {
@@ -72,42 +67,43 @@ func (b *packedBlock) decoder() *decoder {
 	return d
 }
 
-// decodeOne follows only the nodes, so it cannot give the trace.
+// decodeOne cannot give the trace. It first finds the events that last described the phase's nodes, and decodes only those.
 func (b *packedBlock) decodeOne(phase int) (dag *capture.DAG) {
+	var places []int32 // by node event, where the DAG has that node, from 1
+	latest, events := map[int32]int32{}, int32(0)
 	d := b.decoder()
-	_ = d.each(func(tag byte) bool { // After damage there is no DAG.
-		switch {
-		case tag == tagDAG && d.phase == phaseNames[phase]:
-			d.readDAG()
-			dag = d.function.phases[phase].DAGs[0]
-		case tag == tagDAG:
-			d.number()
-			d.keepOnly(list(&d.report, d.number))
-		case tag == tagEdit:
-			d.number()
-			for range d.length(0) {
-				delete(d.block.nodes, d.number())
+	damage := d.each(func(tag byte) bool {
+		if tag != tagDAG || d.phase != phaseNames[phase] {
+			if id := d.passEvent(tag); tag == tagNode {
+				events++
+				latest[int32(id)] = events
 			}
-		case tag == tagCheck:
-			for range checkFields {
-				d.number()
-			}
-		case tag == tagSelect:
-			d.number()
-		default:
-			d.event(tag)
+			return true
 		}
-		return dag == nil
+		root, nodes := d.number(), make([]capture.Node, d.length(0))
+		places = make([]int32, events+1) // The first is for nodes that no event described.
+		for i := range nodes {
+			places[latest[int32(d.number())]] = int32(i + 1)
+		}
+		dag = &capture.DAG{Block: b.index, Root: root, Nodes: nodes}
+		return false
+	})
+	if dag == nil || damage != nil {
+		return nil
+	}
+	d, places = b.decoder(), places[1:]
+	_ = d.each(func(tag byte) bool { // These events have been gone over.
+		if tag == tagNode && len(places) > 0 && places[0] > 0 {
+			dag.Nodes[places[0]-1] = d.readNode()
+		} else {
+			d.passEvent(tag)
+		}
+		if tag == tagNode && len(places) > 0 {
+			places = places[1:]
+		}
+		return len(places) > 0
 	})
 	return dag
-}
-
-func (d *decoder) keepOnly(ids []int) {
-	slices.Sort(ids)
-	maps.DeleteFunc(d.block.nodes, func(id int, _ capture.Node) bool {
-		_, kept := slices.BinarySearch(ids, id)
-		return !kept
-	})
 }
 
 func (b *packedBlock) decodeAll() *blockPhases {
@@ -169,102 +165,4 @@ func PackedSize(c *capture.Capture) (size int) {
 		size += shared.size
 	}
 	return size
-}
-
-// packText reads a function's text into the archive, or returns nil if it is empty.
-func (d *decoder) packText() capture.Packing {
-	d.endPackedBlock()
-	size := d.length(1)
-	if size == 0 {
-		return nil
-	}
-	d.copyBytes(size)
-	return &packedText{d.archive.cut()}
-}
-
-func (d *decoder) endPackedBlock() {
-	if d.packing != nil {
-		d.packing.piece, d.packing = d.archive.cut(), nil
-	}
-}
-
-// packEvent copies an event of a block's into the archive, and does only what
-// progress and failures need. It spends the room that decoding the event will.
-func (d *decoder) packEvent(tag byte) {
-	b := d.block
-	d.archive.endFullFrame()
-	d.archive.open = append(d.archive.open, tag)
-	switch tag {
-	case tagPhase:
-		d.phase = d.word()
-		d.archive.open = append(binary.AppendUvarint(d.archive.open, uint64(len(d.phase))), d.phase...)
-	case tagNode:
-		d.copyNumbers(1)
-		d.copyTexts(1)
-		d.copyNumbers(2)
-		d.copyTexts(2)
-		d.copyNumbers(2 * d.copyLength(unsafe.Sizeof(capture.Operand{})))
-		d.copyTexts(d.copyLength(unsafe.Sizeof("")))
-	case tagDAG:
-		d.copyNumbers(1)
-		d.copyNumbers(d.copyLength(unsafe.Sizeof(capture.Node{})))
-		stage := d.function.phase(d.phase)
-		if stage.Packed == nil {
-			stage.Packed = &packedPhase{phase: slices.Index(phaseNames, d.phase)}
-		}
-		packed := stage.Packed.(*packedPhase)
-		packed.blocks = append(packed.blocks, d.packing)
-	case tagSelect:
-		b.step = d.packedStep
-		b.step.Node.ID = d.copyNumbers(1)
-	case tagTable:
-	case tagCheck:
-		d.copyNumbers(checkFields)
-	case tagMerge:
-		d.copyNumbers(2)
-	case tagEdit:
-		d.copyNumbers(1)
-		d.copyNumbers(d.copyLength(unsafe.Sizeof(0)))
-		if d.fatal == nil {
-			b.step = nil
-		}
-	default:
-		panic(unknownTag(tag))
-	}
-}
-
-// packFatal tells a block's decoder that the edit to come ends no selection.
-func (d *decoder) packFatal() {
-	if d.packing != nil {
-		d.archive.open = append(d.archive.open, tagFatal, 0)
-	}
-}
-
-// copyNumbers returns the last.
-func (d *decoder) copyNumbers(count int) (number int) {
-	for range count {
-		number = d.number()
-		d.archive.open = binary.AppendUvarint(d.archive.open, uint64(number))
-	}
-	return number
-}
-
-func (d *decoder) copyLength(itemSize uintptr) int {
-	count := d.length(int(itemSize))
-	d.archive.open = binary.AppendUvarint(d.archive.open, uint64(count))
-	return count
-}
-
-func (d *decoder) copyTexts(count int) {
-	for range count {
-		d.copyBytes(d.copyLength(1))
-	}
-}
-
-func (d *decoder) copyBytes(size int) {
-	for size > 0 {
-		d.archive.endFullFrame()
-		taken := d.take(size)
-		d.archive.open, size = append(d.archive.open, taken...), size-len(taken)
-	}
 }

@@ -13,7 +13,7 @@ import (
 
 func decodePacked(out *outcome, limits Limits) (*capture.Capture, error) {
 	d := newDecoder(newReport(bytes.NewReader(out.report), limits.room()))
-	d.pack(nil)
+	d.packer = newPacker(nil)
 	d.readAll()
 	return d.finish(out, limits)
 }

@@ -115,7 +115,7 @@ func (p *Probe) capture(ctx context.Context, kind string, source []byte, flags [
 		d = newDecoder(newReport(&pacer{Reader: report, tick: func() { tellProgress(ctx, d) }, last: time.Now()}, limits.room()))
 		d.stdout, d.capture.LLVM, d.capture.Flags = stdout, p.config.Toolchain.Version, append([]string{}, flags...)
 		if pack != nil {
-			d.pack(pack.preview)
+			d.packer = newPacker(pack.preview)
 		}
 		d.readAll()
 	}})

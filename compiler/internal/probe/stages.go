@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,17 +20,15 @@ type decoder struct {
 
 	functions []*function
 	passes    []*pass
+	scheduled int                 // how many of them are
 	instances map[string]int      // how many passes have each name
 	types     map[string][]string // the lists of result types so far, which nodes share
 	assembly  []assembly
 	verdicts  []Verdict
 	damage    error
 
-	archive    *archive     // nil unless the Capture is packed
-	packing    *packedBlock // the block whose events are going into it
-	packedStep *step        // stands for each of their selections, of which a failure needs only the node
-	preview    *Preview     // until it is shown; only with an archive
-	stdout     io.ReaderAt  // as far as the child has come
+	packer
+	stdout io.ReaderAt // as far as the child has come
 
 	// What is running now.
 	pass     *pass
@@ -57,7 +56,7 @@ type function struct {
 	text   string           // the latest
 	packed capture.Packing  // in its place
 	irIDs  []int            // of the lines of the latest IR
-	places []int32          // by pass, where its stage is, from 1: a loop pass runs many times, and is one stage
+	staged big.Int          // has a bit for each pass with a stage: a loop pass runs many times, and is one stage
 	phases []*capture.Stage // of the pass that is running
 
 	machine *machine // only in a detailed compile
@@ -82,11 +81,6 @@ func newDecoder(r report) *decoder {
 		types:     map[string][]string{},
 		addresses: map[int]int{},
 	}
-}
-
-// pack has the decoder leave texts and DAGs as they come.
-func (d *decoder) pack(preview *Preview) {
-	d.archive, d.packedStep, d.preview = newArchive(), &step{Selection: &capture.Selection{}}, preview
 }
 
 // decodeCapture decodes the report of a child that has ended.
@@ -179,7 +173,7 @@ func (d *decoder) event(tag byte) {
 		d.previewFunction(f, begin, end)
 		stage := assemblyStage("")
 		d.assembly = append(d.assembly, assembly{stage, begin, end, f.machine})
-		f.Stages, f.machine = slices.Concat(f.Stages, []*capture.Stage{stage}), nil // with no room to spare
+		f.Stages, f.machine = append(f.Stages, stage), nil
 	case tagInstruction:
 		d.readInstruction()
 	case tagInstructionLines:
@@ -211,6 +205,9 @@ func (d *decoder) readPass() {
 	if earlier > 0 {
 		name += "," + strconv.Itoa(earlier)
 	}
+	if scheduled {
+		d.scheduled++
+	}
 	d.passes = append(d.passes, &pass{len(d.passes), name, title, scheduled, map[capture.Kind]*capture.Stage{}})
 }
 
@@ -228,21 +225,26 @@ func (d *decoder) readText() {
 		f.placePhases()
 		d.previewPhases(f)
 	}
-	if f.stageOf(d.pass) == nil {
+	at := f.placeOf(d.pass)
+	if at < 0 {
 		if !changed && !d.pass.scheduled {
 			return
 		}
+		if at = len(f.Stages); at == 1 { // Growing step by step would leave as much garbage again.
+			f.Stages = slices.Grow(f.Stages, min(d.scheduled, mostStagesExpected)+len(phaseNames))
+		}
 		f.Stages = append(f.Stages, d.pass.idleStage(kind))
-		f.places = append(f.places, make([]int32, max(d.pass.number+1-len(f.places), 0))...)
-		f.places[d.pass.number] = int32(len(f.Stages))
+		f.staged.SetBit(&f.staged, d.pass.number, 1)
 	}
 	// Loop passes take turns, so one that has changed anything must end up current.
-	if stage := f.stageOf(d.pass); changed || !stage.Unchanged {
-		f.Stages[f.places[d.pass.number]-1] = &capture.Stage{
+	if stage := f.Stages[at]; changed || !stage.Unchanged {
+		f.Stages[at] = &capture.Stage{
 			Name: stage.Name, Title: stage.Title, Kind: stage.Kind, Text: f.text, Packed: f.packed, IDs: f.idsOf(kind), Rewrites: stage.Rewrites,
 		}
 	}
 }
+
+const mostStagesExpected = 256
 
 // updateText reads a function's text, which is empty unless it has changed.
 func (d *decoder) updateText(f *function) (changed bool) {
@@ -260,12 +262,24 @@ func (d *decoder) updateText(f *function) (changed bool) {
 
 func tidyText(printed string) string { return withoutAddresses(strings.TrimLeft(printed, "\n")) }
 
-// stageOf returns nil for a pass that has left the function no stage.
-func (f *function) stageOf(p *pass) *capture.Stage {
-	if p == nil || p.number >= len(f.places) || f.places[p.number] == 0 {
-		return nil
+// placeOf returns -1 for a pass that has left the function no stage.
+func (f *function) placeOf(p *pass) int {
+	if p == nil || f.staged.Bit(p.number) == 0 {
+		return -1
 	}
-	return f.Stages[f.places[p.number]-1]
+	at := len(f.Stages) - 1
+	for at >= 0 && f.Stages[at].Name != p.name {
+		at--
+	}
+	return at
+}
+
+// stageOf returns nil for such a pass.
+func (f *function) stageOf(p *pass) *capture.Stage {
+	if at := f.placeOf(p); at >= 0 {
+		return f.Stages[at]
+	}
+	return nil
 }
 
 func (p *pass) idleStage(kind capture.Kind) *capture.Stage {
