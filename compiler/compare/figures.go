@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -78,12 +79,13 @@ func spills(f *capture.Function, asm string) int {
 	if !strings.Contains(asm, "v_writelane_b32") { // spares a search of every stage
 		return count
 	}
-	for _, stage := range slices.Backward(f.Stages) {
-		if toLanes := strings.Count(textOf(stage), " SI_SPILL_S32_TO_VGPR "); toLanes > 0 {
-			return count + toLanes
+	toLanes := 0
+	for _, stage := range f.Stages { // in order, since a packed text is made from the one before
+		if stage.Kind == capture.KindMIR {
+			toLanes = cmp.Or(strings.Count(textOf(stage), " SI_SPILL_S32_TO_VGPR "), toLanes)
 		}
 	}
-	return count
+	return count + toLanes
 }
 
 func opcodeChanges(a, b map[string]int) []OpcodeChange {

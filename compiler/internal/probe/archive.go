@@ -5,7 +5,6 @@ import (
 	"hash/maphash"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 	"weak"
 
@@ -34,6 +33,8 @@ type archive struct {
 	digest  maphash.Hash
 	scratch []byte
 	size    int // of the frames, as they are kept
+
+	texts sync.Map // from a *packedText to a weak pointer to what it printed
 }
 
 type frame struct {
@@ -165,11 +166,10 @@ func (r *pieceReader) takeFrame() (taken []byte) {
 	return taken
 }
 
-func (p piece) text() string {
-	var text strings.Builder
-	text.Grow(int(p.size))
+func (p piece) appendTo(buffer []byte) []byte {
+	buffer = slices.Grow(buffer, int(p.size))
 	for r := p.reader(); r.Len() > 0; {
-		text.Write(r.takeFrame())
+		buffer = append(buffer, r.takeFrame()...)
 	}
-	return text.String()
+	return buffer
 }

@@ -28,7 +28,7 @@ func TestAPieceIsTheSameWhereverItsFramesEnd(t *testing.T) {
 	a.close()
 	for i, p := range pieces {
 		read, err := io.ReadAll(p.reader())
-		if err != nil || string(read) != texts[i] || p.text() != texts[i] {
+		if err != nil || string(read) != texts[i] || string(p.appendTo(nil)) != texts[i] {
 			t.Fatalf("piece %d, of %d bytes, reads as %d others: %v", i, len(texts[i]), len(read), err)
 		}
 		for k, other := range pieces {

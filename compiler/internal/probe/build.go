@@ -26,7 +26,7 @@ var (
 	linkFlags  = []string{"-no-pie", "-Wl,--gc-sections", "-Wl,--as-needed", "-pthread"}
 	components = []string{"all-targets", "irreader", "mirparser", "passes"}
 	// The rest of the probe runs once per compile, and builds sooner unoptimized.
-	hotSources = []string{"Changes.cpp", "Fingerprints.cpp", "GlobalISel.cpp", "LegacyPipeline.cpp", "MachineInstrs.cpp", "MachineText.cpp", "Nodes.cpp", "Report.cpp", "Selection.cpp", "Stages.cpp"}
+	hotSources = []string{"Changes.cpp", "Fingerprints.cpp", "GlobalISel.cpp", "LegacyPipeline.cpp", "MachineInstrs.cpp", "MachineText.cpp", "Nodes.cpp", "Report.cpp", "Selection.cpp", "Stages.cpp", "TextChange.cpp"}
 )
 
 // A builder makes one probe in a work folder.

@@ -10,13 +10,6 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 )
 
-// A packedText is a function's text as the probe printed it.
-type packedText struct{ piece }
-
-func (t *packedText) Unpack() (string, []*capture.DAG) { return tidyText(t.text()), nil }
-func (t *packedText) DAG(int) *capture.DAG             { return nil }
-func (t *packedText) Digest() uint64                   { return t.digest }
-
 // A packedBlock is the events of one DAG. The first phase that is asked for is
 // decoded alone. Whoever wants a second mostly wants all, which are decoded together.
 type packedBlock struct {

@@ -20,17 +20,6 @@ func newPacker(preview *Preview) packer {
 	return packer{archive: newArchive(), step: &step{Selection: &capture.Selection{}}, preview: preview}
 }
 
-// packText reads a function's text into the archive, or returns nil if it is empty.
-func (d *decoder) packText() capture.Packing {
-	d.endPackedBlock()
-	size := d.length(1)
-	if size == 0 {
-		return nil
-	}
-	d.passBytes(size)
-	return &packedText{d.archive.cut()}
-}
-
 func (d *decoder) endPackedBlock() {
 	if d.packing != nil {
 		d.packing.piece, d.packing = d.archive.cut(), nil

@@ -153,6 +153,13 @@ func (r *report) textOf(size int) string {
 	return text.String()
 }
 
+func (r *report) appendBytes(to []byte, size int) []byte {
+	for end := len(to) + size; len(to) < end; {
+		to = append(to, r.take(end-len(to))...)
+	}
+	return to
+}
+
 // word reads a short text that comes again and again.
 func (r *report) word() string {
 	size := r.length(1)

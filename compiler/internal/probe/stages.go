@@ -24,6 +24,7 @@ type decoder struct {
 	instances map[string]int      // how many passes have each name
 	types     map[string][]string // the lists of result types so far, which nodes share
 	assembly  []assembly
+	script    []byte // of the latest text, for its room
 	verdicts  []Verdict
 	damage    error
 
@@ -53,11 +54,12 @@ type pass struct {
 
 type function struct {
 	*capture.Function
-	text   string           // the latest
-	packed capture.Packing  // in its place
-	irIDs  []int            // of the lines of the latest IR
-	staged big.Int          // has a bit for each pass with a stage: a loop pass runs many times, and is one stage
-	phases []*capture.Stage // of the pass that is running
+	text    string           // the latest
+	printed string           // the same before it was tidied, which the next is a change of
+	packed  *packedText      // in their place
+	irIDs   []int            // of the lines of the latest IR
+	staged  big.Int          // has a bit for each pass with a stage: a loop pass runs many times, and is one stage
+	phases  []*capture.Stage // of the pass that is running
 
 	machine *machine // only in a detailed compile
 }
@@ -216,9 +218,9 @@ func (d *decoder) readText() {
 	if d.flag() {
 		kind = capture.KindMIR
 	}
-	changed := d.updateText(f)
+	changed := d.updateText(f, kind)
 	if d.pass == nil {
-		f.Stages = append(f.Stages, &capture.Stage{Name: capture.Input, Title: "Input", Kind: kind, Text: f.text, Packed: f.packed, IDs: f.idsOf(kind)})
+		f.Stages = append(f.Stages, &capture.Stage{Name: capture.Input, Title: "Input", Kind: kind, Text: f.text, Packed: f.packing(), IDs: f.idsOf(kind)})
 		return
 	}
 	if f.Removed = nil; f.phases != nil {
@@ -239,28 +241,12 @@ func (d *decoder) readText() {
 	// Loop passes take turns, so one that has changed anything must end up current.
 	if stage := f.Stages[at]; changed || !stage.Unchanged {
 		f.Stages[at] = &capture.Stage{
-			Name: stage.Name, Title: stage.Title, Kind: stage.Kind, Text: f.text, Packed: f.packed, IDs: f.idsOf(kind), Rewrites: stage.Rewrites,
+			Name: stage.Name, Title: stage.Title, Kind: stage.Kind, Text: f.text, Packed: f.packing(), IDs: f.idsOf(kind), Rewrites: stage.Rewrites,
 		}
 	}
 }
 
 const mostStagesExpected = 256
-
-// updateText reads a function's text, which is empty unless it has changed.
-func (d *decoder) updateText(f *function) (changed bool) {
-	if d.archive != nil {
-		packed := d.packText()
-		f.packed = cmp.Or(packed, f.packed)
-		return packed != nil
-	}
-	text := d.text()
-	if text != "" {
-		f.text = tidyText(text)
-	}
-	return text != ""
-}
-
-func tidyText(printed string) string { return withoutAddresses(strings.TrimLeft(printed, "\n")) }
 
 // placeOf returns -1 for a pass that has left the function no stage.
 func (f *function) placeOf(p *pass) int {

@@ -8,16 +8,25 @@
 #include "llvm/CodeGen/MachineJumpTableInfo.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
 namespace probe {
 namespace {
 
-/// Where an instruction is in its block's text.
+Fingerprint hashOf(ArrayRef<uint64_t> Hashes) {
+  XXH128_hash_t Hash =
+      xxh3_128bits(ArrayRef(reinterpret_cast<const uint8_t *>(Hashes.begin()),
+                            reinterpret_cast<const uint8_t *>(Hashes.end())));
+  return {Hash.low64, Hash.high64};
+}
+
+/// An instruction with what comes before it, such as its indentation.
 struct PrintedInstruction {
   Fingerprint Key;
-  uint32_t Begin, End;
+  uint32_t Begin, Size; // in its block's text
+  uint64_t Hash;
 
   bool operator<(const PrintedInstruction &Other) const {
     return Key < Other.Key;
@@ -25,66 +34,95 @@ struct PrintedInstruction {
 };
 
 struct PrintedBlock {
-  Fingerprint Key;
-  std::vector<char> Text; // which stays where it is when the block moves
-  XXH128_hash_t Hash;
+  unsigned Printing = 0; // the last that it was part of
+  Fingerprint Key, Hash;
+  uint64_t Begin = 0, Size = 0;                 // in the function's text
   std::vector<PrintedInstruction> Instructions; // sorted
 };
 
 /// Prints a block anew, and copies the instructions that it had before.
 class Reprint : public raw_ostream {
 public:
-  explicit Reprint(const PrintedBlock &Old) : Old(Old) {
+  Reprint(const PrintedBlock &Old, TextChange &Change)
+      : Old(Old), Change(Change) {
     SetBuffer(Buffer, sizeof Buffer); // Appending each token costs more.
-    New.Text.reserve(Old.Text.size() + Old.Text.size() / 8);
+    New.Begin = Change.size();
     New.Instructions.reserve(Old.Instructions.size());
   }
 
   void addInstruction(const MachineInstr &MI, function_ref<void()> Print) {
-    PrintedInstruction Now = {fingerprint(MI), uint32_t(tell())};
+    PrintedInstruction Now = {fingerprint(MI),
+                              uint32_t(Change.size() - New.Begin)};
+    flush();
+    Now.Key.second ^= xxh3_64bits(Pending);
     auto Was = lower_bound(Old.Instructions, Now);
-    if (Was != Old.Instructions.end() && Was->Key == Now.Key)
-      write(Old.Text.data() + Was->Begin, Was->End - Was->Begin);
-    else
+    if (Was != Old.Instructions.end() && Was->Key == Now.Key) {
+      Pending.clear();
+      Change.copy(Old.Begin + Was->Begin, Was->Size);
+      Now.Hash = Was->Hash;
+    } else {
       Print();
-    Now.End = tell();
+      Now.Hash = insertPending();
+    }
+    Now.Size = Change.size() - New.Begin - Now.Begin;
     New.Instructions.push_back(Now);
   }
 
   PrintedBlock take(Fingerprint Key) {
-    flush();
+    SmallVector<uint64_t, 32> Hashes = {insertPending()};
+    for (const PrintedInstruction &I : New.Instructions)
+      Hashes.push_back(I.Hash);
     New.Key = Key;
-    New.Hash = hashOf({New.Text.data(), New.Text.size()});
+    New.Hash = hashOf(Hashes);
+    New.Size = Change.size() - New.Begin;
     sort(New.Instructions);
     return std::move(New);
   }
 
 private:
-  void write_impl(const char *Data, size_t Size) override {
-    New.Text.insert(New.Text.end(), Data, Data + Size);
+  uint64_t insertPending() {
+    flush();
+    uint64_t Hash = Change.insert(Pending);
+    Pending.clear();
+    return Hash;
   }
-  uint64_t current_pos() const override { return New.Text.size(); }
+  void write_impl(const char *Data, size_t Size) override {
+    Pending.append(Data, Data + Size);
+  }
+  uint64_t current_pos() const override {
+    return Change.size() + Pending.size();
+  }
 
   const PrintedBlock &Old;
   PrintedBlock New;
-  char Buffer[4096];
+  TextChange &Change;
+  SmallString<512> Pending;
+  char Buffer[512];
 };
 
 /// LLVM reuses addresses, so this grows no larger than the function does.
 DenseMap<const MachineBasicBlock *, PrintedBlock> Blocks;
+unsigned Printings;
+Fingerprint LastPrinted;
 Reprint *Reprinting;
 
-const PrintedBlock &printed(const MachineBasicBlock &Block,
-                            ModuleSlotTracker &Numbers) {
+/// Returns the hash of the block's text.
+Fingerprint addBlock(const MachineBasicBlock &Block, ModuleSlotTracker &Numbers,
+                     TextChange &Change) {
   PrintedBlock &Known = Blocks[&Block];
-  if (Fingerprint Now = fingerprint(Block); Now != Known.Key) {
-    Reprint To(Known);
+  if (Known.Printing != Printings - 1)
+    Known = {};
+  if (Fingerprint Now = fingerprint(Block); Now == Known.Key) {
+    Change.copy(std::exchange(Known.Begin, Change.size()), Known.Size);
+  } else {
+    Reprint To(Known, Change);
     SaveAndRestore Watching(Reprinting, &To);
     Block.print(To << '\n', Numbers, /*Indexes=*/nullptr,
                 /*IsStandalone=*/true);
     Known = To.take(Now);
   }
-  return Known;
+  Known.Printing = Printings;
+  return Known.Hash;
 }
 
 void printHead(const MachineFunction &MF, raw_ostream &OS) {
@@ -126,22 +164,25 @@ PROBE_WRAP("_ZNK4llvm12MachineInstr5printERNS_11raw_ostreamERNS_"
     Print();
 }
 
-Passage printMachineFunction(const MachineFunction &MF,
-                             ModuleSlotTracker &Numbers) {
-  static SmallString<512> Head, Tail;
-  Head.clear();
-  raw_svector_ostream OS(Head);
+TextChange printMachineFunction(const MachineFunction &MF,
+                                ModuleSlotTracker &Numbers, Fingerprint Last) {
+  if (Last != LastPrinted)
+    forgetMachineText();
+  ++Printings;
+  SmallString<512> Text;
+  raw_svector_ostream OS(Text);
   printHead(MF, OS);
-  Tail.assign({"\n# End machine code for function ", MF.getName(), ".\n"});
 
-  Passage Text;
-  Text.add(Head);
+  TextChange Change;
+  SmallVector<uint64_t, 32> Hashes = {Change.insert(Text)};
   for (const MachineBasicBlock &Block : MF) {
-    const PrintedBlock &P = printed(Block, Numbers);
-    Text.add({P.Text.data(), P.Text.size()}, P.Hash);
+    auto [Low, High] = addBlock(Block, Numbers, Change);
+    Hashes.append({Low, High});
   }
-  Text.add(Tail);
-  return Text;
+  Text.assign({"\n# End machine code for function ", MF.getName(), ".\n"});
+  Change.insert(Text);
+  LastPrinted = Change.Hash = hashOf(Hashes);
+  return Change;
 }
 
 void forgetMachineText() { Blocks.clear(); }

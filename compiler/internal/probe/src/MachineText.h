@@ -1,8 +1,8 @@
-// Prints machine code, and keeps the text of what no pass has changed since.
+// Prints the machine code that a pass has changed.
 #ifndef PROBE_MACHINETEXT_H
 #define PROBE_MACHINETEXT_H
 
-#include "Passage.h"
+#include "TextChange.h"
 
 namespace llvm {
 class MachineFunction;
@@ -11,10 +11,11 @@ class ModuleSlotTracker;
 
 namespace probe {
 
-/// Returns what MachineFunction::print does, which would number the whole
-/// module again on each call. It holds until the next call of either function.
-Passage printMachineFunction(const llvm::MachineFunction &MF,
-                             llvm::ModuleSlotTracker &Numbers);
+/// Tells what MachineFunction::print does, which would number the whole module
+/// again on each call. Last is the hash of the function's last text.
+TextChange printMachineFunction(const llvm::MachineFunction &MF,
+                                llvm::ModuleSlotTracker &Numbers,
+                                Fingerprint Last);
 
 /// Call this when IR may have changed, or another function is numbered.
 void forgetMachineText();

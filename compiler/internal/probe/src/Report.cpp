@@ -54,16 +54,6 @@ Event &Event::operator<<(StringRef Text) {
   return *this;
 }
 
-Event &Event::operator<<(ArrayRef<StringRef> PiecesOfText) {
-  size_t Size = 0;
-  for (StringRef Piece : PiecesOfText)
-    Size += Piece.size();
-  *this << Size;
-  for (StringRef Piece : PiecesOfText)
-    appendToReport(Piece.data(), Piece.size());
-  return *this;
-}
-
 static bool IsDetailed;
 
 bool isDetailed() { return IsDetailed; }

@@ -3,7 +3,6 @@
 #ifndef PROBE_REPORT_H
 #define PROBE_REPORT_H
 
-#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include <cstdint>
 
@@ -71,7 +70,6 @@ public:
   explicit Event(Tag T);
   Event &operator<<(uint64_t Number);
   Event &operator<<(llvm::StringRef Text);
-  Event &operator<<(llvm::ArrayRef<llvm::StringRef> PiecesOfText);
 };
 
 /// Whether this compile also reports rewrites and lineage. One that does not

@@ -24,7 +24,7 @@ struct Record {
   unsigned Number;
   std::string Name; // in the module now; empty for an unnamed function
   WeakVH Definition;
-  XXH128_hash_t Reported = {};    // of its latest text
+  Fingerprint Reported;           // of its latest text
   Fingerprint Printed, PrintedIn; // of the IR in that, and of its module
   bool IsMachine = false, IsRemoved = false;
 };
@@ -91,28 +91,25 @@ bool mayPrintDifferently(Record &R, const Function &F) {
   return Changed;
 }
 
-StringRef printIR(const Function &F) {
-  static std::string Text;
-  Text.clear();
+TextChange printIR(const Function &F) {
+  std::string Text;
   raw_string_ostream OS(Text);
   OS.SetBufferSize(4096); // Appending each token costs more than copying.
   F.print(OS);
   OS.flush();
-  return Text;
+  TextChange Whole;
+  Whole.Hash = {Whole.insert(Text), Text.size()};
+  return Whole;
 }
 
-/// Returns the text if it changed, and else nothing. Passes that change it may
-/// say they did not. It holds until the next call.
-Passage newText(Record &R, const Function &F, const MachineFunction *MF) {
-  Passage Text;
-  if (MF)
-    Text = printMachineFunction(*MF, slotsOf(F));
-  else if (mayPrintDifferently(R, F))
-    Text.add(printIR(F));
-  else
+/// Returns an empty text unless it changed. Passes that change it may say they
+/// did not.
+TextChange newText(Record &R, const Function &F, const MachineFunction *MF) {
+  if (!MF && !mayPrintDifferently(R, F))
     return {};
-  XXH128_hash_t Hash = Text.hash();
-  if (std::exchange(R.Reported, Hash) == Hash)
+  TextChange Text =
+      MF ? printMachineFunction(*MF, slotsOf(F), R.Reported) : printIR(F);
+  if (std::exchange(R.Reported, Text.Hash) == Text.Hash)
     return {};
   return Text;
 }
@@ -176,8 +173,8 @@ void reportFunction(Function &F) {
   R.IsMachine = MF;
   endSteps();
 
-  Passage Text = newText(R, F, MF);
-  bool Changed = !Text.pieces().empty();
+  TextChange Text = newText(R, F, MF);
+  bool Changed = Text.size() > 0;
   if (!MF && isDetailed())
     reportInstructions(F, R.Number, Changed);
   if (Changed) {
@@ -186,7 +183,8 @@ void reportFunction(Function &F) {
   } else if (F.hasAvailableExternallyLinkage()) {
     return; // Machine passes skip it.
   }
-  Event(Tag::Text) << R.Number << R.IsMachine << Text.pieces();
+  Event(Tag::Text) << R.Number << R.IsMachine << Text.size() << Text.Hash.first
+                   << Text.script();
   if (MF && isDetailed())
     reportMachineIDs(R.Number, *MF, Changed);
 }
