@@ -145,13 +145,17 @@ func (d *decoder) readDAG() {
 
 // phase returns the stage of a DAG phase, or nil if there is none of that name.
 func (f *function) phase(name string) *capture.Stage {
+	i := slices.Index(phaseNames, name)
+	if i < 0 {
+		return nil
+	}
 	if f.phases == nil {
-		f.phases = capture.Phases()
+		f.phases = make([]*capture.Stage, len(phaseNames))
 	}
-	if i := slices.IndexFunc(f.phases, func(s *capture.Stage) bool { return s.Name == name }); i >= 0 {
-		return f.phases[i]
+	if f.phases[i] == nil {
+		f.phases[i] = new(*emptyPhases[i])
 	}
-	return nil
+	return f.phases[i]
 }
 
 func (b *block) endStep(root int, removed []int, interrupted bool) {

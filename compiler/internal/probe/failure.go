@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -37,9 +36,6 @@ func (d *decoder) readDiagnostic() {
 	line, column := d.number(), d.number()
 	here := d.blame(strings.TrimPrefix(message, "<unknown>:0:0: "))
 	here.Line, here.Column = line, column
-	if said := d.capture.Diagnostics; len(said) == cap(said) { // Each function has a dozen, and append would creep.
-		d.capture.Diagnostics = slices.Grow(said, len(said))
-	}
 	d.capture.Diagnostics = append(d.capture.Diagnostics, capture.Diagnostic{
 		Severity: severity, Kind: kind, Message: withoutAddresses(here.Message),
 		Function: cmp.Or(function, here.Function), Pass: here.Pass,

@@ -23,8 +23,10 @@ type packedBlock struct {
 	all        weak.Pointer[blockPhases]
 }
 
+var emptyPhases = capture.Phases()
+
 var phaseNames = func() (names []string) {
-	for _, phase := range capture.Phases() {
+	for _, phase := range emptyPhases {
 		names = append(names, phase.Name)
 	}
 	return names
@@ -104,8 +106,8 @@ func (b *packedBlock) decodeAll() *blockPhases {
 	d.readAll() // What comes before any damage is good.
 	phases := new(blockPhases)
 	for i, stage := range d.function.phases {
-		for _, dag := range stage.DAGs {
-			phases[i] = *dag
+		if stage != nil && stage.DAGs != nil {
+			phases[i] = *stage.DAGs[0]
 		}
 	}
 	return phases

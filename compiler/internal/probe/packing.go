@@ -10,6 +10,7 @@ import (
 
 // A packer is the part of a decoder that leaves texts and DAGs as they come.
 type packer struct {
+	backlog
 	archive *archive     // nil unless the Capture is packed
 	packing *packedBlock // the block whose events are going into it
 	step    *step        // stands for each of its selections, of which a failure needs only the node

@@ -38,8 +38,9 @@ func (d *decoder) previewFunction(f *function, begin, end int) {
 // showPreview copies all that the decoder will go on to change.
 func (d *decoder) showPreview(f *function, more []*capture.Stage) {
 	d.archive.endFrame() // so that its pieces can be read
+	d.placeTexts(f)
 	c := *d.capture
-	c.Diagnostics, c.Functions = slices.Clone(c.Diagnostics), nil
+	c.Diagnostics, c.Functions = d.allDiagnostics(&c), nil
 	for _, original := range d.functions {
 		copied := &capture.Function{Name: original.Name, TargetCPU: original.TargetCPU, TargetFeatures: original.TargetFeatures}
 		if original == f {

@@ -54,12 +54,13 @@ type pass struct {
 
 type function struct {
 	*capture.Function
-	text    string           // the latest
-	printed string           // the same before it was tidied, which the next is a change of
-	packed  *packedText      // in their place
-	irIDs   []int            // of the lines of the latest IR
-	staged  big.Int          // has a bit for each pass with a stage: a loop pass runs many times, and is one stage
-	phases  []*capture.Stage // of the pass that is running
+	text     string           // the latest
+	printed  string           // the same before it was tidied, which the next is a change of
+	packed   *packedText      // in their place
+	irIDs    []int            // of the lines of the latest IR
+	staged   big.Int          // has a bit for each pass with a stage: a loop pass runs many times, and is one stage
+	changers big.Int          // the same for those that changed it
+	phases   []*capture.Stage // of the pass that is running, as in phaseNames; nil until one runs
 
 	machine *machine // only in a detailed compile
 }
@@ -100,6 +101,8 @@ func (d *decoder) readAll() {
 	if d.archive != nil {
 		d.endPackedBlock()
 		d.archive.close()
+		d.placeTexts(nil)
+		d.capture.Diagnostics = d.allDiagnostics(d.capture)
 	}
 }
 
@@ -166,7 +169,10 @@ func (d *decoder) event(tag byte) {
 			d.function = d.functions[numberPlusOne-1]
 		}
 	case tagLeave:
-		d.endPackedBlock()
+		if d.archive != nil {
+			d.endPackedBlock()
+			d.putAsideDiagnostics(d.capture)
+		}
 		d.pass, d.function, d.phase, d.block = nil, nil, "", nil
 	case tagText:
 		d.readText()
@@ -239,10 +245,14 @@ func (d *decoder) readText() {
 		f.staged.SetBit(&f.staged, d.pass.number, 1)
 	}
 	// Loop passes take turns, so one that has changed anything must end up current.
-	if stage := f.Stages[at]; changed || !stage.Unchanged {
-		f.Stages[at] = &capture.Stage{
-			Name: stage.Name, Title: stage.Title, Kind: stage.Kind, Text: f.text, Packed: f.packing(), IDs: f.idsOf(kind), Rewrites: stage.Rewrites,
-		}
+	if !changed && f.changers.Bit(d.pass.number) == 0 {
+		return
+	}
+	f.changers.SetBit(&f.changers, d.pass.number, 1)
+	if stage := f.Stages[at]; d.archive != nil {
+		d.addText(stagedText{f, f.packed, at})
+	} else {
+		f.Stages[at] = &capture.Stage{Name: stage.Name, Title: stage.Title, Kind: stage.Kind, Text: f.text, IDs: f.idsOf(kind), Rewrites: stage.Rewrites}
 	}
 }
 
@@ -278,7 +288,7 @@ func (p *pass) idleStage(kind capture.Kind) *capture.Stage {
 // placePhases lists the DAG phases that have run, ahead of their pass.
 func (f *function) placePhases() {
 	for _, phase := range f.phases {
-		if len(phase.DAGs) > 0 || phase.Packed != nil {
+		if phase != nil && (len(phase.DAGs) > 0 || phase.Packed != nil) {
 			f.Stages = append(f.Stages, phase)
 		}
 	}

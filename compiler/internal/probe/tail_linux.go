@@ -22,6 +22,7 @@ type tail struct {
 	ended    chan struct{} // to be closed once the child has
 	read     int64
 	isWhole  bool
+	pause    *time.Timer
 }
 
 func newTail(file *os.File, capacity int64) (*tail, error) {
@@ -29,7 +30,7 @@ func newTail(file *os.File, capacity int64) (*tail, error) {
 		return nil, err
 	}
 	count, err := unix.Mmap(int(file.Fd()), 0, countSize, unix.PROT_READ, unix.MAP_SHARED)
-	return &tail{file: file, count: count, capacity: capacity, ended: make(chan struct{})}, err
+	return &tail{file: file, count: count, capacity: capacity, ended: make(chan struct{}), pause: time.NewTimer(0)}, err
 }
 
 func (t *tail) close() { _ = unix.Munmap(t.count) } // fails only for what is not mapped
@@ -44,10 +45,11 @@ func (t *tail) Read(buffer []byte) (int, error) {
 	if t.isWhole {
 		return 0, io.EOF
 	}
+	t.pause.Reset(2 * time.Millisecond)
 	select {
 	case <-t.ended:
 		t.isWhole = true
-	case <-time.After(2 * time.Millisecond):
+	case <-t.pause.C:
 	}
 	return 0, nil
 }
