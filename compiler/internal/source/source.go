@@ -35,8 +35,11 @@ func Read(raw []byte, isLog func(string) bool) Input {
 	if isLog != nil && isLog(text) {
 		return Input{Kind: Log, Text: text}
 	}
+	if colour.MatchString(text) { // Replacing would copy the text twice even so.
+		text = colour.ReplaceAllLiteralString(text, "")
+	}
 	var in Input
-	in.Text, in.Columns = unwrap(colour.ReplaceAllLiteralString(text, ""))
+	in.Text, in.Columns = unwrap(text)
 	in.Kind = kindOf(in.Text)
 	return in
 }
