@@ -75,6 +75,8 @@ export class Canvas {
     const before = new Map(all(this.#element, ".node").map((node) => [node.dataset.node ?? "", camera.project(centreOf(node))]));
     const hadFocus = this.#element.contains(document.activeElement);
     change();
+    // A class, since :has() would have the browser search each graph that comes or goes.
+    first(document, "#viewer")?.classList.toggle("pictured", camera.graphs.length > 0);
     this.#veil.drop();
     colourListings();
     this.#keepPlace(before);

@@ -119,7 +119,6 @@ store.subscribe((cause) => {
     socket.wishes.search = byId("search", HTMLInputElement).value = "";
   }
   tidied = undefined;
-  byId("stage").ariaBusy = "true";
   clearTimeout(timer);
   socket.outdate();
   panes.abandon();
@@ -129,8 +128,8 @@ store.subscribe((cause) => {
   if (guess) {
     takeResult(guess.result);
     panes.showStageFirst(guess.contents);
-    byId("stage").ariaBusy = "false";
   }
+  byId("stage").ariaBusy = String(!guess);
   // A guess is painted before the server gets to compete for the processor.
   if (guess || cause === "typing") timer = setTimeout(() => socket.send(), guess ? paintingTime : pause(input.source));
   else socket.send();

@@ -135,7 +135,7 @@ export class Panes {
     if (due.has("place")) completeBlocks(first(document, "#block:focus"));
     if (due.has("steps")) filterSteps();
     if (due.has("canvas")) this.#markMatches();
-    if (due.has("difference")) colourListings();
+    if (due.has("difference") && !due.has("canvas")) colourListings();
     // Measuring forces a layout, which can wait for the frame that needs one anyway.
     if (due.has("rail") || due.has("steps")) requestAnimationFrame(() => all(document, ":is(#rail, #steps) [aria-selected=true]").forEach((row) => scrollTo(row)));
   }
