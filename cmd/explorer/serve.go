@@ -168,7 +168,7 @@ func serve(ctx context.Context, args []string, s streams) error {
 			o.site.Log.Warn("only permalinks will open: " + err.Error())
 		}
 	}()
-	go releaseMemoryWhenIdle(ctx)
+	go tidyMemory(ctx)
 	return serveUntilDone(ctx, listener, o.llvm.Timeout, &http.Server{
 		Handler: server, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(o.site.Log.Handler(), slog.LevelError),
