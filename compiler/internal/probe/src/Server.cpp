@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
+#include <malloc.h>
 #include <map>
 #include <poll.h>
 #include <string>
@@ -145,6 +146,15 @@ void reap(int Signals) {
   }
 }
 
+/// Once a large block is freed, glibc puts later ones in the heap, where the
+/// holes that they leave stay in memory.
+void keepLargeBlocksApart() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 512 << 10);
+  mallopt(M_TRIM_THRESHOLD, 4 << 20); // which the line above would fix too low
+#endif
+}
+
 } // namespace
 
 int main() {
@@ -157,6 +167,7 @@ int main() {
   dup2(signalfd(-1, &ChildEnded, 0), ReportDescriptor);
   const int Signals = ReportDescriptor;
 
+  keepLargeBlocksApart();
   initializeLLVM();
 
   for (;;) {
