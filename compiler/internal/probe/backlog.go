@@ -1,16 +1,16 @@
 package probe
 
 import (
-	"slices"
+	"math"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 )
 
-// A backlog is what a packed compile has yet to put into its Capture. Memory peaks while the
-// child runs, so until then these stay small, and in lists that are never copied to grow.
+// A backlog is what a packed compile has yet to put into its Capture. Memory peaks
+// while the child runs, so until then these are kept in a fraction of the room.
 type backlog struct {
-	diagnostics [][]capture.Diagnostic // those before the Capture's own
-	texts       [][]stagedText
+	diagnostics []piece        // those before the Capture's own
+	texts       [][]stagedText // in lists that are never copied to grow
 }
 
 const backlogList = 512 // items
@@ -29,16 +29,35 @@ func (b *backlog) addText(t stagedText) {
 	b.texts[len(b.texts)-1] = append(b.texts[len(b.texts)-1], t)
 }
 
-// putAsideDiagnostics is called between passes, since a removal looks for its reason among its own pass's.
-func (b *backlog) putAsideDiagnostics(c *capture.Capture) {
-	if len(c.Diagnostics) > backlogList*7/8 {
-		b.diagnostics, c.Diagnostics = append(b.diagnostics, c.Diagnostics), make([]capture.Diagnostic, 0, backlogList)
-	}
+func fieldsOf(said *capture.Diagnostic) [5]*string {
+	return [...]*string{(*string)(&said.Severity), &said.Message, &said.Function, &said.Pass, &said.Kind}
 }
 
-// allDiagnostics returns a copy.
-func (b *backlog) allDiagnostics(c *capture.Capture) []capture.Diagnostic {
-	return slices.Concat(append(b.diagnostics, c.Diagnostics)...)
+// putAsideDiagnostics is called between passes, since a removal looks for its reason among its own pass's.
+func (d *decoder) putAsideDiagnostics() {
+	if len(d.capture.Diagnostics) < backlogList {
+		return
+	}
+	for i := range d.capture.Diagnostics {
+		for _, field := range fieldsOf(&d.capture.Diagnostics[i]) {
+			d.keepText(*field)
+		}
+	}
+	d.diagnostics, d.capture.Diagnostics = append(d.diagnostics, d.archive.cut()), d.capture.Diagnostics[:0]
+}
+
+// allDiagnostics returns a copy. The archive's last frame must have ended.
+func (d *decoder) allDiagnostics() (all []capture.Diagnostic) {
+	for _, aside := range d.diagnostics {
+		source := aside.reader()
+		for r := newReport(source, math.MaxInt64); source.Len()+r.in.Buffered() > 0; {
+			all = append(all, capture.Diagnostic{})
+			for _, field := range fieldsOf(&all[len(all)-1]) {
+				*field = r.word()
+			}
+		}
+	}
+	return append(all, d.capture.Diagnostics...)
 }
 
 // placeTexts makes the stages of one function, or of all if that is nil.

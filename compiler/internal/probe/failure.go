@@ -32,7 +32,7 @@ func (d *decoder) blame(message string) capture.Failure {
 }
 
 func (d *decoder) readDiagnostic() {
-	severity, kind, function, message := capture.Severity(d.word()), d.word(), d.word(), d.word()
+	severity, kind, function, message := capture.Severity(d.word()), d.word(), d.text(), d.text()
 	line, column := d.number(), d.number()
 	here := d.blame(strings.TrimPrefix(message, "<unknown>:0:0: "))
 	here.Line, here.Column = line, column

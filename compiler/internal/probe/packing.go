@@ -60,9 +60,7 @@ func (d *decoder) passEvent(tag byte) (id int) {
 	switch tag {
 	case tagPhase:
 		d.phase = d.word()
-		if d.keepNumber(len(d.phase)); d.archive != nil {
-			d.archive.open = append(d.archive.open, d.phase...)
-		}
+		d.keepText(d.phase)
 	case tagNode:
 		id = d.passNumbers(1)
 		d.passTexts(1)
@@ -96,6 +94,13 @@ func (d *decoder) keepNumber(number int) int {
 		d.archive.open = binary.AppendUvarint(d.archive.open, uint64(number))
 	}
 	return number
+}
+
+func (d *decoder) keepText(text string) {
+	if d.keepNumber(len(text)); d.archive != nil {
+		d.archive.makeRoom(len(text))
+		d.archive.open = append(d.archive.open, text...)
+	}
 }
 
 // passNumbers returns the last.

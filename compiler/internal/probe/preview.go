@@ -40,7 +40,7 @@ func (d *decoder) showPreview(f *function, more []*capture.Stage) {
 	d.archive.endFrame() // so that its pieces can be read
 	d.placeTexts(f)
 	c := *d.capture
-	c.Diagnostics, c.Functions = d.allDiagnostics(&c), nil
+	c.Diagnostics, c.Functions = d.allDiagnostics(), nil
 	for _, original := range d.functions {
 		copied := &capture.Function{Name: original.Name, TargetCPU: original.TargetCPU, TargetFeatures: original.TargetFeatures}
 		if original == f {

@@ -102,7 +102,7 @@ func (d *decoder) readAll() {
 		d.endPackedBlock()
 		d.archive.close()
 		d.placeTexts(nil)
-		d.capture.Diagnostics = d.allDiagnostics(d.capture)
+		d.capture.Diagnostics = d.allDiagnostics()
 	}
 }
 
@@ -171,7 +171,7 @@ func (d *decoder) event(tag byte) {
 	case tagLeave:
 		if d.archive != nil {
 			d.endPackedBlock()
-			d.putAsideDiagnostics(d.capture)
+			d.putAsideDiagnostics()
 		}
 		d.pass, d.function, d.phase, d.block = nil, nil, "", nil
 	case tagText:
