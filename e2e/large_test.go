@@ -45,6 +45,10 @@ func TestALargeDAGOpensOnANeighbourhood(t *testing.T) {
 	if opened > 60 {
 		t.Fatalf("it opened on %d boxes", opened)
 	}
+	p.until(`[...document.querySelectorAll(".node")].filter(node => {
+		const {x, y, width, height} = node.getBoundingClientRect();
+		return width > 0 && node.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+	}).length >= 8`)
 	eval[any](p, `document.querySelector(".node .more").dispatchEvent(new MouseEvent("click", {bubbles: true}))`)
 	p.until(fmt.Sprintf(`document.querySelectorAll(".node").length > %d`, opened))
 

@@ -67,7 +67,7 @@ func (g *Graph) Around(ids []string, hops, limit int, expanded []string) *Graph 
 		for _, b := range ring {
 			share := len(neighbours(b))
 			if share > hubAbove && slices.Contains(seeds, b) {
-				share = hubShare
+				share = 1
 			} else if share > hubAbove {
 				continue
 			}
@@ -106,9 +106,8 @@ func (g *Graph) Around(ids []string, hops, limit int, expanded []string) *Graph 
 
 const (
 	// A hub such as the entry token would fill the picture with what is unrelated.
-	// So a neighbourhood ends at one, and starts from one along a few edges only.
+	// So a neighbourhood ends at one, and starts from one along a single edge.
 	hubAbove  = 12
-	hubShare  = 2
 	expansion = 16
 )
 
