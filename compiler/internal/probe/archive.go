@@ -34,7 +34,7 @@ type archive struct {
 	scratch []byte
 	size    int // of the frames, as they are kept
 
-	texts sync.Map // from a *packedText to a weak pointer to what it printed
+	texts sync.Map // from a *packedText to its unpackedText
 }
 
 type frame struct {

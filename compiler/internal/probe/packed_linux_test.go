@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 )
@@ -21,6 +22,25 @@ func decodePacked(out *outcome, limits Limits) (*capture.Capture, error) {
 func TestPackedBlocksHaveRoomForEveryPhase(t *testing.T) {
 	if len(blockPhases{}) != len(capture.Phases()) {
 		t.Errorf("room for %d of %d phases", len(blockPhases{}), len(capture.Phases()))
+	}
+}
+
+func TestEveryFieldOfADiagnosticIsPutAside(t *testing.T) {
+	if kept, all := len(fieldsOf(&capture.Diagnostic{})), reflect.TypeFor[capture.Diagnostic]().NumField(); kept != all {
+		t.Errorf("%d of %d fields are kept", kept, all)
+	}
+}
+
+func TestAPackedTextIsMadeOnceWhileItIsInUse(t *testing.T) {
+	c, err := newProbe(t, testConfig(t)).CapturePacked(t.Context(), []byte(knownInput), x86, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := c.Functions[0]
+	text := f.Text(f.Stage("prologepilog"))
+	runtime.GC()
+	if again := f.Text(f.Stage("prologepilog")); text == "" || unsafe.StringData(again) != unsafe.StringData(text) {
+		t.Errorf("a text of %d bytes was made again", len(text))
 	}
 }
 

@@ -31,7 +31,7 @@ func (d *decoder) endPackedBlock() {
 func (d *decoder) packEvent(tag byte) {
 	d.archive.makeRoom(1)
 	d.archive.open = append(d.archive.open, tag)
-	first := d.passEvent(tag)
+	id := d.passEvent(tag)
 	switch {
 	case tag == tagDAG:
 		stage := d.function.phase(d.phase)
@@ -41,7 +41,7 @@ func (d *decoder) packEvent(tag byte) {
 		packed := stage.Packed.(*packedPhase)
 		packed.blocks = append(packed.blocks, d.packing)
 	case tag == tagSelect:
-		d.block.step, d.step.Node.ID = d.step, first
+		d.block.step, d.step.Node.ID = d.step, id
 	case tag == tagEdit && d.fatal == nil:
 		d.block.step = nil
 	}
@@ -97,7 +97,8 @@ func (d *decoder) keepNumber(number int) int {
 }
 
 func (d *decoder) keepText(text string) {
-	if d.keepNumber(len(text)); d.archive != nil {
+	d.keepNumber(len(text))
+	if d.archive != nil {
 		d.archive.makeRoom(len(text))
 		d.archive.open = append(d.archive.open, text...)
 	}
@@ -122,7 +123,8 @@ func (d *decoder) passTexts(count int) {
 func (d *decoder) passBytes(size int) {
 	for size > 0 {
 		taken := d.take(size)
-		if size -= len(taken); d.archive != nil {
+		size -= len(taken)
+		if d.archive != nil {
 			d.archive.makeRoom(len(taken))
 			d.archive.open = append(d.archive.open, taken...)
 		}

@@ -55,7 +55,7 @@ type pass struct {
 type function struct {
 	*capture.Function
 	text     string           // the latest
-	printed  string           // the same before it was tidied, which the next is a change of
+	printed  []byte           // the same before it was tidied, which the next is a change of
 	packed   *packedText      // in their place
 	irIDs    []int            // of the lines of the latest IR
 	staged   big.Int          // has a bit for each pass with a stage: a loop pass runs many times, and is one stage

@@ -4,16 +4,16 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+	"unsafe"
 	"weak"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 )
 
 // follow returns the text of at most size bytes that a script makes of the last one, as in
-// src/TextChange.cpp. It stops where the script is damaged.
-func follow(script []byte, last string, size int) string {
-	var text strings.Builder
-	text.Grow(size)
+// src/TextChange.cpp. It uses room if that is enough, and stops where the script is damaged.
+func follow(room, script, last []byte, size int) []byte {
+	text := slices.Grow(room[:0], size)
 	number := func() uint64 {
 		value, length := binary.Uvarint(script)
 		if length <= 0 {
@@ -24,17 +24,16 @@ func follow(script []byte, last string, size int) string {
 	}
 	for len(script) > 0 {
 		step := number()
-		count := min(step>>1, uint64(size-text.Len()))
+		count := min(step>>1, uint64(size-len(text)))
 		if isCopy := step&1 == 1; isCopy {
 			rest := last[min(number(), uint64(len(last))):]
-			text.WriteString(rest[:min(count, uint64(len(rest)))])
+			text = append(text, rest[:min(count, uint64(len(rest)))]...)
 		} else {
 			count = min(count, uint64(len(script)))
-			text.Write(script[:count])
-			script = script[count:]
+			text, script = append(text, script[:count]...), script[count:]
 		}
 	}
-	return text.String()
+	return text
 }
 
 // updateText reads a function's text, which is empty unless it has changed.
@@ -51,11 +50,11 @@ func (d *decoder) updateText(f *function, kind capture.Kind) (changed bool) {
 				f.packed = nil // IR comes whole
 			}
 			f.packed = &packedText{d.archive.cut(), f.packed}
-			f.packed.digest = uint64(digest)
+			f.packed.digest = uint64(digest) // of the text, which other scripts may make too
 		}
 	case size > 0:
 		d.script = d.appendBytes(d.script[:0], scriptSize)
-		f.printed = follow(d.script, f.printed, size)
+		f.printed = follow(nil, d.script, f.printed, size)
 		f.text = tidyText(f.printed)
 	}
 	return size > 0
@@ -69,7 +68,10 @@ func (f *function) packing() capture.Packing {
 	return f.packed
 }
 
-func tidyText(printed string) string { return withoutAddresses(strings.TrimLeft(printed, "\n")) }
+// tidyText shares the bytes, which must never change.
+func tidyText(printed []byte) string {
+	return withoutAddresses(strings.TrimLeft(unsafe.String(unsafe.SliceData(printed), len(printed)), "\n"))
+}
 
 // A packedText is the size of a function's text, and the script that makes it.
 type packedText struct {
@@ -81,26 +83,40 @@ func (t *packedText) Unpack() (string, []*capture.DAG) { return tidyText(t.print
 func (t *packedText) DAG(int) *capture.DAG             { return nil }
 func (t *packedText) Digest() uint64                   { return t.digest }
 
-// printed follows the scripts from the nearest text that was unpacked since the last collection.
-func (t *packedText) printed() (text string) {
+// An unpackedText serves while its text is in use, and until the next collection.
+type unpackedText struct {
+	start weak.Pointer[byte]
+	size  int
+}
+
+func (t *packedText) unpacked() []byte {
+	if entry, ok := t.archive.texts.Load(t); ok {
+		if start := entry.(unpackedText).start.Value(); start != nil {
+			return unsafe.Slice(start, entry.(unpackedText).size)
+		}
+	}
+	return nil
+}
+
+// printed follows the scripts from the nearest text that is unpacked.
+func (t *packedText) printed() (text []byte) {
 	var due []*packedText
 	for step := t; step != nil; step = step.before {
-		if known, ok := t.archive.texts.Load(step); ok {
-			if known := known.(weak.Pointer[string]).Value(); known != nil {
-				text = *known
-				break
-			}
+		if text = step.unpacked(); text != nil {
+			break
 		}
 		due = append(due, step)
 	}
 	var script []byte
-	for _, step := range slices.Backward(due) {
+	var rooms [2][]byte // taken in turns, since garbage would bring on the collection that drops other texts
+	for i, step := range slices.Backward(due) {
 		script = step.appendTo(script[:0])
 		size, length := binary.Uvarint(script)
-		text = follow(script[length:], text, int(size))
+		text = follow(rooms[i%2], script[length:], text, int(size))
+		rooms[i%2] = text
 	}
-	if due != nil {
-		t.archive.texts.Store(t, weak.Make(new(text)))
+	if due != nil && len(text) > 0 {
+		t.archive.texts.Store(t, unpackedText{weak.Make(&text[0]), len(text)})
 	}
 	return text
 }
