@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -83,6 +84,23 @@ func TestALongFunctionIsColouredAsItScrolls(t *testing.T) {
 	p.sees("#extent", "Draw all")
 }
 
+func TestAHugeListingArrivesWhole(t *testing.T) {
+	file := writeFile(t, "long.ll", manyBlocks(1500))
+	want, err := exec.CommandContext(t.Context(), binary, "show", "-stage", "x86-isel", file).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := visit(t, serve(t, file).url)
+	p.stage("x86-isel")
+	if size := eval[int](p, `canvas.innerHTML.length`); size < 600_000 {
+		t.Fatalf("%d characters are not parsed in slices", size)
+	}
+	got := eval[string](p, `[...canvas.querySelectorAll(".chunk > div")].map(line => line.textContent).join("\n")`)
+	if strings.TrimSpace(got) != strings.TrimSpace(string(want)) {
+		t.Errorf("the page has %d bytes, and the stage %d others", len(got), len(want))
+	}
+}
+
 func TestOnlyThePartOfAScatteredDiffInSightIsLaidOut(t *testing.T) {
 	p := visit(t, serve(t, writeFile(t, "long.ll", manyBlocks(200))).url)
 	p.stage("asm")
@@ -125,11 +143,11 @@ func TestAGraphTooLargeForGraphvizIsDrawnWithProgress(t *testing.T) {
 
 func TestSearchReachesWhatIsNotDrawn(t *testing.T) {
 	p := visit(t, serve(t, writeFile(t, "wide.ll", wideDivision(t, 24))).url)
-	p.fill("Search the stage", "buffer_store")
+	p.fill("Search the stage", "s_endpgm")
 	p.sees("#matches", "none here")
 	p.sees("#unseen", "more found")
 	p.press(kb.Enter)
-	p.sees(".node.found.current", "BUFFER_STORE")
+	p.sees(".node.found.current", "S_ENDPGM")
 
 	p.fill("Search the stage", "v_rcp_f32")
 	p.sees("#unseen", "more found")

@@ -22,7 +22,7 @@ export function colourListings() {
   for (const chunk of all(document, "[data-language] :is(.chunk, .node.block)")) {
     if (coloured.has(chunk)) continue;
     const isFirst = !chunk.previousElementSibling && !chunk.closest(".batch")?.previousElementSibling;
-    if (isFirst && chunk.checkVisibility()) colour(chunk);
+    if (isFirst && !chunk.closest("details:not([open])")) colour(chunk);
     else watcher.observe(chunk);
   }
 }

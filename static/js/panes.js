@@ -4,7 +4,7 @@ import { all, byId, first, scrollTo } from "./dom.js";
 import { colourListings } from "./listing.js";
 import { forgetPrepared, morph, prepare } from "./morph.js";
 import { completeBlocks, filterFunctions, filterSteps } from "./navigation.js";
-import { buildInSlices, isHuge } from "./pictures.js";
+import { buildInSlices, isHuge } from "./slices.js";
 import { filterFeatures } from "./settings.js";
 import { veilGraphs } from "./veil.js";
 
@@ -25,6 +25,9 @@ export class Panes {
   /** @type {Contents} */
   #shown = {};
   #building = new AbortController();
+  /** @type {Map<string, Promise<void>>} by their HTML, the huge panes that are built or under way */
+  #builds = new Map();
+  #turn = 0;
   #canvas;
   #markMatches;
 
@@ -80,20 +83,24 @@ export class Panes {
   /** Stops what is left to do for contents that the user has moved on from. */
   abandon() {
     this.#building.abort();
+    this.#building = new AbortController();
+    this.#builds.clear();
+    this.#turn++;
   }
 
   /**
-   * All is shown by the time this returns, unless the picture is huge.
+   * All is shown by the time this returns, unless a pane is huge.
    * @param {Contents} contents
    * @returns {Promise<boolean>} whether they came to be shown
    */
   async show(contents = this.#received) {
-    this.abandon();
-    const [picture = ""] = contents.canvas ?? [];
-    if (isHuge(picture) && picture !== this.#shown.canvas?.[0]) {
-      const { signal } = (this.#building = new AbortController());
-      await buildInSlices(picture, signal);
-      if (signal.aborted) return false;
+    const turn = ++this.#turn;
+    for (const [id, [html, ...more]] of Object.entries(contents)) {
+      if (more.length || !isHuge(html) || html === this.#shown[id]?.[0]) continue;
+      // Findings stream in meanwhile, and must not have it start again.
+      if (!this.#builds.has(html)) this.#builds.set(html, buildInSlices(html, this.#building.signal));
+      await this.#builds.get(html);
+      if (turn !== this.#turn) return false;
     }
     this.#update(contents);
     return true;
@@ -101,14 +108,13 @@ export class Panes {
 
   /**
    * Shows the stage and its diff in this frame, and their surroundings in the next.
-   * @param {Contents} contents whose picture is not huge
+   * @param {Contents} contents of which none is huge
    */
   showStageFirst(contents) {
-    this.abandon();
-    const { signal } = (this.#building = new AbortController());
+    const turn = ++this.#turn;
     this.#update(Object.fromEntries(Object.entries(contents).filter(([id]) => !surroundings.includes(id))));
     byId("rail").ariaBusy = "true";
-    requestAnimationFrame(() => requestAnimationFrame(() => signal.aborted || this.#update(contents)));
+    requestAnimationFrame(() => requestAnimationFrame(() => turn === this.#turn && this.#update(contents)));
   }
 
   /** @param {Contents} contents */
@@ -127,6 +133,7 @@ export class Panes {
       this.#canvas.update(() => update("canvas"));
     }
     forgetPrepared();
+    this.#builds.clear();
     // As classes, since :has() this high up would restyle the page at every change of a graph.
     document.body.classList.toggle("is-log", Boolean(document.getElementById("is-log")));
     document.body.classList.toggle("is-stale", Boolean(first(byId("stage-head"), ".stale")));

@@ -3,6 +3,7 @@
 const raw = String.raw;
 const number = raw`(?<![\w.])[-#]?(?:0x[\dA-Za-z]+|\d+(?:\.\d+)?(?:e[-+]?\d+)?)\b`;
 const string = raw`"[^"]*"`;
+const padding = " {2,}(?=;|//|#|@ )";
 const name = raw`(?:"[^"]*"|[-\w$.]+)`;
 
 /** @type {Record<string, [kind: string, pattern: string][]>} earlier kinds win */
@@ -41,7 +42,8 @@ const grammars = {
   asm: [
     ["comment", raw`(?:;|//|#(?= |$|#)|@ ).*`],
     ["label", `^${name}:`],
-    ["minor", raw`^\s*\..*`],
+    ["minor", raw`^\s*\.(?:${string}|.)*?(?=${padding}|$)`],
+    ["padding", padding],
     ["opcode", raw`(?<=^\s+|:: )[A-Za-z][\w.]*`],
     ["value", raw`\b[vsa]\[\d+:\d+\]|[%$]\b[a-z]\w*|\b(?:[a-z]{1,4}\d{1,3}|vcc(?:_lo|_hi)?|exec(?:_lo|_hi)?|sp|ra|lr)\b`],
     ["symbol", raw`(?<!\w)\.L\w+`],

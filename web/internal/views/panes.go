@@ -65,6 +65,9 @@ type Pane struct {
 // PartBreak stands between the elements of a long pane, each of which is then sent and patched alone.
 const PartBreak = "<!---->"
 
+// sliceBreak stands between the children of a listing, where static/js/slices.js may cut a huge one.
+var sliceBreak = templ.Raw("<!--|-->")
+
 func breakBefore(part int) templ.Component { return templ.Raw(strings.Repeat(PartBreak, min(part, 1))) }
 
 // Panes returns the panes that need no layout.
