@@ -54,7 +54,6 @@ func (u *update) fillSources(previous []string) (sources []string, err error) {
 		}
 		sources = append(sources, inputs[i].Source)
 	}
-	u.Sources = nil
 	return sources, nil
 }
 

@@ -134,6 +134,7 @@ func (s *Session) read(sources *[]string) (u update, err error) {
 	}
 	if err == nil {
 		*sources, err = u.fillSources(*sources)
+		u.Sources = nil // a second copy of each
 	}
 	return u, err
 }
