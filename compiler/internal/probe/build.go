@@ -145,7 +145,7 @@ func (b builder) compile(ctx context.Context, flags []string, kept string) ([]st
 		object, rule := objectOf(source), filepath.Join(b.work, filepath.Base(source)+".d")
 		level := "-O0"
 		if source == hotUnit {
-			level = "-O1"
+			level = "-O2"
 		}
 		group.Go(func() error {
 			_, _ = os.Remove(object+".headers"), os.Remove(object) // There may be none yet.

@@ -43,8 +43,9 @@ template <class Field> uint64_t word(Field Value) {
   return Word;
 }
 
-template <class... Fields> void add(Fields... Values) {
-  if (NextWord > std::end(Words) - sizeof...(Values))
+template <class... Fields>
+LLVM_ATTRIBUTE_ALWAYS_INLINE void add(Fields... Values) {
+  if (LLVM_UNLIKELY(NextWord > std::end(Words) - sizeof...(Values)))
     foldWords();
   uint64_t *Next = NextWord;
   ((*Next++ = word(Values)), ...);
@@ -167,7 +168,8 @@ void addRegister(const MachineOperand &Operand, const MachineFunction &MF) {
            Operand.isKill(), Operand.isUndef(), Operand.isTied(),
            Operand.isInternalRead(), Operand.isEarlyClobber(),
            Operand.isDebug(), Reg.isPhysical() && Operand.isRenamable());
-  add(uint64_t(Reg.id()) << 32 | Operand.getSubReg() << 16 | Flags);
+  // No other kind of operand starts with a word that has bit 15.
+  add(uint64_t(Reg.id()) << 32 | Operand.getSubReg() << 16 | 1 << 15 | Flags);
   if (Operand.isTied() && Operand.isUse())
     add(Operand.getParent()->findTiedOperandIdx(Operand.getOperandNo()));
   if (!Reg.isVirtual())
@@ -180,10 +182,10 @@ void addRegister(const MachineOperand &Operand, const MachineFunction &MF) {
 }
 
 void addOperand(const MachineOperand &Operand, const MachineFunction &MF) {
-  add(Operand.getTargetFlags() << 8 | Operand.getType());
-  switch (Operand.getType()) {
-  case MachineOperand::MO_Register:
+  if (Operand.isReg()) // which has no target flags
     return addRegister(Operand, MF);
+  add(Operand.getTargetFlags() << 16 | Operand.getType());
+  switch (Operand.getType()) {
   case MachineOperand::MO_Immediate:
     return add(Operand.getImm());
   case MachineOperand::MO_CImmediate:
@@ -225,10 +227,13 @@ void addOperand(const MachineOperand &Operand, const MachineFunction &MF) {
 
 void addAccess(const MachineMemOperand &Access, const MachineFunction &MF) {
   AAMDNodes Aliasing = Access.getAAInfo();
-  add(Access.getFlags(), Access.getSyncScopeID(), Access.getSuccessOrdering(),
-      Access.getFailureOrdering(), Access.getMemoryType().getUniqueRAWLLTData(),
-      Access.getOffset(), Access.getBaseAlign(), Access.getAddrSpace(),
-      Access.getRanges(), Access.getPseudoValue());
+  add(uint64_t(Access.getFlags()) << 32 |
+          unsigned(Access.getSyncScopeID()) << 24 |
+          unsigned(Access.getSuccessOrdering()) << 16 |
+          unsigned(Access.getFailureOrdering()) << 8 |
+          Log2(Access.getBaseAlign()),
+      Access.getMemoryType().getUniqueRAWLLTData(), Access.getOffset(),
+      Access.getAddrSpace(), Access.getRanges(), Access.getPseudoValue());
   if (Aliasing)
     addArray(ArrayRef(Aliasing));
   addReference(Access.getValue());

@@ -31,26 +31,34 @@ bool openReport() {
   return true;
 }
 
-static void appendToReport(const void *Bytes, size_t Count) {
+/// Has Write put at most so many bytes at the report's end, and say how many.
+template <class Writer> static void appendToReport(size_t Most, Writer Write) {
   uint64_t Size = ReportedSize->load(std::memory_order_relaxed);
-  if (Count > ReportCapacity - Size)
+  if (Most > ReportCapacity - Size)
     raise(SIGXFSZ); // as too much on stdout or stderr does
-  memcpy(Reported + Size, Bytes, Count);
-  ReportedSize->store(Size + Count, std::memory_order_release);
+  Size += Write(reinterpret_cast<uint8_t *>(Reported + Size));
+  ReportedSize->store(Size, std::memory_order_release);
 }
 
-Event::Event(Tag T) { appendToReport(&T, 1); }
+Event::Event(Tag T) {
+  appendToReport(1, [&](uint8_t *End) {
+    *End = uint8_t(T);
+    return 1;
+  });
+}
 
 Event &Event::operator<<(uint64_t Number) {
-  uint8_t Bytes[10];
-  appendToReport(Bytes, encodeULEB128(Number, Bytes));
+  appendToReport(10, [&](uint8_t *End) { return encodeULEB128(Number, End); });
   return *this;
 }
 
 Event &Event::operator<<(StringRef Text) {
   *this << Text.size();
   if (!Text.empty())
-    appendToReport(Text.data(), Text.size());
+    appendToReport(Text.size(), [&](uint8_t *End) {
+      memcpy(End, Text.data(), Text.size());
+      return Text.size();
+    });
   return *this;
 }
 

@@ -31,6 +31,7 @@ struct Record {
 
 std::vector<std::string> PassArguments;
 std::deque<Record> Records;
+Record *Latest;
 StringMap<Record *> ByName;
 DenseMap<const Function *, Record *> ByAddress;
 std::unique_ptr<ModuleSlotTracker> Slots;
@@ -67,6 +68,10 @@ Record &declare(Function &F, bool IsFromSource) {
 }
 
 Record &recordOf(Function &F, bool IsFromSource = false) {
+  // Hundreds of passes in a row ask for one function.
+  if (Latest && Latest->Definition == &F && F.hasName() &&
+      Latest->Name == F.getName())
+    return *Latest;
   Record *R = find(F);
   if (!R)
     R = &declare(F, IsFromSource);
@@ -78,7 +83,7 @@ Record &recordOf(Function &F, bool IsFromSource = false) {
   }
   R->Definition = &F;
   ByAddress[&F] = R;
-  return *R;
+  return *(Latest = R);
 }
 
 bool mayPrintDifferently(Record &R, const Function &F) {
@@ -133,6 +138,7 @@ ModuleSlotTracker &slotsOf(const Function &F) {
 void forgetStages() {
   PassArguments.clear();
   Records.clear();
+  Latest = nullptr;
   ByName.clear();
   ByAddress.clear();
 }
