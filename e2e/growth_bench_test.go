@@ -34,6 +34,16 @@ func reportGrowth(b *testing.B, name string, cost [2]float64) {
 	b.ReportMetric(cost[1]/cost[0], name+"-growth")
 }
 
+// reportTimeGrowth compares the sizes round by round, because a shared machine's speed drifts.
+func reportTimeGrowth(b *testing.B, name string, t timings) {
+	var ratios []float64
+	for round, small := range t[name+sizes[0]] {
+		ratios = append(ratios, t[name+sizes[1]][round].Seconds()/small.Seconds())
+	}
+	b.ReportMetric(1000*t.median(name+sizes[1]), name)
+	b.ReportMetric(median(ratios), name+"-growth")
+}
+
 // family lists a process and all that it has started, parents first. It is quick enough to catch a small compile.
 func family(pid int) []int {
 	members := []int{pid}
@@ -105,7 +115,7 @@ func (p *tab) paintedJob(j job, round int) (picture, whole time.Duration) {
 
 // medianPeaksMB gives the job to new servers, and to llc, in turns.
 func medianPeaksMB(b *testing.B, llc string, j job) (ours, theirs float64) {
-	const rounds = 5
+	const rounds = 7
 	var servers, llcs []float64
 	for range rounds {
 		s, p := pageFor(b, j)
@@ -141,7 +151,7 @@ func BenchmarkGrowth(b *testing.B) {
 				}
 			}
 			for _, name := range []string{"picture-ms", "whole-ms", "llc-ms"} {
-				reportGrowth(b, name, [2]float64{1000 * t.median(name+sizes[0]), 1000 * t.median(name+sizes[1])})
+				reportTimeGrowth(b, name, t)
 			}
 			reportGrowth(b, "MB", ours)
 			reportGrowth(b, "llc-MB", theirs)
