@@ -11,7 +11,7 @@ LLVM_TESTS ?= ../shared/llvm-tests
 
 DIST ?= dist
 FUZZ_TIME ?= 10s
-LONG_BENCHMARKS := LitTests|IdleMemory|LargeDAG
+LONG_BENCHMARKS := IdleMemory|LargeDAG
 
 .PHONY: build run dist test lint fuzz soak bench generate agreement lineage-coverage binary bundle cross race checks
 
@@ -57,8 +57,8 @@ soak:
 bench:
 	@scripts/setup.sh llvm-22 llvm-19 chromium fonts graphviz node npm-packages
 	@$(MAKE) --no-print-directory bundle
-	go test ./e2e -run '^$$' -bench . -skip 'Growth|$(LONG_BENCHMARKS)' -benchtime=45x -timeout=20m
-	go test ./e2e -run '^$$' -bench Growth -benchtime=11x -timeout=20m
+	go test ./e2e -run '^$$' -bench . -skip 'Growth|LitTests|$(LONG_BENCHMARKS)' -benchtime=45x -timeout=20m
+	go test ./e2e -run '^$$' -bench 'Growth|LitTests' -benchtime=11x -timeout=20m
 	go test ./e2e -run '^$$' -bench '$(LONG_BENCHMARKS)' -benchtime=3x -timeout=20m
 
 # Write the Go code of the templ views.
