@@ -2,6 +2,7 @@ package probe
 
 import (
 	"math"
+	"slices"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 )
@@ -9,24 +10,43 @@ import (
 // A backlog is what a packed compile has yet to put into its Capture. Memory peaks
 // while the child runs, so until then these are kept in a fraction of the room.
 type backlog struct {
-	diagnostics []piece        // those before the Capture's own
-	texts       [][]stagedText // in lists that are never copied to grow
+	diagnostics []piece           // those before the Capture's own
+	packings    [][]stagedPacking // in lists that are never copied to grow
+	shelf       []*capture.Stage  // the latest, which most functions can share
 }
 
 const backlogList = 512 // items
 
-// A stagedText says that the unchanged stage at a place stands in for one with this text.
-type stagedText struct {
+// A stagedPacking says that the shared stage at a place stands in for one with this content.
+type stagedPacking struct {
 	function *function
-	text     *packedText
+	packing  capture.Packing
 	place    int
 }
 
-func (b *backlog) addText(t stagedText) {
-	if len(b.texts) == 0 || len(b.texts[len(b.texts)-1]) == backlogList {
-		b.texts = append(b.texts, make([]stagedText, 0, backlogList))
+func (b *backlog) addPacking(t stagedPacking) {
+	if len(b.packings) == 0 || len(b.packings[len(b.packings)-1]) == backlogList {
+		b.packings = append(b.packings, make([]stagedPacking, 0, backlogList))
 	}
-	b.texts[len(b.texts)-1] = append(b.texts[len(b.texts)-1], t)
+	b.packings[len(b.packings)-1] = append(b.packings[len(b.packings)-1], t)
+}
+
+// shelve is told of a function whose assembly is printed, and takes out the shared stages between its first and last.
+func (b *backlog) shelve(f *function) {
+	last := len(f.Stages) - 1
+	if last < 2 {
+		return
+	}
+	if between := f.Stages[1:last]; !slices.Equal(between, b.shelf) {
+		b.shelf = between
+	}
+	f.shelved, f.Stages = b.shelf, []*capture.Stage{f.Stages[0], f.Stages[last]}
+}
+
+func (f *function) unshelve() {
+	if f.shelved != nil {
+		f.Stages, f.shelved = slices.Concat(f.Stages[:1], f.shelved, f.Stages[1:]), nil
+	}
 }
 
 func fieldsOf(said *capture.Diagnostic) [5]*string {
@@ -60,13 +80,14 @@ func (d *decoder) allDiagnostics() (all []capture.Diagnostic) {
 	return append(all, d.capture.Diagnostics...)
 }
 
-// placeTexts makes the stages of one function, or of all if that is nil.
-func (b *backlog) placeTexts(only *function) {
-	for _, texts := range b.texts {
-		for _, t := range texts {
+// placePackings makes the stages of one function, or of all if that is nil.
+func (b *backlog) placePackings(only *function) {
+	for _, list := range b.packings {
+		for _, t := range list {
 			if only == nil || only == t.function {
-				idle := t.function.Stages[t.place]
-				t.function.Stages[t.place] = &capture.Stage{Name: idle.Name, Title: idle.Title, Kind: idle.Kind, Packed: t.text}
+				t.function.unshelve()
+				shared := t.function.Stages[t.place]
+				t.function.Stages[t.place] = &capture.Stage{Name: shared.Name, Title: shared.Title, Kind: shared.Kind, Packed: t.packing}
 			}
 		}
 	}

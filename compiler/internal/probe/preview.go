@@ -38,7 +38,7 @@ func (d *decoder) previewFunction(f *function, begin, end int) {
 // showPreview copies all that the decoder will go on to change.
 func (d *decoder) showPreview(f *function, more []*capture.Stage) {
 	d.archive.endFrame() // so that its pieces can be read
-	d.placeTexts(f)
+	d.placePackings(f)
 	c := *d.capture
 	c.Diagnostics, c.Functions = d.allDiagnostics(), nil
 	for _, original := range d.functions {

@@ -20,7 +20,6 @@ type decoder struct {
 
 	functions []*function
 	passes    []*pass
-	scheduled int                 // how many of them are
 	instances map[string]int      // how many passes have each name
 	types     map[string][]string // the lists of result types so far, which nodes share
 	assembly  []assembly
@@ -60,6 +59,7 @@ type function struct {
 	irIDs    []int            // of the lines of the latest IR
 	staged   big.Int          // has a bit for each pass with a stage: a loop pass runs many times, and is one stage
 	changers big.Int          // the same for those that changed it
+	shelved  []*capture.Stage // what Stages lacks after its first, while it is in the backlog
 	phases   []*capture.Stage // of the pass that is running, as in phaseNames; nil until one runs
 
 	machine *machine // only in a detailed compile
@@ -101,7 +101,6 @@ func (d *decoder) readAll() {
 	if d.archive != nil {
 		d.endPackedBlock()
 		d.archive.close()
-		d.placeTexts(nil)
 		d.capture.Diagnostics = d.allDiagnostics()
 	}
 }
@@ -131,8 +130,10 @@ func (d *decoder) finish(out *outcome, limits Limits) (*capture.Capture, error) 
 	d.keepInterruptedPhase()
 	d.keepInterruptedSteps()
 	for _, f := range d.functions {
-		f.placePhases()
+		f.unshelve()
+		d.placePhases(f)
 	}
+	d.placePackings(nil)
 	return d.capture, nil
 }
 
@@ -178,10 +179,14 @@ func (d *decoder) event(tag byte) {
 		d.readText()
 	case tagAssembly:
 		f, begin, end := d.functions[d.number()], d.number(), d.number()
+		f.unshelve()
 		d.previewFunction(f, begin, end)
 		stage := assemblyStage("")
 		d.assembly = append(d.assembly, assembly{stage, begin, end, f.machine})
 		f.Stages, f.machine = append(f.Stages, stage), nil
+		if d.archive != nil {
+			d.shelve(f)
+		}
 	case tagInstruction:
 		d.readInstruction()
 	case tagInstructionLines:
@@ -213,9 +218,6 @@ func (d *decoder) readPass() {
 	if earlier > 0 {
 		name += "," + strconv.Itoa(earlier)
 	}
-	if scheduled {
-		d.scheduled++
-	}
 	d.passes = append(d.passes, &pass{len(d.passes), name, title, scheduled, map[capture.Kind]*capture.Stage{}})
 }
 
@@ -225,12 +227,13 @@ func (d *decoder) readText() {
 		kind = capture.KindMIR
 	}
 	changed := d.updateText(f, kind)
+	f.unshelve()
 	if d.pass == nil {
 		f.Stages = append(f.Stages, &capture.Stage{Name: capture.Input, Title: "Input", Kind: kind, Text: f.text, Packed: f.packing(), IDs: f.idsOf(kind)})
 		return
 	}
 	if f.Removed = nil; f.phases != nil {
-		f.placePhases()
+		d.placePhases(f)
 		d.previewPhases(f)
 	}
 	at := f.placeOf(d.pass)
@@ -238,9 +241,7 @@ func (d *decoder) readText() {
 		if !changed && !d.pass.scheduled {
 			return
 		}
-		if at = len(f.Stages); at == 1 { // Growing step by step would leave as much garbage again.
-			f.Stages = slices.Grow(f.Stages, min(d.scheduled, mostStagesExpected)+len(phaseNames))
-		}
+		at = len(f.Stages)
 		f.Stages = append(f.Stages, d.pass.idleStage(kind))
 		f.staged.SetBit(&f.staged, d.pass.number, 1)
 	}
@@ -250,13 +251,11 @@ func (d *decoder) readText() {
 	}
 	f.changers.SetBit(&f.changers, d.pass.number, 1)
 	if stage := f.Stages[at]; d.archive != nil {
-		d.addText(stagedText{f, f.packed, at})
+		d.addPacking(stagedPacking{f, f.packing(), at})
 	} else {
 		f.Stages[at] = &capture.Stage{Name: stage.Name, Title: stage.Title, Kind: stage.Kind, Text: f.text, IDs: f.idsOf(kind), Rewrites: stage.Rewrites}
 	}
 }
-
-const mostStagesExpected = 256
 
 // placeOf returns -1 for a pass that has left the function no stage.
 func (f *function) placeOf(p *pass) int {
@@ -286,9 +285,14 @@ func (p *pass) idleStage(kind capture.Kind) *capture.Stage {
 }
 
 // placePhases lists the DAG phases that have run, ahead of their pass.
-func (f *function) placePhases() {
-	for _, phase := range f.phases {
-		if phase != nil && (len(phase.DAGs) > 0 || phase.Packed != nil) {
+func (d *decoder) placePhases(f *function) {
+	for i, phase := range f.phases {
+		switch {
+		case phase == nil:
+		case phase.Packed != nil:
+			d.addPacking(stagedPacking{f, phase.Packed, len(f.Stages)})
+			f.Stages = append(f.Stages, emptyPhases[i])
+		case len(phase.DAGs) > 0:
 			f.Stages = append(f.Stages, phase)
 		}
 	}
