@@ -22,6 +22,8 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 var (
@@ -38,7 +40,7 @@ const (
 
 // A litRun is one RUN line with its file.
 type litRun struct {
-	compiler.RunLine
+	lit.RunLine
 	place  string
 	source []byte
 	isMIR  bool
@@ -102,7 +104,7 @@ func TestAgreementWithLLC(t *testing.T) {
 		if disagreements[i] == "" {
 			agreed++
 		} else {
-			t.Logf("%s: llc %s\n%s", run.place, compiler.JoinFlags(run.Flags), disagreements[i])
+			t.Logf("%s: llc %s\n%s", run.place, llcflags.Join(run.Flags), disagreements[i])
 		}
 	}
 	share := float64(agreed) / float64(len(runs))
@@ -125,7 +127,7 @@ func TestSettingsMeanTheSameToLLC(t *testing.T) {
 	scratch := t.TempDir()
 	for _, run := range runs {
 		respelled := run
-		respelled.Flags = compiler.ParseSettings(run.Flags).Flags()
+		respelled.Flags = llcflags.ParseSettings(run.Flags).Flags()
 		if slices.Equal(run.Flags, respelled.Flags) {
 			continue
 		}
@@ -151,7 +153,7 @@ func litRuns(t *testing.T) []litRun {
 			return err
 		}
 		source, err := os.ReadFile(path)
-		for _, line := range compiler.RunLines(source) {
+		for _, line := range lit.RunLines(source) {
 			place := fmt.Sprintf("%s:%d", strings.TrimPrefix(path, filepath.Clean(*agreementTests)+"/"), line.Line)
 			if match.MatchString(place) {
 				runs = append(runs, litRun{line, place, source, filepath.Ext(path) == ".mir"})

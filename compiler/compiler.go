@@ -17,6 +17,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/queue"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 const (
@@ -205,7 +206,7 @@ func (c *Compiler) accept(r Request) (*offer, error) {
 	if int64(len(r.Source)) > c.sourceSize {
 		return nil, &RefusedError{Reason: fmt.Sprintf("the source is over the limit of %.4g MB; cut it down with llvm-extract", float64(c.sourceSize)/(1<<20)), TooLarge: true}
 	}
-	if reason := flagRefusal(r.Flags); reason != "" {
+	if reason := llcflags.Refusal(r.Flags); reason != "" {
 		return nil, &RefusedError{Reason: reason}
 	}
 	if len(c.offers) == 0 {

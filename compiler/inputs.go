@@ -12,6 +12,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/logs"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 // A log may be this large, or as large as a source if that is more.
@@ -107,7 +108,7 @@ func CleanText(raw []byte) string { return source.Read(raw, nil).Text }
 
 // flagsFor tells llc of MIR, which it otherwise knows only by the file's name.
 func flagsFor(in source.Input, flags []string) []string {
-	if in.Kind != source.MIR || slices.ContainsFunc(splitOptions(flags), func(o llcOption) bool { return o.name == "x" }) {
+	if in.Kind != source.MIR || llcflags.Has(flags, "x") {
 		return flags
 	}
 	return append([]string{"-x=mir"}, flags...)
@@ -115,7 +116,7 @@ func flagsFor(in source.Input, flags []string) []string {
 
 // notIR answers C and HIP with the command that makes IR of them.
 func notIR(in source.Input, llvm string, flags []string) *capture.Capture {
-	settings := ParseSettings(flags)
+	settings := llcflags.ParseSettings(flags)
 	language, command := "C or C++", []string{"clang", "-O2", "-S", "-emit-llvm"}
 	switch {
 	case in.Kind == source.HIP:
@@ -129,7 +130,7 @@ func notIR(in source.Input, llvm string, flags []string) *capture.Capture {
 	}
 	return &capture.Capture{
 		Version: capture.Version, LLVM: llvm, Status: capture.InvalidInput, Flags: append([]string{}, flags...), Functions: []*capture.Function{},
-		Failure: &capture.Failure{Message: fmt.Sprintf("This is %s source, not LLVM IR. Make IR of it with:\n%s -o input.ll", language, JoinFlags(command))},
+		Failure: &capture.Failure{Message: fmt.Sprintf("This is %s source, not LLVM IR. Make IR of it with:\n%s -o input.ll", language, llcflags.Join(command))},
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
 )
 
 // open compiles an input with its RUN line's flags, as every command does.
@@ -24,7 +25,7 @@ func open(t *testing.T, llvm, source string) *capture.Capture {
 	}
 	defer c.Close()
 	r := compiler.Request{Source: []byte(source), LLVM: llvm}
-	if runs := compiler.RunLines(r.Source); len(runs) > 0 {
+	if runs := lit.RunLines(r.Source); len(runs) > 0 {
 		r.Flags = runs[0].Flags
 	}
 	result, err := c.Capture(t.Context(), r)

@@ -15,6 +15,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
 )
 
 func resolved(t *testing.T, spec string) toolchain.Toolchain {
@@ -56,14 +57,14 @@ func TestExamplesOpenWithOnlyLLC14(t *testing.T) {
 	for _, name := range []string{"fdiv-denormals", "fma-f16", "gisel-combines", "lds-atomic", "sendmsg-rtn"} {
 		t.Run(name, func(t *testing.T) {
 			source := []byte(example(t, name))
-			got, err := c.Capture(t.Context(), compiler.Request{Source: source, Flags: compiler.RunLines(source)[0].Flags})
+			got, err := c.Capture(t.Context(), compiler.Request{Source: source, Flags: lit.RunLines(source)[0].Flags})
 			if err != nil {
 				t.Fatal(err)
 			}
 			if note := noDAGsNote(t, got); !strings.Contains(note, "llvm-22-dev") || got.LLVM != old.Version {
 				t.Errorf("LLVM %s says %q", got.LLVM, note)
 			}
-			want, err := runPackagedLLC(t.Context(), old.LLC, t.TempDir(), litRun{RunLine: compiler.RunLine{Flags: got.Flags}, source: source})
+			want, err := runPackagedLLC(t.Context(), old.LLC, t.TempDir(), litRun{RunLine: lit.RunLine{Flags: got.Flags}, source: source})
 			if err != nil || want.disagreement(got) != "" {
 				t.Error(err, want.disagreement(got))
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/logs"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 // ScanOptions say what a scan changes, and what it looks at.
@@ -85,7 +86,7 @@ func plannedTrials(s *Subtarget, o ScanOptions) (trials []Trial) {
 // scanFlags returns the request's flags with the trial's processor or feature.
 func (t Trial) scanFlags(flags []string) []string {
 	if t.Processor != "" {
-		return LayerFlags(flags, []string{"-mcpu=" + t.Processor})
+		return llcflags.Layer(flags, []string{"-mcpu=" + t.Processor})
 	}
 	return append(slices.Clip(flags), "-mattr="+t.Features[0])
 }

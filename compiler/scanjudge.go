@@ -12,6 +12,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/why"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 // A scanJudge says how trials differ from the request's own compile.
@@ -43,9 +44,7 @@ type setback struct {
 
 func newScanJudge(base *capture.Capture, function string) *scanJudge {
 	j := &scanJudge{base: base, function: function, samples: map[int][]codeSample{}, byText: map[string]string{}}
-	j.stopsEarly = slices.ContainsFunc(splitOptions(base.Flags), func(o llcOption) bool {
-		return o.is("stop-before", "stop-after", "run-pass", "passes", "p") || o.is("filetype") && o.value != "asm"
-	})
+	j.stopsEarly = llcflags.Has(base.Flags, "stop-before", "stop-after", "run-pass", "passes", "p") || cmp.Or(llcflags.Value(base.Flags, "filetype"), "asm") != "asm"
 	if j.failure, j.removals = j.setbacks(base); j.failure == (setback{}) {
 		j.code = j.codeOf(base)
 	}

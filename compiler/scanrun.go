@@ -2,7 +2,6 @@ package compiler
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"sync"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/sandbox"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 // maxLanesPerScan bounds the workers of one scan.
@@ -39,7 +39,7 @@ type scan struct {
 func (s *scan) run(ctx context.Context) error {
 	s.total = len(s.waiting)
 	// The new pass manager's hooks serve one compile.
-	usesNewPM := slices.ContainsFunc(splitOptions(s.flags), func(o llcOption) bool { return o.is("enable-new-pm") })
+	usesNewPM := llcflags.Has(s.flags, "enable-new-pm")
 	if !s.judge.stopsEarly && !usesNewPM {
 		s.batcher, _ = s.backend.(*probe.Probe)
 	}

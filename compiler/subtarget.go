@@ -8,6 +8,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 // A Subtarget lists what can be chosen for a target. If LLVM has no target for
@@ -49,12 +50,12 @@ func (c *Compiler) Subtarget(ctx context.Context, r Request) (*Subtarget, error)
 	}
 	// Other flags are left out, so that a half-typed one does no harm.
 	var flags, entries []string
-	for _, option := range splitOptions(r.Flags) {
+	for _, option := range llcflags.Options(r.Flags) {
 		switch {
-		case option.is("mattr"):
-			entries = append(entries, signedFeatures(option.value)...)
-		case option.is("mtriple", "march", "mcpu") && option.hasValue:
-			flags = append(flags, "-"+option.name+"="+option.value)
+		case option.Is("mattr"):
+			entries = append(entries, llcflags.Features(option.Value)...)
+		case option.Is("mtriple", "march", "mcpu") && option.HasValue:
+			flags = append(flags, "-"+option.Name+"="+option.Value)
 		}
 	}
 	for _, entry := range entries {

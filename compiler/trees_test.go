@@ -13,6 +13,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
 )
 
 const addSource = "define i32 @f(i32 %a, i32 %b) {\n  %sum = add i32 %a, %b\n  ret i32 %sum\n}\n"
@@ -143,7 +144,7 @@ func TestForeignTreeAgainstAPackagedOne(t *testing.T) {
 	c := compilerFor(t, compiler.Options{}, tree, "22")
 	r := request(tree, example(t, "fdiv-denormals"), "-mtriple=amdgcn -mcpu=tahiti")
 	theirs := captured(t, c, r, capture.OK)
-	want, err := runPackagedLLC(t.Context(), filepath.Join(tree, "bin/llc"), t.TempDir(), litRun{RunLine: compiler.RunLine{Flags: r.Flags}, source: r.Source})
+	want, err := runPackagedLLC(t.Context(), filepath.Join(tree, "bin/llc"), t.TempDir(), litRun{RunLine: lit.RunLine{Flags: r.Flags}, source: r.Source})
 	if err != nil || theirs.Origin != capture.FromProbe || !strings.HasPrefix(theirs.LLVM, "21.") || want.disagreement(theirs) != "" {
 		t.Fatal(err, theirs.LLVM, theirs.Diagnostics, want.disagreement(theirs))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
 )
 
 const (
@@ -34,7 +35,7 @@ func explained(t *testing.T, r compiler.Request, q compiler.Question) *compiler.
 func explainedReport(t *testing.T, llvm, name string) *compiler.Explanation {
 	t.Helper()
 	source := []byte(readText(t, "testdata/reports/"+name+".ll"))
-	return explained(t, compiler.Request{LLVM: llvm, Source: source, Flags: compiler.RunLines(source)[0].Flags}, compiler.Question{})
+	return explained(t, compiler.Request{LLVM: llvm, Source: source, Flags: lit.RunLines(source)[0].Flags}, compiler.Question{})
 }
 
 // changesOf spells what each trial changes.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/why"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 func working(trials []Trial) []Trial {
@@ -38,9 +39,9 @@ func (f Feature) flip() string {
 
 // subtargetWith describes the function's subtarget, which its attributes help to choose.
 func (i *inquiry) subtargetWith(ctx context.Context, features ...string) (*Subtarget, error) {
-	r, s := i.request, ParseSettings(i.request.Flags)
+	r, s := i.request, llcflags.ParseSettings(i.request.Flags)
 	if f := i.subject.Function; f != nil {
-		s.Features = append(signedFeatures(f.TargetFeatures), s.Features...)
+		s.Features = append(llcflags.Features(f.TargetFeatures), s.Features...)
 		if f.TargetCPU != "" {
 			s.CPU = f.TargetCPU
 		}
@@ -112,7 +113,7 @@ func (i *inquiry) tryOthers(ctx context.Context) error {
 		return err
 	}
 	other, name := "global", "GlobalISel"
-	if f := i.subject.Function; ParseSettings(i.request.Flags).Selector == "global" || f != nil && f.Stage("irtranslator") != nil {
+	if f := i.subject.Function; llcflags.ParseSettings(i.request.Flags).Selector == "global" || f != nil && f.Stage("irtranslator") != nil {
 		other, name = "dag", "SelectionDAG"
 	}
 	trials := []Trial{{Selector: other}}

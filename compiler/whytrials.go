@@ -14,6 +14,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/internal/llc"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/why"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 // inParallel calls do for 0 to n-1, a few at a time, so that the client's
@@ -87,7 +88,7 @@ func (i *inquiry) isLate() bool {
 
 // changed returns the request with a trial's change.
 func (i *inquiry) changed(t Trial) Request {
-	r, s := i.request, ParseSettings(i.request.Flags)
+	r, s := i.request, llcflags.ParseSettings(i.request.Flags)
 	s.Features = append(s.Features, t.Features...)
 	if t.Processor != "" {
 		s.CPU = t.Processor

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
 )
 
 // A job is what llc and the server are both given.
@@ -26,7 +26,7 @@ type job struct {
 }
 
 func jobOf(name, source string) job {
-	return job{name, source, compiler.RunLines([]byte(source))[0].Flags}
+	return job{name, source, lit.RunLines([]byte(source))[0].Flags}
 }
 
 // timeCapture times a request that no cache can answer, until its last byte.
@@ -114,7 +114,7 @@ func litSample(b *testing.B, llc string, size int) (jobs []job) {
 	}
 	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(len(paths)) {
 		source := readFile(b, paths[i])
-		if runs := compiler.RunLines([]byte(source)); len(jobs) < size && len(runs) > 0 && runs[0].Problem == "" {
+		if runs := lit.RunLines([]byte(source)); len(jobs) < size && len(runs) > 0 && runs[0].Problem == "" {
 			if j := (job{filepath.Base(paths[i]), source, runs[0].Flags}); llcCommand(b, llc, j).Run() == nil {
 				jobs = append(jobs, j)
 			}

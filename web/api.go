@@ -15,6 +15,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
 	"github.com/isel-explorer/isel-explorer/web/internal/links"
 )
 
@@ -31,24 +32,24 @@ func refuse(format string, args ...any) error {
 	return &compiler.RefusedError{Reason: fmt.Sprintf(format, args...)}
 }
 
-func (b compileBody) request() (compiler.Request, error) {
-	r := compiler.Request{Source: b.SourceBase64, Flags: b.Flags, LLVM: b.LLVM, Detailed: b.Detailed}
+// request also returns a warning about the RUN line that it takes the flags from, or "".
+func (b compileBody) request() (r compiler.Request, warning string, err error) {
+	r = compiler.Request{Source: b.SourceBase64, Flags: b.Flags, LLVM: b.LLVM, Detailed: b.Detailed}
 	if (b.Source == nil) == (b.SourceBase64 == nil) {
-		return r, refuse(`give either "source" or "source_base64"`)
+		return r, "", refuse(`give either "source" or "source_base64"`)
 	}
 	if b.Source != nil {
 		r.Source = []byte(*b.Source)
 	}
 	if b.Flags != nil {
-		return r, nil
+		return r, "", nil
 	}
-	if runs := compiler.RunLines(r.Source); len(runs) > 0 {
-		if runs[0].Problem != "" {
-			return r, refuse(`the RUN line on line %d cannot be honoured: %s; give "flags" instead`, runs[0].Line, runs[0].Problem)
-		}
-		r.Flags = runs[0].Flags
+	run, err := lit.Choose(r.Source, lit.Default)
+	if run.Warning() != "" {
+		warning = fmt.Sprintf("line %d: %s", run.Line, run.Warning())
 	}
-	return r, nil
+	r.Flags = run.Flags
+	return r, warning, err
 }
 
 func (s *Server) capture(w http.ResponseWriter, r *http.Request) {
@@ -66,8 +67,12 @@ func (s *Server) capture(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) compile(r *http.Request, body compileBody) (c Compile, err error) {
-	if c.Request, err = body.request(); err == nil {
+	var warning string
+	if c.Request, warning, err = body.request(); err == nil {
 		c.Capture, err = s.options.Compiler.Capture(r.Context(), c.Request)
+	}
+	if err == nil && warning != "" {
+		c.Capture = c.Capture.Noting(capture.Warning, warning)
 	}
 	return c, err
 }

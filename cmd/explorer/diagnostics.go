@@ -6,8 +6,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 // reportDiagnostics prints what a user should know beside the output, the failure last.
@@ -21,7 +21,7 @@ func reportDiagnostics(w io.Writer, file string, c *capture.Capture) {
 			fmt.Fprintf(w, "%s: %s: %s\n", file, d.Severity, strings.TrimRight(d.Message, "\n"))
 		}
 	}
-	cpu := compiler.ParseSettings(c.Flags).CPU
+	cpu := llcflags.ParseSettings(c.Flags).CPU
 	var overriding []*capture.Function
 	for _, f := range c.Functions {
 		if f.Removed != nil {

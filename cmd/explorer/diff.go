@@ -16,6 +16,8 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 const diffSynopsis = "diff [-llvm SPEC] [-run N|all] [-func F] [-block B] [-stage S] [-llvm-b SPEC] [-func-b F] [-a 'flags'] [-b 'flags'] [-opcodes] [-encodings] [-format text|json|markdown|html] [-mermaid] [-url URL] FILE [FILE_B] [llc flags]"
@@ -120,7 +122,7 @@ func (call *diffCall) parse(ctx context.Context, args []string, s streams) error
 	options.StringVar(&call.functionB, "func-b", "", "compare the function of -func with side B's function `F`")
 	for i, name := range []string{"a", "b"} {
 		options.Func(name, "add llc `flags` to side "+strings.ToUpper(name)+" only", func(line string) error {
-			words, err := compiler.SplitFlags(line)
+			words, err := llcflags.Split(line)
 			call.sides[i].own = append(call.sides[i].own, words...)
 			return err
 		})
@@ -174,7 +176,7 @@ func (call *diffCall) readOperands(ctx context.Context, options *flag.FlagSet, s
 // often has none, and is still meant for the same target.
 func (call *diffCall) flagSource(side int) input {
 	own, other := call.sides[side].input, call.sides[1-side].input
-	if len(compiler.RunLines(own.source)) == 0 && len(compiler.RunLines(other.source)) > 0 {
+	if len(lit.RunLines(own.source)) == 0 && len(lit.RunLines(other.source)) > 0 {
 		own.source = other.source
 	}
 	return own
@@ -185,7 +187,7 @@ func (call *diffCall) runLines() ([]uint, error) {
 		return []uint{call.run}, nil
 	}
 	var runs []uint
-	for i := range max(len(compiler.RunLines(call.sides[0].source)), len(compiler.RunLines(call.sides[1].source))) {
+	for i := range max(len(lit.RunLines(call.sides[0].source)), len(lit.RunLines(call.sides[1].source))) {
 		runs = append(runs, uint(i+1))
 	}
 	if runs == nil {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 const diffContext = 3
@@ -67,7 +67,7 @@ func cutOff(stages []compare.Stage, from compare.Stage, side int, s sideSummary)
 }
 
 func (s sideSummary) String() string {
-	text := strings.TrimSpace(fmt.Sprintf("%s, LLVM %s %s", s.File, s.LLVM, compiler.JoinFlags(s.Flags)))
+	text := strings.TrimSpace(fmt.Sprintf("%s, LLVM %s %s", s.File, s.LLVM, llcflags.Join(s.Flags)))
 	if s.Failure != nil {
 		message, _, _ := strings.Cut(s.Failure.Message, "\n")
 		text += fmt.Sprintf("\n   %s: %s", s.Status, message)

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
 )
 
 // The limit on a log. The Compiler applies the lower one on a source.
@@ -101,42 +101,14 @@ func (v view) compile(ctx context.Context, r compiler.Request, s streams) (*capt
 
 // flags returns the flags of the input's Nth llc RUN line, with layers on top.
 func (in input) flags(run uint, s streams, layers ...[]string) ([]string, error) {
-	lines := compiler.RunLines(in.source)
-	var base []string
-	switch {
-	case run > uint(max(len(lines), 1)): // 1 is the default, and so fits a file with none
-		return nil, in.noSuchRunLine(run, lines)
-	case run > 0 && len(lines) > 0:
-		line := lines[run-1]
-		if line.Problem != "" {
-			fmt.Fprintf(s.err, "%s:%d: warning: only the flags of this RUN line are used: %s\n", in.name, line.Line, line.Problem)
-		}
-		base = line.Flags
+	chosen, err := lit.Choose(in.source, int(run), layers...)
+	if err != nil {
+		return nil, fmt.Errorf("-run %d: in %s, %w", run, in.name, err)
 	}
-	// A processor belongs to the module's triple where the RUN line names no target.
-	if !namesTarget(base) && slices.ContainsFunc(layers, namesTarget) {
-		if triple := moduleTriple.FindStringSubmatch(compiler.CleanText(in.source)); triple != nil {
-			base = append([]string{"-mtriple=" + triple[1]}, base...)
-		}
+	if warning := chosen.Warning(); warning != "" {
+		fmt.Fprintf(s.err, "%s:%d: warning: %s\n", in.name, chosen.Line, warning)
 	}
-	return compiler.LayerFlags(append([][]string{base}, layers...)...), nil
-}
-
-func namesTarget(flags []string) bool { return slices.ContainsFunc(flags, targetFlag.MatchString) }
-
-var targetFlag = regexp.MustCompile(`^--?(mtriple|march)(=|$)`)
-
-var moduleTriple = regexp.MustCompile(`(?m)^\s*target\s+triple\s*=\s*"([^"]+)"`)
-
-func (in input) noSuchRunLine(run uint, lines []compiler.RunLine) error {
-	if len(lines) == 0 {
-		return fmt.Errorf("-run %d: %s has no RUN line that calls llc", run, in.name)
-	}
-	var list strings.Builder
-	for i, line := range lines {
-		fmt.Fprintf(&list, "\n  %d: llc %s", i+1, compiler.JoinFlags(line.Flags))
-	}
-	return fmt.Errorf("-run %d: the llc RUN lines of %s are:%s", run, in.name, list.String())
+	return chosen.Flags, nil
 }
 
 // newCompiler makes a Compiler for the LLVM that spec names and any others, or for all that

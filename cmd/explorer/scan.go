@@ -14,6 +14,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 const scanSynopsis = "scan [-llvm SPEC] [-run N] [-func F] [-processors] [-format text|json] FILE [llc flags]"
@@ -138,7 +139,7 @@ func scanText(base *capture.Capture, o compiler.ScanOptions, trials []compiler.T
 	if o.Processors {
 		kind = "processors"
 	}
-	fmt.Fprintf(&text, "%d %s tried on: llc %s\n", len(trials), kind, compiler.JoinFlags(base.Flags))
+	fmt.Fprintf(&text, "%d %s tried on: llc %s\n", len(trials), kind, llcflags.Join(base.Flags))
 	if base.Failure != nil {
 		line, _, _ := strings.Cut(base.Failure.Message, "\n")
 		fmt.Fprintf(&text, "which fails: %s\n", line)

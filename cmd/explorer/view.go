@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
 )
 
 // A view holds the VIEW options: which compile to run, and which part of it to look at.
@@ -18,7 +19,7 @@ type view struct {
 
 func (v *view) register(options *flag.FlagSet) {
 	options.StringVar(&v.llvm, "llvm", "", "use the LLVM `SPEC`: a major version, or the path of an llc, an install or a build tree (default: the newest supported)")
-	options.UintVar(&v.run, "run", 1, "take flags from the file's `N`th llc RUN line; 0 for none")
+	options.UintVar(&v.run, "run", lit.Default, "take flags from the file's `N`th llc RUN line; 0 for none")
 	options.StringVar(&v.function, "func", "", "keep only the function `F`")
 	options.StringVar(&v.block, "block", "", "keep only the DAGs of block `B`, such as entry or bb.0")
 	options.StringVar(&v.stage, "stage", "", "keep only the stage `S`: initial, legalized, trace, selected, asm, another DAG phase, or a pass")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 const whySynopsis = "why [-llvm SPEC] [-run N] [-func F] [-block B] [-step N] [-format text|json] FILE [llc flags]"
@@ -156,7 +157,7 @@ func writeFixes(w io.Writer, fixes []compiler.Trial) {
 		case t.Processor != "":
 			change = "-mcpu=" + t.Processor
 		case t.Selector != "":
-			change = compiler.JoinFlags(compiler.Settings{Selector: t.Selector}.Flags())
+			change = llcflags.Join(llcflags.Settings{Selector: t.Selector}.Flags())
 		case t.LLVM != "":
 			change = "LLVM " + t.LLVM
 		}

@@ -102,3 +102,10 @@ func (b Block) IsNamed(name string) bool {
 	name, number := strings.TrimPrefix(name, "%"), strconv.Itoa(b.Number)
 	return name != "" && slices.Contains([]string{b.Name, b.String(), "bb." + number, number}, name)
 }
+
+// Noting returns a copy of the Capture with one more Diagnostic.
+func (c *Capture) Noting(severity Severity, message string) *Capture {
+	noted := *c
+	noted.Diagnostics = append(slices.Clip(c.Diagnostics), Diagnostic{Severity: severity, Message: message})
+	return &noted
+}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
-	"github.com/isel-explorer/isel-explorer/compiler/compare/internal/listing"
+	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
 
 // Options choose what to compare.
@@ -118,7 +118,7 @@ func data(c *capture.Capture) string {
 			rest = after
 		}
 	}
-	return listing.Data(outside.String() + rest)
+	return syntax.Data(outside.String() + rest)
 }
 
 // functionsInOrder returns the functions' assembly in the order it was

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
-	"github.com/isel-explorer/isel-explorer/compiler/compare/internal/listing"
+	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
 
 // Figures measure a function's assembly.
@@ -49,7 +49,7 @@ func measure(c *capture.Capture, f *capture.Function) (Figures, map[string]int) 
 		return nil, nil
 	}
 	asm := f.Stage(capture.Asm).Text
-	opcodes, instructions := listing.CountOpcodes(asm), 0
+	opcodes, instructions := syntax.CountOpcodes(asm), 0
 	for _, count := range opcodes {
 		instructions += count
 	}

@@ -11,6 +11,8 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 var llvm *compiler.Compiler
@@ -42,10 +44,10 @@ func compile(t testing.TB, text, settings string) *capture.Capture {
 	t.Helper()
 	words := strings.Fields(settings)
 	var base []string
-	if lines := compiler.RunLines([]byte(text)); len(lines) > 0 {
+	if lines := lit.RunLines([]byte(text)); len(lines) > 0 {
 		base = lines[0].Flags
 	}
-	c, err := llvm.Capture(t.Context(), compiler.Request{Source: []byte(text), LLVM: words[0], Flags: compiler.LayerFlags(base, words[1:])})
+	c, err := llvm.Capture(t.Context(), compiler.Request{Source: []byte(text), LLVM: words[0], Flags: llcflags.Layer(base, words[1:])})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,6 +8,8 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 // everything lists all that a report can be asked.
@@ -36,11 +38,11 @@ func TestPackedCapturesCompareAsWholeOnesDo(t *testing.T) {
 	} {
 		t.Run(c.file+c.flag, func(t *testing.T) {
 			text := source(t, c.file)
-			flags := compiler.RunLines([]byte(text))[0].Flags
+			flags := lit.RunLines([]byte(text))[0].Flags
 			var packed [2]*capture.Capture
 			for i, r := range []compiler.Request{
 				{Source: []byte(text), Flags: flags, Packed: true},
-				{Source: []byte(strings.ReplaceAll(text, c.from, c.to)), Flags: compiler.LayerFlags(flags, []string{c.flag}), Packed: true},
+				{Source: []byte(strings.ReplaceAll(text, c.from, c.to)), Flags: llcflags.Layer(flags, []string{c.flag}), Packed: true},
 			} {
 				var err error
 				if packed[i], err = llvm.Capture(t.Context(), r); err != nil || !packed[i].Functions[0].IsPacked() {

@@ -8,6 +8,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare/internal/align"
 	"github.com/isel-explorer/isel-explorer/compiler/compare/internal/listing"
+	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
 
 // A TextDiff has every line of two texts, in order and as written.
@@ -59,7 +60,7 @@ func Text(kind capture.Kind, a, b string, o Options) *TextDiff {
 		if until[0] <= next[0] && until[1] <= next[1] {
 			return
 		}
-		texts := func(lines []listing.Line, side int) (exact, anything []string) {
+		texts := func(lines []syntax.Line, side int) (exact, anything []string) {
 			for i := next[side]; i < until[side]; i++ {
 				exact, anything = append(exact, " "+lines[i].Text), append(anything, "line")
 			}
@@ -102,10 +103,10 @@ func equalTexts(kind capture.Kind, a, b string, o Options) bool {
 	return equal
 }
 
-func parse(kind capture.Kind, text string, o Options) []listing.Line {
-	lines := listing.Parse(kind, text)
+func parse(kind capture.Kind, text string, o Options) []syntax.Line {
+	lines := syntax.Parse(kind, text)
 	if o.OpcodesOnly {
-		listing.KeepOpcodes(lines)
+		syntax.KeepOpcodes(lines)
 	}
 	return lines
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/compare/internal/graph"
 	"github.com/isel-explorer/isel-explorer/compiler/compare/internal/listing"
 	"github.com/isel-explorer/isel-explorer/compiler/compare/internal/renaming"
+	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
 
 // A walk goes down both pipelines at once.
@@ -217,7 +218,7 @@ func (w *walk) bindNames() {
 	if x, y := a.selectedMIR(), b.selectedMIR(); x != "" {
 		names, equal := listing.EqualMIR(x, y)
 		for name, partner := range names[0] {
-			if _, class := listing.MachineName(name); equal && class == "%" {
+			if _, class := syntax.MachineName(name); equal && class == "%" {
 				w.names.Bind(name, partner)
 			}
 		}

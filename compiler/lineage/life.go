@@ -1,11 +1,11 @@
 package lineage
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
 
 // A life is what happened to one value itself, from its making on.
@@ -72,11 +72,11 @@ func (g *Graph) nodeLife(v capture.Value) (l life) {
 func (g *Graph) instructionLife(v capture.Value) (l life) {
 	shape := ""
 	see := func(text string, e Event) {
-		now := shapeOf(text)
+		now := syntax.Shape(v.Kind, text)
 		if shape == "" {
-			l.opcode = opcodeOf(text)
+			l.opcode = syntax.Opcode(v.Kind, text)
 		} else if now != shape {
-			e.What, e.Opcodes = Changed, []string{opcodeOf(text)}
+			e.What, e.Opcodes = Changed, []string{syntax.Opcode(v.Kind, text)}
 			l.changes = append(l.changes, e)
 		}
 		shape = now
@@ -133,26 +133,4 @@ func lineAt(text string, index int) string {
 		}
 	}
 	return ""
-}
-
-var (
-	// What nearly every pass changes: numbers of values and registers, their classes, liveness and annotations.
-	incidental = regexp.MustCompile(`^\d+B\s+|(, )?implicit.*|::.*|;.*|, [!#].*|\b(killed|dead|undef|renamable|internal|early-clobber) |\(tied-def \d+\)`)
-	register   = regexp.MustCompile(`[%$][\w.]+(:\w+)?`)
-	machineOp  = regexp.MustCompile(`(?:^|\s)([a-z]{0,2}\d?[A-Z]\w*)`)
-	irOp       = regexp.MustCompile(`^(?:%\S+ = )?(?:(?:must|no)?tail )?(\w+)`)
-)
-
-func shapeOf(text string) string {
-	return register.ReplaceAllString(strings.TrimSpace(incidental.ReplaceAllString(strings.TrimSpace(text), "")), "%") + "."
-}
-
-func opcodeOf(text string) string {
-	text = strings.TrimSpace(incidental.ReplaceAllString(strings.TrimSpace(text), ""))
-	for _, pattern := range []*regexp.Regexp{machineOp, irOp} {
-		if match := pattern.FindStringSubmatch(text); match != nil {
-			return match[1]
-		}
-	}
-	return text
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
 
 // A Step is a selection or a rewrite, as one line of a list. One of the two is set.
@@ -70,8 +71,8 @@ func madeInstructions(r *capture.Rewrite) string {
 	var opcodes []string
 	for _, splice := range r.Lines {
 		for _, line := range splice.Insert {
-			if line.ID != 0 && !slices.Contains(opcodes, opcodeOf(line.Text)) {
-				opcodes = append(opcodes, opcodeOf(line.Text))
+			if line.ID != 0 && !slices.Contains(opcodes, syntax.Opcode(capture.KindMIR, line.Text)) {
+				opcodes = append(opcodes, syntax.Opcode(capture.KindMIR, line.Text))
 			}
 		}
 	}

@@ -8,44 +8,15 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
-
-// An option is one occurrence of a flag, as the words flags[start:end].
-type option struct {
-	value      string
-	start, end int
-}
-
-func occurrences(flags []string, name string) []option {
-	var found []option
-	for i, flag := range flags {
-		spelled, value, hasValue := strings.Cut(flag, "=")
-		if spelled != "-"+name && spelled != "--"+name {
-			continue
-		}
-		o := option{value, i, i + 1}
-		if !hasValue && i+1 < len(flags) && !strings.HasPrefix(flags[i+1], "-") {
-			o.value, o.end = flags[i+1], i+2
-		}
-		found = append(found, o)
-	}
-	return found
-}
-
-func lastValue(flags []string, name string) string {
-	found := occurrences(flags, name)
-	if len(found) == 0 {
-		return ""
-	}
-	return found[len(found)-1].value
-}
 
 // refusal turns away what the probe's own option parser does.
 func refusal(flags []string) error {
-	if occurrences(flags, "time-compilations") != nil {
+	if llcflags.Has(flags, "time-compilations") {
 		return probe.Refusal("-time-compilations is not supported: remove it")
 	}
-	if lastValue(flags, "filetype") == "obj" {
+	if llcflags.Value(flags, "filetype") == "obj" {
 		return probe.Refusal("-filetype=obj gives no text to show: remove it, and add -show-mc-encoding to see the bytes")
 	}
 	return nil
@@ -71,14 +42,14 @@ func (r *Runner) compile(ctx context.Context, source []byte, printing, flags []s
 		case strings.Contains(complaint, "Too many positional arguments"):
 			return nil, nil, probe.Refusal(fmt.Sprintf("%s is not a flag: the source is the only input, so remove it", strayWords(flags)))
 		case repeated != nil:
-			if ours := occurrences(printing, repeated[1]); ours != nil {
-				printing = without(printing, ours)
-			} else if theirs := occurrences(flags, repeated[1]); len(theirs) > 1 {
-				flags = without(flags, theirs[:len(theirs)-1])
+			if llcflags.Has(printing, repeated[1]) {
+				printing = llcflags.Without(printing, repeated[1])
+			} else if fewer := withoutRepeats(flags, repeated[1]); len(fewer) < len(flags) {
+				flags = fewer
 			} else {
 				return out, flags, nil
 			}
-		case strings.Contains(complaint, "-opaque-pointers mode") && occurrences(flags, "opaque-pointers") == nil:
+		case strings.Contains(complaint, "-opaque-pointers mode") && !llcflags.Has(flags, "opaque-pointers"):
 			flags = slices.Concat(flags, []string{"-opaque-pointers"})
 		default:
 			return out, flags, nil
@@ -86,10 +57,13 @@ func (r *Runner) compile(ctx context.Context, source []byte, printing, flags []s
 	}
 }
 
-func without(flags []string, options []option) []string {
-	flags = slices.Clone(flags)
-	for _, o := range slices.Backward(options) {
-		flags = slices.Delete(flags, o.start, o.end)
+// withoutRepeats keeps only the last occurrence of an option.
+func withoutRepeats(flags []string, name string) []string {
+	options := llcflags.Options(flags)
+	for i, o := range slices.Backward(options) {
+		if o.Name == name {
+			return slices.Concat(llcflags.Without(llcflags.Spell(options[:i]), name), llcflags.Spell(options[i:]))
+		}
 	}
 	return flags
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/internal/sandbox"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 // A Runner runs one llc in the sandbox. It is safe for concurrent use.
@@ -82,7 +83,7 @@ func (r *Runner) Capture(ctx context.Context, input []byte, flags []string) (*ca
 	}
 	liftWarnings(c, out.stderr)
 	conclude(c, out, r.limits)
-	if lastValue(flags, "x") == "mir" && c.Status != capture.InvalidInput {
+	if llcflags.Value(flags, "x") == "mir" && c.Status != capture.InvalidInput {
 		if err := r.addMIRInput(ctx, c, input); err != nil {
 			return nil, err
 		}

@@ -6,15 +6,13 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/logs"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 // addMIRInput gives MIR its input stage. Which pass comes first is not known
 // beforehand, so a second run dumps the functions after one that changes nothing.
 func (r *Runner) addMIRInput(ctx context.Context, c *capture.Capture, source []byte) error {
-	flags := c.Flags
-	for _, name := range []string{"run-pass", "passes", "p", "start-before", "start-after", "stop-before", "stop-after"} {
-		flags = without(flags, occurrences(flags, name))
-	}
+	flags := llcflags.Without(c.Flags, "run-pass", "passes", "p", "start-before", "start-after", "stop-before", "stop-after")
 	out, _, err := r.compile(ctx, source, []string{"-run-pass=machineinstr-printer", "-print-after-all"}, flags)
 	if err != nil {
 		return err

@@ -9,6 +9,8 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/target"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 // tableLimits are for the runs that list what llc knows, whatever a compile's are.
@@ -18,12 +20,6 @@ var (
 	tableRow      = regexp.MustCompile(`(?m)^ +(\S+) +- (.*)$`)
 	defaultTarget = regexp.MustCompile(`Default target: (\S+)`)
 )
-
-// architectures spells the targets whose names a triple does not take.
-var architectures = map[string]string{
-	"x86": "i386", "x86-64": "x86_64", "ppc32": "powerpc", "ppc32le": "powerpcle",
-	"ppc64": "powerpc64", "ppc64le": "powerpc64le", "systemz": "s390x",
-}
 
 // Tables lists the targets of --version and the processors and features of
 // -mcpu=help. llc does not tell which features are on, so they have no States.
@@ -41,7 +37,7 @@ func (r *Runner) Tables(ctx context.Context, input []byte, flags []string) (*pro
 	t := &probe.Tables{Triple: r.triple(named, flags), Stateless: true}
 	_, targets, _ := strings.Cut(r.banner, "Registered Targets:")
 	for _, row := range tableRow.FindAllStringSubmatch(targets, -1) {
-		t.Targets = append(t.Targets, probe.Target{Name: row[1], Description: row[2], Triple: cmp.Or(architectures[row[1]], row[1])})
+		t.Targets = append(t.Targets, probe.Target{Name: row[1], Description: row[2], Triple: target.Triple(row[1])})
 	}
 	out, err := r.runProgram(ctx, r.program, tableLimits, nil, []string{"-mtriple=" + t.Triple, "-mcpu=help"})
 	if err != nil {
@@ -60,13 +56,13 @@ func (r *Runner) Tables(ctx context.Context, input []byte, flags []string) (*pro
 
 // triple settles the target as llc does.
 func (r *Runner) triple(named string, flags []string) string {
-	triple := cmp.Or(lastValue(flags, "mtriple"), named)
+	triple := cmp.Or(llcflags.Value(flags, "mtriple"), named)
 	if match := defaultTarget.FindStringSubmatch(r.banner); triple == "" && match != nil {
 		triple = match[1]
 	}
-	if target := lastValue(flags, "march"); target != "" {
+	if name := llcflags.Value(flags, "march"); name != "" {
 		old, _, _ := strings.Cut(triple, "-")
-		return cmp.Or(architectures[target], target) + triple[len(old):]
+		return target.Triple(name) + triple[len(old):]
 	}
 	return triple
 }

@@ -1,10 +1,10 @@
 package logs
 
 import (
-	"encoding/hex"
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
 
 const (
@@ -82,7 +82,7 @@ func (r *reader) readUntil(first string, isLast func(line string) bool) string {
 		}
 		line := r.unquoted(r.take())
 		if isMIR {
-			line = withoutSlotIndex(line)
+			line = syntax.WithoutSlotIndex(line)
 		}
 		text.WriteString(line)
 		if text.WriteByte('\n'); isLast(line) {
@@ -94,7 +94,7 @@ func (r *reader) readUntil(first string, isLast func(line string) bool) string {
 
 func (r *reader) readFunction(attributes string) body {
 	_, line := splitMargin(r.take())
-	return body{definedName(line), r.readUntil(attributes+line+"\n", func(line string) bool { return line == "}" })}
+	return body{syntax.DefinedName(line), r.readUntil(attributes+line+"\n", func(line string) bool { return line == "}" })}
 }
 
 func (r *reader) readMachineFunction(first string) body {
@@ -108,39 +108,6 @@ func (r *reader) readMachineFunction(first string) body {
 	return body{name, r.readUntil(first+"\n", func(line string) bool { return strings.HasPrefix(line, machineEnds) })}
 }
 
-// withoutSlotIndex drops the "16B" and the tab that MIR has while slot indexes exist.
-func withoutSlotIndex(line string) string {
-	if digits := span(line, isDigit); digits > 0 && hasAnyPrefix(line[digits:], "B\t", "B ") {
-		return line[digits+2:]
-	}
-	return strings.TrimPrefix(line, "\t")
-}
-
 func isBlockLabel(line string) bool {
 	return hasAnyPrefix(line, "bb.", "BB#") && len(line) > 3 && isDigit(line[3])
-}
-
-// definedName returns the name in a "define" line, without its quotes and escapes.
-func definedName(line string) string {
-	_, name, _ := strings.Cut(line, "@")
-	quoted, isQuoted := strings.CutPrefix(name, `"`)
-	if !isQuoted {
-		name, _, _ = strings.Cut(name, "(")
-		return name
-	}
-	quoted, _, _ = strings.Cut(quoted, `"`)
-	var b strings.Builder
-	for i := 0; i < len(quoted); i++ {
-		if strings.HasPrefix(quoted[i:], `\\`) {
-			i++
-		} else if quoted[i] == '\\' && i+2 < len(quoted) {
-			if decoded, err := hex.DecodeString(quoted[i+1 : i+3]); err == nil {
-				b.Write(decoded)
-				i += 2
-				continue
-			}
-		}
-		b.WriteByte(quoted[i])
-	}
-	return b.String()
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
 
 // Is reports whether the text is a log, and not source that quotes one in comments.
@@ -29,10 +30,10 @@ func Is(text string) bool {
 			isSource, machine = true, false
 		case strings.HasPrefix(line, "//"):
 		case header && strings.HasPrefix(line, "define "):
-			name := definedName(line)
+			name := syntax.DefinedName(line)
 			repeats = repeats || defined[name]
 			defined[name] = true
-		case machine && !isSource && isBlockLabel(withoutSlotIndex(line)), opensLog(line):
+		case machine && !isSource && isBlockLabel(syntax.WithoutSlotIndex(line)), opensLog(line):
 			return true
 		case startsNode(line):
 			if nodes++; nodes > 1 {

@@ -13,10 +13,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
 )
 
 var (
@@ -43,7 +43,7 @@ func TestFingerprintsAndPackingHideNoChange(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, run := range compiler.RunLines(source) {
+		for _, run := range lit.RunLines(source) {
 			if run.Problem != "" {
 				continue
 			}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
@@ -172,7 +172,7 @@ func settings(s *scene.Scene) string {
 		if c != nil {
 			text += "LLVM " + plain(c.LLVM) + ", "
 		}
-		return text + code(clip(compiler.JoinFlags(append([]string{"llc"}, request.Flags...)), maxFlags))
+		return text + code(clip(llcflags.Join(append([]string{"llc"}, request.Flags...)), maxFlags))
 	}
 	inputs := s.State.Inputs()
 	text := line("", inputs[0], s.Latest) + "\n"

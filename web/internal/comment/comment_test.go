@@ -22,6 +22,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
@@ -210,7 +211,7 @@ func TestUsersTextStaysText(t *testing.T) {
 			source += fma(quoted(names[i]))
 		}
 		s := generations(t, source)
-		s.State.Input.More = compiler.JoinFlags([]string{"-Z" + awkwardName(random, pieces)})
+		s.State.Input.More = llcflags.Join([]string{"-Z" + awkwardName(random, pieces)})
 		got := Markdown(s, Options{Link: "http://x/?" + awkwardName(random, 4), Mermaid: true})
 		r := read(t, got)
 		if strings.ContainsAny(r.prose, "Z@<`|{\"\\#&") || len(r.links) != 1 || !strings.HasPrefix(r.links[0], "http://x/?") {

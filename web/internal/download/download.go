@@ -12,6 +12,8 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 )
 
@@ -32,17 +34,11 @@ func fileName(s *scene.Scene, ending string) string {
 }
 
 // withoutStops drops the flags that say where the pipeline ends, and with all, those that say where it starts too.
-func withoutStops(flags []string, all bool) (kept []string) {
-	for i := 0; i < len(flags); i++ {
-		name, _, hasValue := strings.Cut(strings.TrimLeft(flags[i], "-"), "=")
-		drop := name == "stop-after" || name == "stop-before" || all && slices.Contains([]string{"start-after", "start-before", "run-pass", "x"}, name)
-		if !drop {
-			kept = append(kept, flags[i])
-		} else if !hasValue {
-			i++
-		}
+func withoutStops(flags []string, all bool) []string {
+	if all {
+		flags = llcflags.Without(flags, "start-after", "start-before", "run-pass", "x")
 	}
-	return kept
+	return llcflags.Without(flags, "stop-after", "stop-before")
 }
 
 // MIR returns the module as it is at the stage in view. A stage's text is for
@@ -58,7 +54,7 @@ func MIR(ctx context.Context, c *compiler.Compiler, s *scene.Scene) (File, error
 	flags, stages := request.Flags, s.Now.Function.Stages
 	name := fileName(s, "."+s.Now.Stage.Name+".mir")
 	header := func(start string) string {
-		return "# RUN: " + strings.ReplaceAll(compiler.JoinFlags(slices.Concat([]string{"llc"}, withoutStops(flags, true), []string{start})), "%", "%%") + " -o - %s\n"
+		return "# RUN: " + strings.ReplaceAll(llcflags.Join(slices.Concat([]string{"llc"}, withoutStops(flags, true), []string{start})), "%", "%%") + " -o - %s\n"
 	}
 	if s.Now.Stage == stages[len(stages)-1] && s.Latest.Status == capture.OK && strings.Contains(s.Latest.Asm, "\nbody:") {
 		return File{name, header("-run-pass=none") + s.Latest.Asm}, nil // the flags stop here already
@@ -101,10 +97,10 @@ func LitTest(s *scene.Scene) (File, error) {
 	if read := s.Latest.Functions[0].Stage(capture.Input); read != nil && read.Kind == capture.KindMIR {
 		comment, input, ending = "#", "-o - %s", ".mir"
 	}
-	canonical := func(flags []string) string { return compiler.JoinFlags(compiler.ParseSettings(flags).Flags()) }
+	canonical := func(flags []string) string { return llcflags.Join(llcflags.ParseSettings(flags).Flags()) }
 	lines := strings.Split(text, "\n")
 	var checked, wanted []string
-	for _, run := range compiler.RunLines([]byte(text)) {
+	for _, run := range lit.RunLines([]byte(text)) {
 		// A later line may check what this one writes to %t.
 		if strings.ContainsAny(run.Text, "|&") || strings.Contains(run.Text, "%t") || strings.HasSuffix(strings.TrimSpace(lines[run.Line-1]), `\`) {
 			checked = append(checked, canonical(run.Flags))
@@ -136,8 +132,8 @@ func LitTest(s *scene.Scene) (File, error) {
 
 // checkPrefix names a RUN line's checks after its processor, unless the test has that name already.
 func checkPrefix(flags, test string) string {
-	words, _ := compiler.SplitFlags(flags) // JoinFlags made them
-	settings := compiler.ParseSettings(words)
+	words, _ := llcflags.Split(flags) // Join made them
+	settings := llcflags.ParseSettings(words)
 	name := strings.Trim(notInPrefix.ReplaceAllString(strings.ToUpper(settings.CPU), "-"), "-")
 	if name != "" && name[0] < 'A' {
 		name = "CPU" + name

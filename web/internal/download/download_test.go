@@ -9,6 +9,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
 	"github.com/isel-explorer/isel-explorer/web/internal/examples"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
@@ -41,7 +42,7 @@ func TestLLCAcceptsTheMIROfEveryStageThatChangedSomething(t *testing.T) {
 				t.Errorf("%s: %v", stage.Name, err)
 				continue
 			}
-			flags := withoutStops(compiler.RunLines([]byte(file.Text))[0].Flags, true)
+			flags := withoutStops(lit.RunLines([]byte(file.Text))[0].Flags, true)
 			llc := exec.CommandContext(t.Context(), c.Toolchains()[0].Path, append(flags, "-x=mir", "-run-pass=none")...)
 			llc.Stdin = strings.NewReader(file.Text)
 			if out, err := llc.CombinedOutput(); err != nil || filepath.Ext(file.Name) != ".mir" {

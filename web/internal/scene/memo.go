@@ -1,10 +1,10 @@
 package scene
 
 import (
-	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
 	"github.com/isel-explorer/isel-explorer/compiler/lineage"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
 )
 
 // A Memo keeps what is slow to work out, and what a change of view alone does not outdate.
@@ -24,7 +24,7 @@ type Memo struct {
 	figures  compare.Figures
 
 	source string
-	runs   []compiler.RunLine
+	runs   []lit.RunLine
 }
 
 func (m *Memo) captures(a, b *capture.Capture, o compare.Options) *compare.Report {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
@@ -90,13 +92,13 @@ func (s *Scene) Settings() state.Settings {
 func (s *Scene) IsLog() bool { return s.Latest != nil && s.Latest.Origin == capture.FromLog }
 
 // RunLines returns the input's RUN lines that call llc.
-func (s *Scene) RunLines() []compiler.RunLine {
+func (s *Scene) RunLines() []lit.RunLine {
 	if s.IsLog() {
 		return nil
 	}
 	memo := cmp.Or(s.Memo, &Memo{})
 	if source := s.State.Input.Source; memo.source != source {
-		memo.source, memo.runs = source, compiler.RunLines(s.State.Input.Bytes())
+		memo.source, memo.runs = source, lit.RunLines(s.State.Input.Bytes())
 	}
 	return memo.runs
 }
@@ -110,5 +112,5 @@ func (s *Scene) Command() string {
 	if s.Latest != nil && s.Latest.Origin == capture.FromLLC {
 		flags = s.Latest.Flags // an old llc needs flags of its own
 	}
-	return compiler.JoinFlags(append([]string{"llc"}, flags...))
+	return llcflags.Join(append([]string{"llc"}, flags...))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 // A Comparison chooses the other side of the diff, which is called the base.
@@ -79,7 +80,7 @@ func (s State) Request(in Input) (compiler.Request, error) {
 func (s State) Flags(in Input) ([]string, error) {
 	flags, err := in.Flags()
 	if s.Compare.Encodings {
-		flags = compiler.LayerFlags(flags, []string{"-show-mc-encoding"})
+		flags = llcflags.Layer(flags, []string{"-show-mc-encoding"})
 	}
 	return flags, err
 }

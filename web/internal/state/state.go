@@ -8,7 +8,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"regexp"
-	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -16,6 +15,8 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 // Version is the format of the states that this release writes.
@@ -92,13 +93,12 @@ func Open(source []byte) State {
 	return State{Version: Version, Input: InputOf(source, SettingsOf("", nil)).WithRunLine()}
 }
 
-// WithRunLine takes the settings of the first RUN line that can be honoured, or
-// else of the first. Without one, a module that names its target gets that target.
+// WithRunLine takes the settings of the source's default RUN line.
+// Without one, a module that names its target gets that target.
 func (in Input) WithRunLine() Input {
 	source := in.Bytes()
-	runs := compiler.RunLines(source)
-	if i := slices.IndexFunc(runs, func(run compiler.RunLine) bool { return run.Problem == "" }); len(runs) > 0 {
-		in.Settings = SettingsOf(in.LLVM, runs[max(i, 0)].Flags)
+	if run, _ := lit.Choose(source, lit.Default); run.Line > 0 { // the default is never an error
+		in.Settings = SettingsOf(in.LLVM, run.Flags)
 	} else if in.Base64 || bytes.Contains(source, []byte("target triple")) {
 		in.Settings = SettingsOf(in.LLVM, nil)
 	}
@@ -107,20 +107,20 @@ func (in Input) WithRunLine() Input {
 
 // SettingsOf sorts llc flags into the pickers.
 func SettingsOf(llvm string, flags []string) Settings {
-	s := compiler.ParseSettings(flags)
-	return Settings{llvm, s.Triple, s.CPU, s.Opt, s.Selector, append([]string{}, s.Features...), compiler.JoinFlags(s.Rest)}
+	s := llcflags.ParseSettings(flags)
+	return Settings{llvm, s.Triple, s.CPU, s.Opt, s.Selector, append([]string{}, s.Features...), llcflags.Join(s.Rest)}
 }
 
 // Flags returns the llc flags that the settings stand for.
 func (s Settings) Flags() ([]string, error) {
-	more, err := compiler.SplitFlags(s.More)
+	more, err := llcflags.Split(s.More)
 	if err != nil {
 		return nil, &compiler.RefusedError{Reason: fmt.Sprintf("the extra llc flags cannot be read: %v", err)}
 	}
-	picked := compiler.Settings{Triple: s.Triple, CPU: s.CPU, Opt: s.Opt, Selector: s.Selector, Features: s.Features}
+	picked := llcflags.Settings{Triple: s.Triple, CPU: s.CPU, Opt: s.Opt, Selector: s.Selector, Features: s.Features}
 	// What is typed beats a picker, except that a RUN line's -global-isel=0 must not pin the selector.
-	layered := compiler.ParseSettings(compiler.LayerFlags(picked.Flags(), more))
-	if compiler.ParseSettings(more).Selector == "" && s.Selector != "" {
+	layered := llcflags.ParseSettings(llcflags.Layer(picked.Flags(), more))
+	if llcflags.ParseSettings(more).Selector == "" && s.Selector != "" {
 		layered.Selector = s.Selector
 	}
 	return layered.Flags(), nil

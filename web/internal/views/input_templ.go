@@ -14,8 +14,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
@@ -33,8 +33,8 @@ func runChoices(s *scene.Scene) (choices []runChoice, problem string) {
 	for i, run := range s.RunLines() {
 		wanted := state.SettingsOf(settings.LLVM, run.Flags)
 		value, _ := json.Marshal(wanted) // plain data
-		flags, _ := wanted.Flags()       // JoinFlags made them
-		c := runChoice{choice{string(value), fmt.Sprintf("RUN %d: %s", i+1, compiler.JoinFlags(run.Flags))}, !found && slices.Equal(flags, current)}
+		flags, _ := wanted.Flags()       // Join made them
+		c := runChoice{choice{string(value), fmt.Sprintf("RUN %d: %s", i+1, llcflags.Join(run.Flags))}, !found && slices.Equal(flags, current)}
 		if run.Problem != "" {
 			c.label += " (" + run.Problem + ")"
 		}
@@ -79,7 +79,7 @@ func runs(s *scene.Scene) templ.Component {
 				var templ_7745c5c3_Var2 string
 				templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(c.value).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/views/input.templ`, Line: 47, Col: 27}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/views/input.templ`, Line: 48, Col: 27}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 				if templ_7745c5c3_Err != nil {
@@ -102,7 +102,7 @@ func runs(s *scene.Scene) templ.Component {
 				var templ_7745c5c3_Var3 string
 				templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(c.label)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/views/input.templ`, Line: 47, Col: 62}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/views/input.templ`, Line: 48, Col: 62}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 				if templ_7745c5c3_Err != nil {
@@ -125,7 +125,7 @@ func runs(s *scene.Scene) templ.Component {
 				var templ_7745c5c3_Var4 string
 				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(problem)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/views/input.templ`, Line: 51, Col: 38}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/views/input.templ`, Line: 52, Col: 38}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 				if templ_7745c5c3_Err != nil {

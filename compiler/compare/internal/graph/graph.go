@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
-	"github.com/isel-explorer/isel-explorer/compiler/compare/internal/listing"
 	"github.com/isel-explorer/isel-explorer/compiler/compare/internal/renaming"
+	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
 
 // A node is a DAG node that has a line of its own. Leaves are folded into their users.
@@ -165,7 +165,7 @@ func readDetail(n *capture.Node, o Options) value {
 		return v
 	}
 	var shape strings.Builder
-	for _, t := range listing.Detail(n.Detail) {
+	for _, t := range syntax.Detail(n.Detail) {
 		switch {
 		case t.Class != "":
 			v.names = append(v.names, name{t.Text, t.Class})

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
 
 func TestEqualMIRAgreesWithEqual(t *testing.T) {
@@ -26,7 +27,7 @@ func TestEqualMIRAgreesWithEqual(t *testing.T) {
 	} {
 		other := strings.NewReplacer(c.edits...).Replace(text)
 		for _, pair := range [][2]string{{text, other}, {other, text}} {
-			_, whole := Equal(Parse(capture.KindMIR, pair[0]), Parse(capture.KindMIR, pair[1]))
+			_, whole := Equal(syntax.Parse(capture.KindMIR, pair[0]), syntax.Parse(capture.KindMIR, pair[1]))
 			if _, quick := EqualMIR(pair[0], pair[1]); quick != c.equal || whole != c.equal {
 				t.Errorf("after %q: EqualMIR says %t and Equal %t", c.edits, quick, whole)
 			}

@@ -1,3 +1,4 @@
+// Package listing pairs the lines of two texts of IR, MIR or assembly.
 package listing
 
 import (
@@ -8,36 +9,37 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/compare/internal/align"
 	"github.com/isel-explorer/isel-explorer/compiler/compare/internal/renaming"
+	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
 
 // Equal reports whether two texts mean the same, and if so under which renaming.
-func Equal(a, b []Line) (renaming.Map, bool) {
+func Equal(a, b []syntax.Line) (renaming.Map, bool) {
 	names := renaming.New()
 	inA, inB := meaningful(a), meaningful(b)
 	return names, slices.EqualFunc(inA, inB, func(i, j int) bool { return Same(a[i], b[j], names) })
 }
 
 // Same reports whether two lines mean the same. It binds the names that are still free.
-func Same(a, b Line, names renaming.Map) bool {
-	return slices.EqualFunc(a.Tokens, b.Tokens, func(x, y Token) bool { return sameToken(x, y, names) })
+func Same(a, b syntax.Line, names renaming.Map) bool {
+	return slices.EqualFunc(a.Tokens, b.Tokens, func(x, y syntax.Token) bool { return sameToken(x, y, names) })
 }
 
-func sameShape(a, b Line) bool {
-	return slices.EqualFunc(a.Tokens, b.Tokens, func(x, y Token) bool { return x.shape() == y.shape() })
+func sameShape(a, b syntax.Line) bool {
+	return slices.EqualFunc(a.Tokens, b.Tokens, func(x, y syntax.Token) bool { return shapeOf(x) == shapeOf(y) })
 }
 
-func sameToken(a, b Token, names renaming.Map) bool {
-	return a.shape() == b.shape() && (a.Class == "" || names.Bind(a.Text, b.Text))
+func sameToken(a, b syntax.Token, names renaming.Map) bool {
+	return shapeOf(a) == shapeOf(b) && (a.Class == "" || names.Bind(a.Text, b.Text))
 }
 
-func (t Token) shape() string {
+func shapeOf(t syntax.Token) string {
 	if t.Class != "" {
 		return t.Class
 	}
 	return t.Text
 }
 
-func meaningful(lines []Line) []int {
+func meaningful(lines []syntax.Line) []int {
 	indexes := make([]int, 0, len(lines))
 	for i, line := range lines {
 		if len(line.Tokens) > 0 {
@@ -48,7 +50,7 @@ func meaningful(lines []Line) []int {
 }
 
 // Pair aligns the lines that carry meaning, and says which name stands for which.
-func Pair(a, b []Line) ([]align.Pair, renaming.Map) {
+func Pair(a, b []syntax.Line) ([]align.Pair, renaming.Map) {
 	inA, inB := meaningful(a), meaningful(b)
 	names, equal := Equal(a, b)
 	if equal {
@@ -86,7 +88,7 @@ func Pair(a, b []Line) ([]align.Pair, renaming.Map) {
 }
 
 // bind lets definitions choose first, so that a use of another value is the line that differs.
-func bind(a, b []Line, pairs []align.Pair, names renaming.Map) {
+func bind(a, b []syntax.Line, pairs []align.Pair, names renaming.Map) {
 	var alike, unlike []align.Pair
 	for _, p := range pairs {
 		switch {
@@ -110,13 +112,13 @@ func bind(a, b []Line, pairs []align.Pair, names renaming.Map) {
 	}
 }
 
-func bindDefinitions(a, b Line, names renaming.Map) {
+func bindDefinitions(a, b syntax.Line, names renaming.Map) {
 	others := b.Tokens
 	for _, t := range a.Tokens {
 		if !t.Defines {
 			continue
 		}
-		k := slices.IndexFunc(others, func(t Token) bool { return t.Defines })
+		k := slices.IndexFunc(others, func(t syntax.Token) bool { return t.Defines })
 		if k < 0 {
 			return
 		}
@@ -140,7 +142,7 @@ var seed = maphash.MakeSeed()
 
 func mix(a, b uint64) uint64 { return maphash.Comparable(seed, [2]uint64{a, b}) }
 
-func describe(lines []Line, in []int) keys {
+func describe(lines []syntax.Line, in []int) keys {
 	k := keys{definitions: map[uint64]int{}}
 	valueOf, timesDefined := map[string]uint64{}, map[string]int{}
 	values := make([]uint64, len(in))
@@ -148,7 +150,7 @@ func describe(lines []Line, in []int) keys {
 		line := lines[i]
 		var shape strings.Builder
 		for _, t := range line.Tokens {
-			shape.WriteString(t.shape())
+			shape.WriteString(shapeOf(t))
 			shape.WriteByte(' ')
 			if t.Class != "" && !t.Defines {
 				values[n] = mix(values[n], valueOf[t.Text])
@@ -163,7 +165,7 @@ func describe(lines []Line, in []int) keys {
 		}
 		opcode, role := line.Opcode, "instruction"
 		if opcode == "" {
-			opcode, role = line.Tokens[0].shape(), ""
+			opcode, role = shapeOf(line.Tokens[0]), ""
 		}
 		family := opcode
 		if parts := strings.SplitN(opcode, "_", 3); len(parts) == 3 && role != "" {
@@ -196,16 +198,16 @@ func describe(lines []Line, in []int) keys {
 }
 
 // Marks returns the byte ranges of the operands in which two paired lines differ.
-func Marks(a, b Line, names renaming.Map) (marks [2][][2]int) {
+func Marks(a, b syntax.Line, names renaming.Map) (marks [2][][2]int) {
 	var pairs []align.Pair
 	if len(a.Tokens) == len(b.Tokens) {
 		for k := range a.Tokens {
 			pairs = append(pairs, align.Pair{k, k})
 		}
 	} else {
-		spell := func(side int, line Line) (exact, shapes []string) {
+		spell := func(side int, line syntax.Line) (exact, shapes []string) {
 			for _, t := range line.Tokens {
-				exact, shapes = append(exact, t.shape()+names.Shared(side, t.Text)), append(shapes, t.shape())
+				exact, shapes = append(exact, shapeOf(t)+names.Shared(side, t.Text)), append(shapes, shapeOf(t))
 			}
 			return exact, shapes
 		}
@@ -218,9 +220,9 @@ func Marks(a, b Line, names renaming.Map) (marks [2][][2]int) {
 		if p[0] >= 0 && p[1] >= 0 && sameToken(a.Tokens[p[0]], b.Tokens[p[1]], names) {
 			continue
 		}
-		for side, line := range [2]Line{a, b} {
+		for side, line := range [2]syntax.Line{a, b} {
 			if p[side] >= 0 {
-				marks[side] = line.mark(marks[side], line.Tokens[p[side]])
+				marks[side] = mark(line, marks[side], line.Tokens[p[side]])
 			}
 		}
 	}
@@ -228,7 +230,7 @@ func Marks(a, b Line, names renaming.Map) (marks [2][][2]int) {
 }
 
 // mark adds the whole operand that a token is part of.
-func (l Line) mark(marks [][2]int, t Token) [][2]int {
+func mark(l syntax.Line, marks [][2]int, t syntax.Token) [][2]int {
 	if n := len(marks); n > 0 && t.End <= marks[n-1][1] {
 		return marks
 	}

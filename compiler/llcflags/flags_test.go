@@ -1,4 +1,4 @@
-package compiler
+package llcflags
 
 import (
 	"math/rand/v2"
@@ -35,7 +35,7 @@ func TestLayerFlags(t *testing.T) {
 		for layer := range strings.SplitSeq(layers, "|") {
 			split = append(split, strings.Fields(layer))
 		}
-		if got := LayerFlags(split...); got == nil || strings.Join(got, " ") != want {
+		if got := Layer(split...); got == nil || strings.Join(got, " ") != want {
 			t.Errorf("%s:\n got %q\nwant %s", layers, got, want)
 		}
 	}
@@ -48,7 +48,7 @@ func TestSplitFlagsRefusesWhatNeedsAShell(t *testing.T) {
 		`-a=$HOME -b`: "-a=$HOME needs a shell",
 		"-a=\"`id`\"": "needs a shell",
 	} {
-		if flags, err := SplitFlags(line); err == nil || !strings.Contains(err.Error(), want) {
+		if flags, err := Split(line); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %q, %v; want an error with %q", line, flags, err, want)
 		}
 	}
@@ -63,10 +63,10 @@ func TestJoinFlagsSurvivesSplitFlagsAndAShell(t *testing.T) {
 			flags[i] += string(alphabet[random.IntN(len(alphabet))])
 		}
 	}
-	line := JoinFlags(flags)
-	split, err := SplitFlags(line)
+	line := Join(flags)
+	split, err := Split(line)
 	if diff := cmp.Diff(flags, split); err != nil || diff != "" {
-		t.Fatalf("SplitFlags: %v %s", err, diff)
+		t.Fatalf("Split: %v %s", err, diff)
 	}
 	shell := exec.CommandContext(t.Context(), "sh", "-c", `printf '%s\0' `+line)
 	shell.Dir = t.TempDir()

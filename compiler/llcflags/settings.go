@@ -1,4 +1,4 @@
-package compiler
+package llcflags
 
 import (
 	"slices"
@@ -20,24 +20,24 @@ type Settings struct {
 // a flag that only rules out one selector, such as -global-isel=0, stays in Rest.
 func ParseSettings(flags []string) Settings {
 	var s Settings
-	var rest []llcOption
+	var rest []Option
 	fields := map[string]*string{"mtriple": &s.Triple, "mcpu": &s.CPU, "O": &s.Opt}
-	for _, o := range splitOptions(flags) {
-		switch field := fields[o.name]; {
-		case field != nil && o.hasValue:
-			*field = o.value
-		case o.name == "mattr" && o.hasValue:
-			s.Features = append(s.Features, signedFeatures(o.value)...)
+	for _, o := range Options(flags) {
+		switch field := fields[o.Name]; {
+		case field != nil && o.HasValue:
+			*field = o.Value
+		case o.Name == "mattr" && o.HasValue:
+			s.Features = append(s.Features, Features(o.Value)...)
 		default:
 			rest = append(rest, o)
 		}
 	}
 
-	last := func(name string) llcOption {
+	last := func(name string) Option {
 		if i := lastOption(rest, name); i >= 0 {
 			return rest[i]
 		}
-		return llcOption{}
+		return Option{}
 	}
 	// In LLVM's order of precedence.
 	switch fast, global := last("fast-isel"), last("global-isel"); {
@@ -48,11 +48,11 @@ func ParseSettings(flags []string) Settings {
 	case fast.isOff() && global.isOff():
 		s.Selector = "dag"
 	}
-	for _, chosen := range splitOptions(selectorFlags[s.Selector]) {
-		rest = slices.DeleteFunc(rest, func(o llcOption) bool { return o.name == chosen.name })
+	for _, chosen := range Options(selectorFlags[s.Selector]) {
+		rest = slices.DeleteFunc(rest, func(o Option) bool { return o.Name == chosen.Name })
 	}
 	if len(rest) > 0 {
-		s.Rest = spellOptions(rest)
+		s.Rest = Spell(rest)
 	}
 	return s
 }
@@ -81,15 +81,16 @@ func (s Settings) Flags() []string {
 		add("-O=", s.Opt) // no valid level, but it must still read as -O's value
 	}
 	flags = append(flags, selectorFlags[s.Selector]...)
-	rest := splitOptions(s.Rest)
-	for _, chosen := range splitOptions(selectorFlags[s.Selector]) {
+	rest := Options(s.Rest)
+	for _, chosen := range Options(selectorFlags[s.Selector]) {
 		// A RUN line's -global-isel=0 must not undo a later choice of GlobalISel.
-		rest = slices.DeleteFunc(rest, func(o llcOption) bool { return o.name == chosen.name && o.isOff() })
+		rest = slices.DeleteFunc(rest, func(o Option) bool { return o.Name == chosen.Name && o.isOff() })
 	}
-	return append(flags, spellOptions(rest)...)
+	return append(flags, Spell(rest)...)
 }
 
-func signedFeatures(list string) []string {
+// Features returns the entries of a value of -mattr, each with its sign.
+func Features(list string) []string {
 	var features []string
 	for feature := range strings.SplitSeq(list, ",") {
 		switch {
@@ -103,11 +104,11 @@ func signedFeatures(list string) []string {
 	return features
 }
 
-func (o llcOption) isOn() bool { return o.isSwitch("", "1", "true", "True", "TRUE") }
+func (o Option) isOn() bool { return o.isSwitch("", "1", "true", "True", "TRUE") }
 
-func (o llcOption) isOff() bool { return o.isSwitch("0", "false", "False", "FALSE") }
+func (o Option) isOff() bool { return o.isSwitch("0", "false", "False", "FALSE") }
 
 // isSwitch reports whether o has one of the values. LLVM's booleans never take theirs from the next word.
-func (o llcOption) isSwitch(values ...string) bool {
-	return len(o.words) == 1 && slices.Contains(values, o.value)
+func (o Option) isSwitch(values ...string) bool {
+	return len(o.Words) == 1 && slices.Contains(values, o.Value)
 }

@@ -1,4 +1,4 @@
-package listing
+package syntax
 
 import (
 	"regexp"
@@ -42,14 +42,7 @@ func readIR(lines []Line) {
 				tokens[k].Defines = t.Text[0] == '%' && isLast && line.Text[t.Start-1] == ' '
 			}
 		case tokens[0].Text != "}":
-			first := 0
-			if at(tokens, 1) == "=" {
-				tokens[0].Defines, first = true, 2
-			}
-			if callPrefixes[at(tokens, first)] {
-				first++
-			}
-			line.Opcode = at(tokens, first)
+			tokens[0].Defines, line.Opcode = at(tokens, 1) == "=", irOpcode(tokens)
 		}
 		line.Tokens = meaningfulIR(line.Text, tokens, name)
 		for _, t := range line.Tokens {
@@ -66,6 +59,17 @@ func readIR(lines []Line) {
 			}
 		}
 	}
+}
+
+func irOpcode(tokens []Token) string {
+	i := 0
+	if at(tokens, 1) == "=" {
+		i = 2
+	}
+	if callPrefixes[at(tokens, i)] {
+		i++
+	}
+	return at(tokens, i)
 }
 
 func meaningfulIR(text string, tokens []Token, name string) []Token {

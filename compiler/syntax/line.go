@@ -1,6 +1,6 @@
-// Package listing reads IR, MIR and assembly as lines of tokens that carry
-// meaning, and pairs the lines of two such texts.
-package listing
+// Package syntax is the only parser of IR, MIR and assembly as text. It reads
+// them as definitions, blocks, instructions, and lines of tokens.
+package syntax
 
 import (
 	"iter"

@@ -1,4 +1,5 @@
-package compiler
+// Package lit reads the RUN lines of LLVM's lit tests, and never runs them.
+package lit
 
 import (
 	"cmp"
@@ -9,6 +10,9 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 // A RunLine is a RUN line of a lit test that calls llc.
@@ -30,7 +34,7 @@ var (
 // RunLines returns the RUN lines of a .ll or .mir file that call llc. It only
 // parses them. Of a line that calls llc twice it describes the first call, and
 // it takes the condition of an %if to hold.
-func RunLines(source []byte) []RunLine {
+func RunLines(raw []byte) []RunLine {
 	var lines []RunLine
 	var parts []string
 	number, start := 0, 0
@@ -41,7 +45,7 @@ func RunLines(source []byte) []RunLine {
 		}
 		parts = nil
 	}
-	for text := range strings.Lines(CleanText(source)) {
+	for text := range strings.Lines(source.Read(raw, nil).Text) {
 		number++
 		if !strings.Contains(text, "RUN:") {
 			continue
@@ -100,8 +104,8 @@ func parseRunLine(text string) (line RunLine, callsLLC bool) {
 
 // parseLitScript parses a command, keeping the first branch of each %if.
 func parseLitScript(text string) (*syntax.File, error) {
-	if len(text) > maxCommandLength {
-		return nil, errCommandTooLong
+	if len(text) > llcflags.MaxCommandLength {
+		return nil, llcflags.ErrCommandTooLong
 	}
 	var kept strings.Builder
 	var open []bool // for each enclosing branch, whether it is an %else
@@ -141,7 +145,7 @@ func newShellCommand(stmt *syntax.Stmt) *shellCommand {
 	}
 	c := &shellCommand{}
 	for _, word := range call.Args {
-		text, plain := unquoteWord(word.Parts, unquotedEscape)
+		text, plain := llcflags.Unquote(word)
 		switch {
 		case !plain:
 			c.expands = true
@@ -153,7 +157,7 @@ func newShellCommand(stmt *syntax.Stmt) *shellCommand {
 	}
 	for _, redirect := range stmt.Redirs {
 		if redirect.Op == syntax.RdrIn {
-			c.stdin, _ = unquoteWord(redirect.Word.Parts, unquotedEscape)
+			c.stdin, _ = llcflags.Unquote(redirect.Word)
 		}
 	}
 	return c
@@ -174,20 +178,20 @@ func (c *shellCommand) llcFlags() (flags []string, problem string) {
 			args = append(args, arg)
 		}
 	}
-	var kept []llcOption
-	for _, o := range splitOptions(args) {
-		switch variable := firstLitVariable(o.words); {
-		case o.name == "o", o.name == "filetype" && o.value == "obj":
+	var kept []llcflags.Option
+	for _, o := range llcflags.Options(args) {
+		switch variable := firstLitVariable(o.Words); {
+		case o.Name == "o", o.Name == "filetype" && o.Value == "obj":
 			// The explorer shows the assembly, wherever the line sends it.
-		case input == "" && c.pipedFrom == nil && (o.name == "" || len(o.words) == 2 && strings.HasPrefix(o.value, "%")):
-			input = o.words[len(o.words)-1]
-			o.words = o.words[:len(o.words)-1]
+		case input == "" && c.pipedFrom == nil && (o.Name == "" || len(o.Words) == 2 && strings.HasPrefix(o.Value, "%")):
+			input = o.Words[len(o.Words)-1]
+			o.Words = o.Words[:len(o.Words)-1]
 			kept = append(kept, o)
 		case variable != "":
-			problem = cmp.Or(problem, fmt.Sprintf("%s uses %s, which only lit can fill in", strings.Join(o.words, " "), variable))
+			problem = cmp.Or(problem, fmt.Sprintf("%s uses %s, which only lit can fill in", strings.Join(o.Words, " "), variable))
 		default:
-			for i, word := range o.words {
-				o.words[i] = strings.ReplaceAll(word, "%%", "%")
+			for i, word := range o.Words {
+				o.Words[i] = strings.ReplaceAll(word, "%%", "%")
 			}
 			kept = append(kept, o)
 		}
@@ -195,7 +199,7 @@ func (c *shellCommand) llcFlags() (flags []string, problem string) {
 	if c.expands {
 		problem = cmp.Or(problem, "it needs a shell to expand a variable or a command")
 	}
-	return spellOptions(kept), cmp.Or(c.inputProblem(input), problem)
+	return llcflags.Spell(kept), cmp.Or(c.inputProblem(input), problem)
 }
 
 // inputProblem says why llc's input is not the source itself. A call that names no input is taken to mean it.

@@ -1,4 +1,4 @@
-package compiler
+package llcflags
 
 import (
 	"fmt"
@@ -8,22 +8,23 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxCommandLength bounds the shell parser's recursion.
-const maxCommandLength = 64 << 10
+// MaxCommandLength bounds the shell parser's recursion.
+const MaxCommandLength = 64 << 10
 
-var errCommandTooLong = fmt.Errorf("it is longer than %d KB", maxCommandLength>>10)
+// ErrCommandTooLong is the error for a command line of more than MaxCommandLength.
+var ErrCommandTooLong = fmt.Errorf("it is longer than %d KB", MaxCommandLength>>10)
 
-// SplitFlags splits a line of flags into words as a shell does, but expands nothing.
-func SplitFlags(line string) ([]string, error) {
-	if len(line) > maxCommandLength {
-		return nil, fmt.Errorf("cannot read the flags: %w", errCommandTooLong)
+// Split splits a line of flags into words as a shell does, but expands nothing.
+func Split(line string) ([]string, error) {
+	if len(line) > MaxCommandLength {
+		return nil, fmt.Errorf("cannot read the flags: %w", ErrCommandTooLong)
 	}
 	flags := []string{}
 	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(line)) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the flags: %w; put a value with special characters in single quotes", err)
 		}
-		flag, plain := unquoteWord(word.Parts, unquotedEscape)
+		flag, plain := Unquote(word)
 		if !plain {
 			return nil, fmt.Errorf("cannot read the flags: %s needs a shell to expand it; write the value out, or put it in single quotes",
 				line[word.Pos().Offset():word.End().Offset()])
@@ -39,7 +40,9 @@ var (
 	needsNoQuotes      = regexp.MustCompile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
 )
 
-// unquoteWord returns a word's text, and false if it holds a variable or a command.
+// Unquote returns a word's text, and false if it holds a variable or a command.
+func Unquote(word *syntax.Word) (string, bool) { return unquoteWord(word.Parts, unquotedEscape) }
+
 func unquoteWord(parts []syntax.WordPart, escape *regexp.Regexp) (string, bool) {
 	var text strings.Builder
 	for _, part := range parts {
@@ -64,8 +67,8 @@ func unquoteWord(parts []syntax.WordPart, escape *regexp.Regexp) (string, bool) 
 	return text.String(), true
 }
 
-// JoinFlags spells flags as one line that is safe to paste into a shell.
-func JoinFlags(flags []string) string {
+// Join spells flags as one line that is safe to paste into a shell.
+func Join(flags []string) string {
 	words := make([]string, len(flags))
 	for i, flag := range flags {
 		// syntax.Quote would also quote every flag that has an equals sign.

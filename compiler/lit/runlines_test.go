@@ -1,10 +1,13 @@
-package compiler
+package lit
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 func TestRunLineFlags(t *testing.T) {
@@ -32,7 +35,7 @@ func TestRunLineFlags(t *testing.T) {
 		{`llc %{flags} -O1 %s`, `-O1`, "uses %{flags}"},
 		{`llc -mcpu=$(touch x) -O1 %s`, `-O1`, "needs a shell"},
 		{`llc -mcpu='fiji %s`, ``, "closing quote"},
-		{`llc ` + strings.Repeat("(", maxCommandLength), ``, "longer than 64 KB"},
+		{`llc ` + strings.Repeat("(", llcflags.MaxCommandLength), ``, "longer than 64 KB"},
 	} {
 		lines := RunLines([]byte("; RUN: " + tc.command + "\n"))
 		if len(lines) != 1 {
@@ -40,7 +43,7 @@ func TestRunLineFlags(t *testing.T) {
 			continue
 		}
 		got := lines[0]
-		if JoinFlags(got.Flags) != tc.flags || !strings.Contains(got.Problem, tc.problem) || (got.Problem == "") != (tc.problem == "") {
+		if llcflags.Join(got.Flags) != tc.flags || !strings.Contains(got.Problem, tc.problem) || (got.Problem == "") != (tc.problem == "") {
 			t.Errorf("%.80s:\n got %q, problem %q\nwant %s, problem %q", tc.command, got.Flags, got.Problem, tc.flags, tc.problem)
 		}
 	}
@@ -70,4 +73,25 @@ func TestRunLinesOfAFile(t *testing.T) {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
+}
+
+func FuzzRunLines(f *testing.F) {
+	f.Add("; RUN: llc -mtriple amdgcn -mattr -xnack \\\n; RUN:  -o %t.s < %s | FileCheck %s\ndefine void @f()\n")
+	f.Add("# RUN: not --crash llc %s %if a %{ -O1 %} %else %{ -O3 %} -z='a b' $(x)\n# RUN: opt %s | llc -x=%t\n")
+	f.Add("; RUN: (cat %s |& llc -filetype=obj) && llc 'open\n")
+	f.Fuzz(func(t *testing.T, source string) {
+		runs, lines, last := RunLines([]byte(source)), strings.Split(source, "\n"), 0
+		for _, run := range runs {
+			if run.Line <= last || run.Line > len(lines) || !strings.Contains(lines[run.Line-1], "RUN:") {
+				t.Fatalf("%+v is not at a RUN line after line %d", run, last)
+			}
+			last = run.Line
+			if run.Flags == nil || !strings.Contains(run.Text, "llc") {
+				t.Fatalf("%+v is no call of llc", run)
+			}
+		}
+		if saved := RunLines([]byte(strings.ReplaceAll(source, "\n", "\r\n"))); !reflect.DeepEqual(saved, runs) {
+			t.Fatalf("with CRLF %+v, and without %+v", saved, runs)
+		}
+	})
 }

@@ -1,4 +1,4 @@
-package compiler
+package llcflags
 
 import (
 	"reflect"
@@ -8,39 +8,18 @@ import (
 	"unicode/utf8"
 )
 
-func FuzzRunLines(f *testing.F) {
-	f.Add("; RUN: llc -mtriple amdgcn -mattr -xnack \\\n; RUN:  -o %t.s < %s | FileCheck %s\ndefine void @f()\n")
-	f.Add("# RUN: not --crash llc %s %if a %{ -O1 %} %else %{ -O3 %} -z='a b' $(x)\n# RUN: opt %s | llc -x=%t\n")
-	f.Add("; RUN: (cat %s |& llc -filetype=obj) && llc 'open\n")
-	f.Fuzz(func(t *testing.T, source string) {
-		runs, lines, last := RunLines([]byte(source)), strings.Split(source, "\n"), 0
-		for _, run := range runs {
-			if run.Line <= last || run.Line > len(lines) || !strings.Contains(lines[run.Line-1], "RUN:") {
-				t.Fatalf("%+v is not at a RUN line after line %d", run, last)
-			}
-			last = run.Line
-			if run.Flags == nil || !strings.Contains(run.Text, "llc") {
-				t.Fatalf("%+v is no call of llc", run)
-			}
-		}
-		if saved := RunLines([]byte(strings.ReplaceAll(source, "\n", "\r\n"))); !reflect.DeepEqual(saved, runs) {
-			t.Fatalf("with CRLF %+v, and without %+v", saved, runs)
-		}
-	})
-}
-
 func FuzzSplitFlags(f *testing.F) {
 	for _, line := range []string{`-O2 -mattr="+a,-b" -z=a\ b 'it'\''s' ""`, "-x=$(y) `z`", `"a\"b\q" # comment`, "~ *.ll {a,b} é"} {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, line string) {
 		roundTrip := func(flags []string) {
-			joined := JoinFlags(flags)
-			if again, err := SplitFlags(joined); len(joined) <= maxCommandLength && (err != nil || !slices.Equal(again, flags)) {
+			joined := Join(flags)
+			if again, err := Split(joined); len(joined) <= MaxCommandLength && (err != nil || !slices.Equal(again, flags)) {
 				t.Fatalf("%q is joined as %q, which splits into %q, %v", flags, joined, again, err)
 			}
 		}
-		flags, err := SplitFlags(line)
+		flags, err := Split(line)
 		// No argument holds a NUL, and the parser reads CRLF as a line's end.
 		if !utf8.ValidString(line) || strings.ContainsAny(line, "\x00\r") {
 			return
@@ -56,8 +35,8 @@ func FuzzSplitFlags(f *testing.F) {
 func wholeOptions(line string) ([]string, bool) {
 	words := strings.Fields(line)
 	return words, !slices.ContainsFunc(words, func(word string) bool {
-		o := splitOptions([]string{word})[0]
-		return o.name == "" || o.is(alwaysValued...) && o.value == ""
+		o := Options([]string{word})[0]
+		return o.Name == "" || o.Is(alwaysValued...) && o.Value == ""
 	})
 }
 
@@ -68,22 +47,22 @@ func FuzzLayerFlags(f *testing.F) {
 	f.Fuzz(func(t *testing.T, lowLine, highLine string) {
 		low, lowIsWhole := wholeOptions(lowLine)
 		high, highIsWhole := wholeOptions(highLine)
-		merged := LayerFlags(low, high)
-		if merged == nil || !slices.Equal(LayerFlags(nil, low, nil), low) {
-			t.Fatalf("%q alone gives %q", low, LayerFlags(low))
+		merged := Layer(low, high)
+		if merged == nil || !slices.Equal(Layer(nil, low, nil), low) {
+			t.Fatalf("%q alone gives %q", low, Layer(low))
 		}
 		if !lowIsWhole || !highIsWhole {
 			return
 		}
-		options := splitOptions(merged)
+		options := Options(merged)
 		for _, o := range options {
-			if o.name != "mattr" && lastOption(splitOptions(high), o.name) >= 0 && !slices.Contains(high, o.words[0]) {
-				t.Fatalf("%q keeps the replaced %q", merged, o.words)
+			if o.Name != "mattr" && lastOption(Options(high), o.Name) >= 0 && !slices.Contains(high, o.Words[0]) {
+				t.Fatalf("%q keeps the replaced %q", merged, o.Words)
 			}
 		}
-		for _, o := range splitOptions(high) {
-			if o.name != "mattr" && !slices.Contains(merged, o.words[0]) {
-				t.Fatalf("%q lacks %q", merged, o.words)
+		for _, o := range Options(high) {
+			if o.Name != "mattr" && !slices.Contains(merged, o.Words[0]) {
+				t.Fatalf("%q lacks %q", merged, o.Words)
 			}
 		}
 		all, top := ParseSettings(merged).Features, ParseSettings(high).Features

@@ -1,4 +1,4 @@
-package compiler
+package llcflags
 
 import (
 	"fmt"
@@ -45,9 +45,9 @@ func anyOf(patterns ...string) *regexp.Regexp {
 	return regexp.MustCompile(`^(?:` + strings.Join(patterns, "|") + `)$`)
 }
 
-// flagRefusal says why no llc may be given the flags, or returns "". It judges
+// Refusal says why no llc may be given the flags, or returns "". It judges
 // every word, for only LLVM knows which are the values of others.
-func flagRefusal(flags []string) string {
+func Refusal(flags []string) string {
 	for i, flag := range flags {
 		if strings.HasPrefix(flag, "@") {
 			return fmt.Sprintf("%q would read flags from a file: give the flags themselves", flag)

@@ -1,10 +1,12 @@
-package listing
+package syntax
 
 import (
 	"iter"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler/internal/target"
 )
 
 var (
@@ -15,11 +17,6 @@ var (
 	// LLVM 20 and later repeat a function's resource comments as symbols.
 	resourceSymbol = regexp.MustCompile(`\.(num_[avs]gpr|numbered_sgpr|num_named_barrier|private_seg_size|uses_vcc|uses_flat_scratch|has_dyn_sized_stack|has_recursion|has_indirect_call)"?$`)
 
-	// descriptive directives name the processor, the file or the compiler, or follow from the code.
-	descriptive = setOf(`.file .loc .ident .text .size .type .reg .cfi_sections .cv_file .cv_loc .cv_func_id
-		.amdgcn_target .amd_amdgpu_isa .amdhsa_code_object_version .hsa_code_object_version .hsa_code_object_isa
-		.arch .arch_extension .cpu .fpu .eabi_attribute .syntax .attribute .option .machine .abiversion
-		.target .version .address_size .build_version .macosx_version_min`)
 	dataDirectives = setOf(`.byte .short .hword .half .long .word .quad .xword .dword .2byte .4byte .8byte
 		.ascii .asciz .string .zero .space .comm .lcomm .zerofill .amdgpu_lds .global .const .shared .visible`)
 )
@@ -100,7 +97,7 @@ func (d dialect) read(line *Line) {
 	first, isLabel := tokens[0].Text, at(tokens, 1) == ":"
 	switch {
 	case isLabel:
-	case descriptive[first], first == ".set" && resourceSymbol.MatchString(at(tokens, 1)):
+	case target.IsDescriptive(first), first == ".set" && resourceSymbol.MatchString(at(tokens, 1)):
 		return
 	case first == ".section" && (at(tokens, 1) == ".AMDGPU.csdata" || at(tokens, 2) == "__text"):
 		return

@@ -1,0 +1,123 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+)
+
+// An Instruction is a line of MIR, taken apart.
+type Instruction struct {
+	Opcode         string
+	Defs, Uses     []string // virtual registers, such as "%12"
+	Physical       []string // the units of the explicit physical registers, such as "vgpr0"
+	AccessesMemory bool
+	IsFrameCode    bool // of a prologue or an epilogue
+}
+
+// ParseInstruction reads a line that holds a machine instruction.
+func ParseInstruction(text string) Instruction {
+	tokens := splitMIR(make([]Token, 0, 64), text)
+	opcodeAt := opcodeIndex(tokens)
+	in := Instruction{Opcode: at(tokens, opcodeAt)}
+	isImplicit, isDef := false, false // of the next register
+	for i := 0; i < len(tokens); i++ {
+		switch word := tokens[i].Text; {
+		case startsMemoryOperands(tokens, i):
+			in.AccessesMemory = true
+			return in
+		case word == "frame-setup" || word == "frame-destroy":
+			in.IsFrameCode = true
+		case word == "implicit" || word == "implicit-def" || word == "def":
+			isImplicit, isDef = word != "def", word != "implicit"
+		case word == "regmask":
+			i = closing(tokens, i, ">")
+		case word[0] == '$':
+			if !isImplicit && word != "$noreg" {
+				in.Physical = slices.AppendSeq(in.Physical, strings.SplitSeq(word[1:], "_"))
+			}
+			isImplicit, isDef = false, false
+		case isVirtualRegister(tokens, i):
+			register, _, _ := strings.Cut(word, ".") // without its subregister
+			if i < opcodeAt || isDef {
+				in.Defs = append(in.Defs, register)
+			} else {
+				in.Uses = append(in.Uses, register)
+			}
+			isImplicit, isDef = false, false
+		}
+	}
+	return in
+}
+
+// isVirtualRegister tells a named register from a block or a stack slot by the class that follows it.
+func isVirtualRegister(tokens []Token, i int) bool {
+	word := tokens[i].Text
+	return word[0] == '%' && (leadingDigits(word[1:]) > 0 || at(tokens, i+1) == ":" && tokens[i+1].Start == tokens[i].End)
+}
+
+func startsMemoryOperands(tokens []Token, i int) bool {
+	return tokens[i].Text == ":" && at(tokens, i+1) == ":" && at(tokens, i+2) == "("
+}
+
+// IsInstruction tells the instructions from the other lines in the blocks of MIR.
+func IsInstruction(text string) bool {
+	text = strings.TrimSpace(text)
+	return text != "" && !slices.ContainsFunc([]string{"successors:", "liveins:", "bb.", ";", "#", "}", "..."}, func(start string) bool {
+		return strings.HasPrefix(text, start)
+	})
+}
+
+// InstructionLines returns the indexes of the lines on which a function's instructions start,
+// in IR or MIR as LLVM prints it.
+func InstructionLines(kind capture.Kind, text string) (indexes []int) {
+	index, inBlocks := 0, false
+	for line := range strings.Lines(text) {
+		isIndented := len(line) > 2 && line[:2] == "  "
+		inBlocks = inBlocks || strings.HasPrefix(line, "bb.")
+		// In IR, debug records and the further lines of an instruction are indented more, but for the end of a switch.
+		if isIndented && (kind == capture.KindIR && line[2] != ' ' && line[2] != ']' || inBlocks && kind == capture.KindMIR && IsInstruction(line)) {
+			indexes = append(indexes, index)
+		}
+		index++
+	}
+	return indexes
+}
+
+// Opcode returns the opcode of an instruction of IR or MIR.
+func Opcode(kind capture.Kind, text string) string {
+	if kind == capture.KindIR {
+		tokens, _ := irAlphabet.split(text, isSemicolon)
+		return irOpcode(tokens)
+	}
+	tokens := splitMIR(nil, text)
+	return at(tokens, opcodeIndex(tokens))
+}
+
+var livenessFlags = setOf("killed dead undef renamable internal early-clobber")
+
+// Shape returns an instruction of IR or MIR without what nearly every pass changes:
+// the names and classes of registers, their liveness, implicit operands and annotations.
+func Shape(kind capture.Kind, text string) string {
+	tokens := splitMIR(nil, text)
+	var shape strings.Builder
+	for i := 0; i < len(tokens); i++ {
+		switch word := tokens[i].Text; {
+		case kind == capture.KindIR && (word[0] == '!' || word[0] == '#'),
+			kind == capture.KindMIR && (strings.HasPrefix(word, "implicit") || strings.HasPrefix(word, "debug-") || startsMemoryOperands(tokens, i)):
+			return shape.String()
+		case kind == capture.KindMIR && livenessFlags[word]:
+		case word == "(" && at(tokens, i+1) == "tied-def":
+			i = closing(tokens, i, ")")
+		case word[0] == '%' || word[0] == '$':
+			shape.WriteString("% ")
+			if at(tokens, i+1) == ":" && tokens[i+1].Start == tokens[i].End {
+				i += 2
+			}
+		default:
+			shape.WriteString(word + " ")
+		}
+	}
+	return shape.String()
+}
