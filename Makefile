@@ -11,7 +11,6 @@ LLVM_TESTS ?= ../shared/llvm-tests
 
 DIST ?= dist
 FUZZ_TIME ?= 10s
-LONG_BENCHMARKS := IdleMemory|LargeDAG
 
 .PHONY: build run dist test lint fuzz soak bench generate agreement lineage-coverage binary bundle cross race checks
 
@@ -48,18 +47,18 @@ fuzz:
 	@scripts/setup.sh llvm-22
 	@scripts/fuzz.sh '$(FUZZ_TIME)'
 
-# Load a server as docs/soak.md describes.
+# Load a server as docs/internals/soak.md describes.
 soak:
 	@scripts/setup.sh llvm-22 llvm-19 chromium
 	go test ./e2e -run '^TestSoak$$' -count=1 -v -timeout=20m -soak.full
 
 # Measure the figures of docs/performance.md.
 bench:
-	@scripts/setup.sh llvm-22 llvm-19 chromium fonts graphviz node npm-packages
+	@scripts/setup.sh llvm-22 llvm-19 clang 'rustc?' chromium fonts graphviz node npm-packages
 	@$(MAKE) --no-print-directory bundle
-	go test ./e2e -run '^$$' -bench . -skip 'Growth|LitTests|$(LONG_BENCHMARKS)' -benchtime=45x -timeout=20m
-	go test ./e2e -run '^$$' -bench 'Growth|LitTests' -benchtime=11x -timeout=20m
-	go test ./e2e -run '^$$' -bench '$(LONG_BENCHMARKS)' -benchtime=3x -timeout=20m
+	go test ./e2e -run '^$$' -bench 'Capture|Page' -benchtime=45x -timeout=20m
+	go test ./e2e -run '^$$' -bench 'Module|LargeFunction|Growth|LitTests' -benchtime=5x -timeout=20m
+	go test ./e2e -run '^$$' -bench 'IdleMemory|LargeDAG' -benchtime=3x -timeout=20m
 
 # Write the Go code of the templ views.
 generate:
@@ -92,7 +91,7 @@ bundle:
 
 # The packages that share memory between goroutines. Only the detector's runtime needs cgo.
 race:
-	CGO_ENABLED=1 go test -race -timeout=30m -skip '^TestAgreement' ./compiler ./compiler/internal/probe ./viz/... ./web ./web/internal/live ./web/internal/links
+	CGO_ENABLED=1 go test -race -timeout=30m -skip '^TestAgreement' ./internal/... ./compiler ./compiler/scan ./compiler/internal/probe ./viz/... ./web ./web/internal/live ./web/internal/links
 
 cross:
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/explorer

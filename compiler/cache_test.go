@@ -2,56 +2,14 @@ package compiler
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
-	"slices"
 	"testing"
-	"testing/synctest"
+	"time"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
 )
-
-func TestCacheDropsTheLeastRecentlyUsedPastItsSize(t *testing.T) {
-	cache := newResultCache(10, func(text string) int { return len(text) })
-	var computed []string
-	for _, text := range []string{"aaaa", "bbbb", "aaaa", "cccc", "aaaa", "bbbb", "over the limit", "over the limit", "bbbb"} {
-		got, err := cache.get(t.Context(), contentKey("", []byte(text), nil), func(context.Context) (string, bool, error) {
-			computed = append(computed, text)
-			return text, true, nil
-		})
-		if got != text || err != nil {
-			t.Fatal(got, err)
-		}
-	}
-	if want := []string{"aaaa", "bbbb", "cccc", "bbbb", "over the limit", "bbbb"}; !slices.Equal(computed, want) {
-		t.Errorf("computed %q, want %q", computed, want)
-	}
-}
-
-func TestOneCallersCancellingDoesNotFailAnother(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		cache := newResultCache(10, func(string) int { return 1 })
-		first, cancel := context.WithCancel(t.Context())
-		go func() {
-			_, err := cache.get(first, cacheKey{}, func(ctx context.Context) (string, bool, error) {
-				<-ctx.Done()
-				return "", false, ctx.Err()
-			})
-			if !errors.Is(err, context.Canceled) {
-				t.Errorf("the first caller got %v", err)
-			}
-		}()
-		synctest.Wait()
-		go func() {
-			got, err := cache.get(t.Context(), cacheKey{}, func(context.Context) (string, bool, error) { return "second", true, nil })
-			if got != "second" || err != nil {
-				t.Errorf("the second caller got %q, %v", got, err)
-			}
-		}()
-		synctest.Wait()
-		cancel()
-		synctest.Wait()
-	})
-}
 
 func liveHeap() int {
 	runtime.GC() // Pooled buffers survive one collection.
@@ -69,7 +27,7 @@ func TestTheCacheCountsWhatItsCapturesKeepAlive(t *testing.T) {
 	}
 	defer c.Close()
 	mark := 0
-	for _, r := range []Request{{}, {Packed: true}, {Detailed: true}} {
+	for _, r := range []Request{{}, {Wanted: capture.Only()}, {Detailed: true}} {
 		for _, functions := range []int{1, 10} {
 			compile := func() {
 				r.Flags, r.Source = []string{"-mtriple=amdgcn", "-mcpu=gfx900"}, nil
@@ -82,14 +40,45 @@ func TestTheCacheCountsWhatItsCapturesKeepAlive(t *testing.T) {
 				}
 			}
 			compile()
-			heap, counted := liveHeap(), c.captures.size
+			heap, counted := liveHeap(), c.captures.Size()
 			for range 20 {
 				compile()
 			}
-			heap, counted = liveHeap()-heap, c.captures.size-counted
+			heap, counted = liveHeap()-heap, c.captures.Size()-counted
 			if 2*heap > 3*counted || counted > 2*heap {
-				t.Errorf("packed %v, detailed %v, %d functions: counted %d bytes, and kept %d", r.Packed, r.Detailed, functions, counted, heap)
+				t.Errorf("wanted %v, detailed %v, %d functions: counted %d bytes, and kept %d", r.Wanted, r.Detailed, functions, counted, heap)
 			}
+		}
+	}
+}
+
+func TestBackgroundJobsLeaveAWorker(t *testing.T) {
+	c, err := New(Options{LLVM: []string{"22"}, Workers: 2})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	defer cancel()
+	b, err := c.installs[0].latest(ctx)
+	if err != nil {
+		t.Fatal(err)
+	}
+	holding := make(chan struct{}, 3)
+	for _, client := range []string{"a", "b", "c"} {
+		go func() {
+			_ = c.onWorker(WithClient(ctx, client), b, backend.Job{Background: true}, func(ctx context.Context, _ backend.Backend) error {
+				holding <- struct{}{}
+				<-ctx.Done()
+				return nil
+			})
+		}()
+	}
+	<-holding
+	for range 100 {
+		runtime.Gosched()
+		if err := c.onWorker(WithClient(ctx, "a"), b, backend.Job{}, func(context.Context, backend.Backend) error { return nil }); err != nil || len(holding) > 0 {
+			t.Fatalf("background jobs hold %d workers: %v", 1+len(holding), err)
 		}
 	}
 }

@@ -1,10 +1,9 @@
-// Package compiler runs LLVM's backend on a source and returns every stage it
+// Package compiler runs LLVM's backend on a source and returns the stages that it
 // went through as a [capture.Capture].
 package compiler
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,10 +13,11 @@ import (
 	"time"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
-	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/queue"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
+	"github.com/isel-explorer/isel-explorer/internal/cache"
 )
 
 const (
@@ -62,15 +62,13 @@ type Options struct {
 
 // A Compiler runs compiles. It is safe for concurrent use.
 type Compiler struct {
-	offers     []*offer
-	noLLVM     error // why there are no offers
+	installs   []*install
+	noLLVM     error // why there are no installs
 	sourceSize int64
 	queue      *queue.Queue
-	scanLanes  chan struct{} // one entry for each worker that scans hold or wait for
-	captures   *resultCache[*capture.Capture]
-	subtargets *resultCache[*Subtarget]
-
-	explanations *resultCache[*Explanation]
+	background chan struct{} // one entry for each worker that background jobs hold or wait for
+	captures   *cache.Cache[*capture.Capture]
+	subtargets *cache.Cache[*Subtarget]
 }
 
 // A Toolchain is one LLVM that a Compiler offers.
@@ -86,30 +84,25 @@ type Request struct {
 	Flags  []string // final: the source's RUN lines are not read
 	LLVM   string   // a Toolchain's name or an entry of Options.LLVM; empty for the default
 
-	// Detailed asks for rewrites and lineage too, which take longer and change no
-	// text. A log and an LLVM without the probe have none to give.
+	// Wanted says whose stages to capture. Where they do not all fit in the limits, some
+	// functions have only their assembly, and a note says which. A log has all that it holds.
+	Wanted capture.Wanted
+	// Line, if set, also wants the function that holds this line of the source.
+	Line int
+	// Detailed asks for the wanted functions' rewrites and lineage too, which take longer
+	// and change no text. A log and an LLVM without the probe have none to give.
 	Detailed bool
 
-	// Packed allows a Capture whose stages are packed: see [capture.Packing]. It
-	// suits a caller that will look at a few stages of a compile that may be large.
-	Packed bool
-
-	// Preview, if set, asks a packed compile for one stage ahead of the rest.
+	// Preview, if set, asks for one stage ahead of the rest. A compile that is
+	// detailed or cached, or that another caller started, has none.
 	Preview *Preview
-
 	// Progress, if set, is told twice a second what a slow compile is working on. It may be
 	// called from another goroutine, and is not for a compile that another caller started.
 	Progress func(message string)
 }
 
-// A Preview names a function's stage. A DAG phase is ready once the function is selected, and any other stage once it is printed.
-type Preview struct {
-	Function string // the first stands in for one that the source lacks
-	Stage    string
-	// Show is given a Capture with no Status, in which only that function has stages. It is called from
-	// another goroutine, and must not wait. A compile that is cached, or that another caller started, has no preview.
-	Show func(*capture.Capture)
-}
+// A Preview asks for one stage ahead of the rest.
+type Preview = backend.Preview
 
 // A RefusedError says that the request itself is wrong.
 type RefusedError struct {
@@ -128,13 +121,10 @@ func New(options Options) (*Compiler, error) {
 	}
 	c := &Compiler{
 		sourceSize: cmp.Or(options.SourceSize, defaultSourceSize),
-		queue:      newQueue(options.Workers),
-		scanLanes:  newScanLanes(options.Workers),
-		captures:   newResultCache[*capture.Capture](captureCacheSize, captureSize),
-		subtargets: newResultCache[*Subtarget](subtargetCacheSize, subtargetSize),
-
-		explanations: newResultCache(explanationCacheSize, explanationSize),
+		captures:   cache.New(captureCacheSize, (*capture.Capture).Size),
+		subtargets: cache.New(subtargetCacheSize, subtargetSize),
 	}
+	c.startQueue(options.Workers)
 	if options.CacheDir == "" {
 		dir, err := os.UserCacheDir()
 		if err != nil {
@@ -147,12 +137,12 @@ func New(options Options) (*Compiler, error) {
 		if err != nil {
 			return nil, err
 		}
-		o := c.add(t, options)
-		o.specs = append(o.specs, spec)
+		llvm := c.add(t, options)
+		llvm.specs = append(llvm.specs, spec)
 	}
 	if len(options.LLVM) == 0 {
 		c.noLLVM = errors.New("no LLVM is installed; " + toolchain.InstallAdvice(toolchain.Newest))
-		for _, t := range byPromise(toolchain.Installed()) {
+		for _, t := range sortByProbeSupport(toolchain.Installed()) {
 			c.add(t, options)
 		}
 	}
@@ -161,8 +151,8 @@ func New(options Options) (*Compiler, error) {
 
 // Close ends the Compiler's processes, and with them any compile or build.
 func (c *Compiler) Close() error {
-	for _, o := range c.offers {
-		o.close()
+	for _, llvm := range c.installs {
+		llvm.close()
 	}
 	return nil
 }
@@ -170,57 +160,49 @@ func (c *Compiler) Close() error {
 // Toolchains returns the LLVMs on offer, the default first.
 func (c *Compiler) Toolchains() []Toolchain {
 	var toolchains []Toolchain
-	for _, o := range c.offers {
-		toolchains = append(toolchains, o.describe())
+	for _, llvm := range c.installs {
+		toolchains = append(toolchains, llvm.describe())
 	}
 	return toolchains
 }
 
-// compile runs LLVM on a source that is clean.
-func (c *Compiler) compile(ctx context.Context, r Request) (*capture.Capture, error) {
-	o, err := c.accept(r)
-	if err != nil {
-		return nil, err
+// Revision changes whenever one of the LLVMs is rebuilt.
+func (c *Compiler) Revision() (revision string) {
+	for _, llvm := range c.installs {
+		revision += llvm.found.Stamp().Sum + " "
 	}
-	key := append([]string{fmt.Sprint("detailed=", r.Detailed, " packed=", r.Packed && !r.Detailed)}, r.Flags...)
-	return answer(ctx, c, o, c.captures, r.Source, key, func(ctx context.Context, b backend) (*capture.Capture, bool, error) {
-		run := b.Capture
-		if p, isProbe := b.(*probe.Probe); isProbe && r.Detailed {
-			run = p.CaptureDetailed
-		} else if isProbe && r.Packed {
-			run = func(ctx context.Context, source []byte, flags []string) (*capture.Capture, error) {
-				return p.CapturePacked(ctx, source, flags, (*probe.Preview)(r.Preview))
-			}
-		}
-		result, err := run(probe.WithProgress(ctx, r.Progress), r.Source, r.Flags)
-		if refusal, ok := errors.AsType[probe.Refusal](err); ok {
-			err = &RefusedError{Reason: string(refusal)}
-		}
-		// A time-out may be the fault of a busy machine.
-		return result, err == nil && result.Status != capture.Timeout, err
-	})
+	return revision
+}
+
+// Toolchain returns the LLVM that a Request of that name runs on.
+func (c *Compiler) Toolchain(name string) (Toolchain, error) {
+	llvm, err := c.accept(name, backend.Job{})
+	if err != nil {
+		return Toolchain{}, err
+	}
+	return llvm.describe(), nil
 }
 
 // accept checks what can be checked without LLVM, and picks the toolchain.
-func (c *Compiler) accept(r Request) (*offer, error) {
-	if int64(len(r.Source)) > c.sourceSize {
+func (c *Compiler) accept(name string, job backend.Job) (*install, error) {
+	if int64(len(job.Source)) > c.sourceSize {
 		return nil, &RefusedError{Reason: fmt.Sprintf("the source is over the limit of %.4g MB; cut it down with llvm-extract", float64(c.sourceSize)/(1<<20)), TooLarge: true}
 	}
-	if reason := llcflags.Refusal(r.Flags); reason != "" {
+	if reason := llcflags.Refusal(job.Flags); reason != "" {
 		return nil, &RefusedError{Reason: reason}
 	}
-	if len(c.offers) == 0 {
+	if len(c.installs) == 0 {
 		return nil, c.noLLVM
 	}
 	var names []string
-	for _, o := range c.offers {
-		if r.LLVM == "" || slices.Contains(o.specs, r.LLVM) {
-			return o, nil
+	for _, llvm := range c.installs {
+		if name == "" || slices.Contains(llvm.specs, name) {
+			return llvm, nil
 		}
-		names = append(names, o.name)
+		names = append(names, llvm.name)
 	}
-	if i := slices.Index(names, r.LLVM); i >= 0 {
-		return c.offers[i], nil
+	if i := slices.Index(names, name); i >= 0 {
+		return c.installs[i], nil
 	}
-	return nil, &RefusedError{Reason: fmt.Sprintf("LLVM %q is not on offer: choose from %s", r.LLVM, strings.Join(names, ", "))}
+	return nil, &RefusedError{Reason: fmt.Sprintf("LLVM %q is not on offer: choose from %s", name, strings.Join(names, ", "))}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/internal/logs"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
+	"github.com/isel-explorer/isel-explorer/internal/cache"
 )
 
 // A log may be this large, or as large as a source if that is more.
@@ -21,45 +22,29 @@ const maxLogSize = 64 << 20
 // Reading a log of this size takes about a tenth of a second.
 const slowLogSize = 4 << 20
 
-// Capture compiles a source, or reads a log. A compile that fails is a result, with a
-// Failure. The error is a *RefusedError for a wrong request, [ErrBusy] for a full queue,
-// the context's once that is done, and otherwise says why LLVM could not run.
-//
-// Captures are cached and shared, so they must not be changed.
-func (c *Compiler) Capture(ctx context.Context, r Request) (*capture.Capture, error) {
-	if limit := max(c.sourceSize, maxLogSize); int64(len(r.Source)) > limit {
-		return nil, &RefusedError{Reason: fmt.Sprintf("the input is over the limits of %d MB for a source and %d MB for a log", c.sourceSize>>20, limit>>20), TooLarge: true}
+func (c *Compiler) readLog(ctx context.Context, r Request, text string) (*capture.Capture, error) {
+	if r.Progress != nil && len(text) > slowLogSize {
+		r.Progress(fmt.Sprintf("Reading a log of %d MB", len(text)>>20))
 	}
-	in := source.Read(r.Source, logs.Is)
-	if in.Kind == source.Log {
-		if r.Progress != nil && len(in.Text) > slowLogSize {
-			r.Progress(fmt.Sprintf("Reading a log of %d MB", len(in.Text)>>20))
-		}
-		return c.readLog(ctx, r.Source, in.Text)
-	}
-	r.Source, r.Flags = []byte(in.Text), flagsFor(in, r.Flags)
-	result, err := c.compile(ctx, r)
-	if err != nil || result.Status != capture.InvalidInput {
-		return result, err
-	}
-	if in.Kind == source.C || in.Kind == source.HIP {
-		return notIR(in, result.LLVM, r.Flags), nil
-	}
-	explained := *result
-	explained.Failure = new(*result.Failure)
-	if result.Failure.Column > 0 {
-		explained.Failure.Column += in.Columns
-	}
-	if note := c.tooNew(ctx, r, in, result); note != "" {
-		explained.Diagnostics = append(slices.Clip(result.Diagnostics), capture.Diagnostic{Severity: capture.Note, Message: note})
-	}
-	return &explained, nil
-}
-
-func (c *Compiler) readLog(ctx context.Context, raw []byte, text string) (*capture.Capture, error) {
-	return c.captures.get(ctx, contentKey("log", raw, nil), func(context.Context) (*capture.Capture, bool, error) {
+	return c.captures.Get(ctx, cache.KeyOf(r.Source, "log"), func(context.Context) (*capture.Capture, bool, error) {
 		return logs.Read(text), true, nil
 	})
+}
+
+// explainRefusal adds what is known about an input that LLVM did not accept.
+func (c *Compiler) explainRefusal(ctx context.Context, r Request, in source.Input, refused *capture.Capture) *capture.Capture {
+	if in.Kind == source.C || in.Kind == source.HIP {
+		return notIR(in, refused.LLVM, r.Flags)
+	}
+	explained := new(*refused)
+	explained.Failure = new(*refused.Failure)
+	if refused.Failure.Column > 0 {
+		explained.Failure.Column += in.Columns
+	}
+	if note := c.tooNew(ctx, r, in, refused); note != "" {
+		return explained.Noting(capture.Note, note)
+	}
+	return explained
 }
 
 // tooNew says so if an input that failed to parse is for a later LLVM.
@@ -69,8 +54,8 @@ func (c *Compiler) tooNew(ctx context.Context, r Request, in source.Input, faile
 	}
 	major := majorOf(failed.LLVM)
 	newest := slices.MaxFunc(c.Toolchains(), func(a, b Toolchain) int { return majorOf(a.Version) - majorOf(b.Version) })
-	if r.LLVM, r.Preview = newest.Name, nil; majorOf(newest.Version) > major {
-		if other, err := c.compile(ctx, r); err == nil && other.Status != capture.InvalidInput {
+	if r.LLVM, r.Wanted, r.Preview = newest.Name, capture.Only(), nil; majorOf(newest.Version) > major {
+		if other, err := c.compile(ctx, r, in); err == nil && other.Status != capture.InvalidInput {
 			return fmt.Sprintf("This input is too new for LLVM %d. LLVM %s reads it.", major, newest.Name)
 		}
 	}
@@ -105,14 +90,6 @@ func newerSyntax(text string, number, major int) string {
 // CleanText returns IR or MIR as a Compiler reads it: as UTF-8 with LF line ends, and
 // without a fence, a mail's quotes or a patch's marks. Lines keep their numbers.
 func CleanText(raw []byte) string { return source.Read(raw, nil).Text }
-
-// flagsFor tells llc of MIR, which it otherwise knows only by the file's name.
-func flagsFor(in source.Input, flags []string) []string {
-	if in.Kind != source.MIR || llcflags.Has(flags, "x") {
-		return flags
-	}
-	return append([]string{"-x=mir"}, flags...)
-}
 
 // notIR answers C and HIP with the command that makes IR of them.
 func notIR(in source.Input, llvm string, flags []string) *capture.Capture {

@@ -13,15 +13,17 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
+	"github.com/isel-explorer/isel-explorer/compiler/scan"
+	"github.com/isel-explorer/isel-explorer/compiler/trial"
 )
 
 const onGFX1100 = "-mtriple=amdgcn -mcpu=gfx1100"
 
 // scanned returns the trials by their processor or feature.
-func scanned(t testing.TB, c *compiler.Compiler, r compiler.Request, o compiler.ScanOptions) map[string]compiler.Trial {
+func scanned(t testing.TB, c *compiler.Compiler, r compiler.Request, o scan.Options) map[string]trial.Trial {
 	t.Helper()
-	trials, planned := map[string]compiler.Trial{}, -1
-	err := c.Scan(t.Context(), r, o, func(trial compiler.Trial, done, total int) {
+	trials, planned := map[string]trial.Trial{}, -1
+	err := scan.Run(t.Context(), c, r, o, func(trial trial.Trial, done, total int) {
 		trials[trial.Processor+strings.Join(trial.Features, ",")], planned = trial, total
 		if done != len(trials) {
 			t.Errorf("%+v is trial %d, and was counted as %d", trial, len(trials), done)
@@ -33,7 +35,7 @@ func scanned(t testing.TB, c *compiler.Compiler, r compiler.Request, o compiler.
 	return trials
 }
 
-func expectOutcomes(t *testing.T, trials map[string]compiler.Trial, want map[string]compiler.Outcome) {
+func expectOutcomes(t *testing.T, trials map[string]trial.Trial, want map[string]trial.Outcome) {
 	t.Helper()
 	for name, outcome := range want {
 		if trials[name].Outcome != outcome {
@@ -43,22 +45,22 @@ func expectOutcomes(t *testing.T, trials map[string]compiler.Trial, want map[str
 }
 
 func TestScanFindsRealTrue16(t *testing.T) {
-	trials := scanned(t, shared(t), request("22", example(t, "fma-f16"), onGFX1100), compiler.ScanOptions{})
+	trials := scanned(t, shared(t), request("22", example(t, "fma-f16"), onGFX1100), scan.Options{})
 	if got := trials["-real-true16"]; got.Func != "fma_f16" || got.First != capture.Selected || got.Code == trials["+xnack"].Code {
 		t.Errorf("-real-true16: %+v", got)
 	}
 	if got, want := trials["+gfx12"].Changes, (compare.Figures{{Name: "instructions", Value: 4}, {Name: "code size", Value: 16}}); !slices.Equal(got, want) {
 		t.Errorf("+gfx12 changes %v, want %v", got, want)
 	}
-	expectOutcomes(t, trials, map[string]compiler.Outcome{
-		"-real-true16": compiler.DifferentCode, "+real-true16": "", "+xnack": compiler.NoEffect,
-		"-gfx11": compiler.CannotSelect, "+dot1-insts": compiler.Removed,
+	expectOutcomes(t, trials, map[string]trial.Outcome{
+		"-real-true16": trial.DifferentCode, "+real-true16": "", "+xnack": trial.NoEffect,
+		"-gfx11": trial.CannotSelect, "+dot1-insts": trial.Removed,
 	})
 }
 
 func TestScanOfAFailure(t *testing.T) {
-	trials := scanned(t, shared(t), request("22", example(t, "sendmsg-rtn"), "-mtriple=amdgcn -mcpu=fiji"), compiler.ScanOptions{Processors: true})
-	expectOutcomes(t, trials, map[string]compiler.Outcome{"fiji": compiler.NoEffect, "gfx900": compiler.NoEffect, "gfx1100": compiler.Compiles})
+	trials := scanned(t, shared(t), request("22", example(t, "sendmsg-rtn"), "-mtriple=amdgcn -mcpu=fiji"), scan.Options{Processors: true})
+	expectOutcomes(t, trials, map[string]trial.Outcome{"fiji": trial.NoEffect, "gfx900": trial.NoEffect, "gfx1100": trial.Compiles})
 	if a, b, c := trials["gfx1100"].Code, trials["gfx1102"].Code, trials["gfx1200"].Code; a == "" || a != b || a == c || trials["fiji"].Code != "" {
 		t.Errorf("the codes of gfx1100, gfx1102 and gfx1200 are %q, %q and %q", a, b, c)
 	}
@@ -76,33 +78,33 @@ define i32 @add(i32 %a, i32 %b) {
 }`
 
 func TestScanJudgesOneFunctionAndNoDirectives(t *testing.T) {
-	for function, want := range map[string]compiler.Outcome{"": compiler.DifferentCode, "add": compiler.NoEffect} {
-		trials := scanned(t, shared(t), request("22", countAndAdd, "-mtriple=riscv32"), compiler.ScanOptions{Func: function})
+	for function, want := range map[string]trial.Outcome{"": trial.DifferentCode, "add": trial.NoEffect} {
+		trials := scanned(t, shared(t), request("22", countAndAdd, "-mtriple=riscv32"), scan.Options{Func: function})
 		// Each extension is named in an .attribute.
-		expectOutcomes(t, trials, map[string]compiler.Outcome{"+zbb": want, "+zicsr": compiler.NoEffect})
+		expectOutcomes(t, trials, map[string]trial.Outcome{"+zbb": want, "+zicsr": trial.NoEffect})
 	}
 }
 
 func TestScanOfAPipelineThatStopsEarly(t *testing.T) {
 	const divide = "define i32 @f(i32 %a, i32 %b) {\n  %r = sdiv i32 %a, %b\n  ret i32 %r\n}"
-	trials := scanned(t, shared(t), request("22", divide, "-mtriple=bpf -mcpu=v4 -stop-after=finalize-isel"), compiler.ScanOptions{Processors: true})
-	expectOutcomes(t, trials, map[string]compiler.Outcome{"v4": compiler.NoEffect, "v1": compiler.Fails})
-	trials = scanned(t, shared(t), request("22", countAndAdd, "-mtriple=bpf -mcpu=v4 -stop-after=finalize-isel"), compiler.ScanOptions{Processors: true})
-	expectOutcomes(t, trials, map[string]compiler.Outcome{"v4": compiler.NoEffect, "v1": compiler.DifferentCode})
+	trials := scanned(t, shared(t), request("22", divide, "-mtriple=bpf -mcpu=v4 -stop-after=finalize-isel"), scan.Options{Processors: true})
+	expectOutcomes(t, trials, map[string]trial.Outcome{"v4": trial.NoEffect, "v1": trial.Fails})
+	trials = scanned(t, shared(t), request("22", countAndAdd, "-mtriple=bpf -mcpu=v4 -stop-after=finalize-isel"), scan.Options{Processors: true})
+	expectOutcomes(t, trials, map[string]trial.Outcome{"v4": trial.NoEffect, "v1": trial.DifferentCode})
 }
 
 func TestScanWithPlainLLCFlipsBothWays(t *testing.T) {
-	trials := scanned(t, compilerFor(t, compiler.Options{}, "14"), request("", countAndAdd, "-mtriple=bpf -mattr=+dummy"), compiler.ScanOptions{})
+	trials := scanned(t, compilerFor(t, compiler.Options{}, "14"), request("", countAndAdd, "-mtriple=bpf -mattr=+dummy"), scan.Options{})
 	if got, want := slices.Sorted(maps.Keys(trials)), []string{"+alu32", "+dwarfris", "-alu32", "-dummy", "-dwarfris"}; !slices.Equal(got, want) {
 		t.Errorf("tried %q, want %q", got, want)
 	}
-	expectOutcomes(t, trials, map[string]compiler.Outcome{"+alu32": compiler.DifferentCode, "-alu32": compiler.NoEffect})
+	expectOutcomes(t, trials, map[string]trial.Outcome{"+alu32": trial.DifferentCode, "-alu32": trial.NoEffect})
 }
 
 func TestScanRefuses(t *testing.T) {
 	const log = "# *** IR Dump After Finalize ISel (finalize-isel) ***:\n# Machine code for function f: IsSSA\n\nbb.0:\n  RET 0\n\n# End machine code for function f.\n"
 	for reason, source := range map[string]string{"a log cannot": log, "expected": "define oops", `no function "f"`: countAndAdd} {
-		err := shared(t).Scan(t.Context(), request("22", source, "-mtriple=x86_64"), compiler.ScanOptions{Func: "f"}, nil)
+		err := scan.Run(t.Context(), shared(t), request("22", source, "-mtriple=x86_64"), scan.Options{Func: "f"}, nil)
 		if refused, ok := errors.AsType[*compiler.RefusedError](err); !ok || !strings.Contains(refused.Reason, reason) {
 			t.Errorf("got %v, want a refusal with %q", err, reason)
 		}
@@ -112,7 +114,7 @@ func TestScanRefuses(t *testing.T) {
 func TestCancelledScanReportsNoMore(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	reports := 0
-	err := shared(t).Scan(ctx, request("22", countAndAdd, "-mtriple=bpf"), compiler.ScanOptions{}, func(compiler.Trial, int, int) {
+	err := scan.Run(ctx, shared(t), request("22", countAndAdd, "-mtriple=bpf"), scan.Options{}, func(trial.Trial, int, int) {
 		reports++
 		cancel()
 	})
@@ -133,7 +135,7 @@ func BenchmarkScan(b *testing.B) {
 	for b.Loop() {
 		start := time.Now()
 		r.Source = append(r.Source, '\n') // misses the cache
-		scanned(b, c, r, compiler.ScanOptions{})
+		scanned(b, c, r, scan.Options{})
 		between := time.Now()
 		for _, f := range subtarget.Features {
 			for _, sign := range []string{"+", "-"} {

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
+	"github.com/isel-explorer/isel-explorer/internal/cache"
 )
 
 // A Subtarget lists what can be chosen for a target. If LLVM has no target for
@@ -44,7 +45,7 @@ type Feature struct {
 // source's triple counts, so the rest need not parse. Its errors are those of
 // Capture, and its results too are shared and must not be changed.
 func (c *Compiler) Subtarget(ctx context.Context, r Request) (*Subtarget, error) {
-	o, err := c.accept(r)
+	llvm, err := c.accept(r.LLVM, backend.Job{Source: r.Source, Flags: r.Flags})
 	if err != nil {
 		return nil, err
 	}
@@ -61,13 +62,19 @@ func (c *Compiler) Subtarget(ctx context.Context, r Request) (*Subtarget, error)
 	for _, entry := range entries {
 		flags = append(flags, "-mattr="+entry)
 	}
-	named := tripleSource(r.Source)
-	return answer(ctx, c, o, c.subtargets, named, flags, func(ctx context.Context, b backend) (*Subtarget, bool, error) {
-		tables, err := b.Tables(ctx, named, flags)
-		if err != nil {
-			return nil, false, err
-		}
-		return newSubtarget(tables, entries), true, nil
+	job := backend.Job{Source: tripleSource(r.Source), Flags: flags, Tables: true}
+	return onCurrentBuild(ctx, llvm, func(b *build) (*Subtarget, error) {
+		key := cache.KeyOf(job.Source, llvm.name, b.stamp.Sum, flags)
+		return c.subtargets.Get(ctx, key, func(ctx context.Context) (s *Subtarget, keep bool, err error) {
+			err = c.onWorker(ctx, b, job, func(ctx context.Context, runner backend.Backend) error {
+				result, err := runner.Run(ctx, job)
+				if err == nil {
+					s = newSubtarget(result.Tables, entries)
+				}
+				return err
+			})
+			return s, true, err
+		})
 	})
 }
 
@@ -79,7 +86,7 @@ func tripleSource(raw []byte) []byte {
 	return []byte(source.Triple(CleanText(raw)))
 }
 
-func newSubtarget(tables *probe.Tables, entries []string) *Subtarget {
+func newSubtarget(tables *backend.Tables, entries []string) *Subtarget {
 	s := &Subtarget{Triple: tables.Triple, Processors: tables.Processors, Unknown: tables.Stateless}
 	for _, target := range tables.Targets {
 		s.Targets = append(s.Targets, Target(target))
@@ -106,4 +113,9 @@ func newSubtarget(tables *probe.Tables, entries []string) *Subtarget {
 		s.Features = append(s.Features, f)
 	}
 	return s
+}
+
+func subtargetSize(s *Subtarget) int {
+	const perRow = 128
+	return len(s.Triple) + perRow*(len(s.Targets)+len(s.Processors)+len(s.Features))
 }

@@ -5,11 +5,14 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/lit"
+	"github.com/isel-explorer/isel-explorer/compiler/trial"
+	"github.com/isel-explorer/isel-explorer/compiler/why"
 )
 
 const (
@@ -17,36 +20,46 @@ const (
 	withSendmsgRtn = "gfx11-generic gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx12-generic gfx1200 gfx1201 gfx1250 gfx1251"
 )
 
-func explained(t *testing.T, r compiler.Request, q compiler.Question) *compiler.Explanation {
+var sharedExplainer = sync.OnceValue(func() *why.Explainer {
+	c, _ := sharedCompiler() // explainer has checked it
+	return why.New(c)
+})
+
+func explainer(t *testing.T) *why.Explainer {
+	shared(t)
+	return sharedExplainer()
+}
+
+func explained(t *testing.T, r compiler.Request, q why.Question) *why.Explanation {
 	t.Helper()
-	e, err := shared(t).Why(t.Context(), r, q)
+	e, err := explainer(t).Explain(t.Context(), r, q)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Logf("%+v", *e)
 	for _, fix := range e.Fixes {
-		if fix.Outcome != compiler.Compiles {
+		if fix.Outcome != trial.Compiles {
 			t.Errorf("%+v is no fix", fix)
 		}
 	}
 	return e
 }
 
-func explainedReport(t *testing.T, llvm, name string) *compiler.Explanation {
+func explainedReport(t *testing.T, llvm, name string) *why.Explanation {
 	t.Helper()
 	source := []byte(readText(t, "testdata/reports/"+name+".ll"))
-	return explained(t, compiler.Request{LLVM: llvm, Source: source, Flags: lit.RunLines(source)[0].Flags}, compiler.Question{})
+	return explained(t, compiler.Request{LLVM: llvm, Source: source, Flags: lit.RunLines(source)[0].Flags}, why.Question{})
 }
 
 // changesOf spells what each trial changes.
-func changesOf(trials []compiler.Trial) (changes []string) {
+func changesOf(trials []trial.Trial) (changes []string) {
 	for _, t := range trials {
 		changes = append(changes, strings.Join(t.Features, ",")+t.Processor+t.Selector+t.LLVM)
 	}
 	return changes
 }
 
-func requireFixes(t *testing.T, e *compiler.Explanation, want ...string) {
+func requireFixes(t *testing.T, e *why.Explanation, want ...string) {
 	t.Helper()
 	for _, change := range want {
 		if !slices.Contains(changesOf(e.Fixes), change) {
@@ -55,14 +68,14 @@ func requireFixes(t *testing.T, e *compiler.Explanation, want ...string) {
 	}
 }
 
-func requireFinding(t *testing.T, e *compiler.Explanation, part string) {
+func requireFinding(t *testing.T, e *why.Explanation, part string) {
 	t.Helper()
 	if !strings.Contains(strings.Join(e.Findings, "\n"), part) {
 		t.Errorf("no finding says %q", part)
 	}
 }
 
-func firstPredicate(t *testing.T, e *compiler.Explanation, instruction string) compiler.Predicate {
+func firstPredicate(t *testing.T, e *why.Explanation, instruction string) why.Predicate {
 	t.Helper()
 	if len(e.Predicates) == 0 || !strings.Contains(e.Predicates[0].Instruction, instruction) {
 		t.Fatalf("the first predicate does not guard %s", instruction)
@@ -73,18 +86,18 @@ func firstPredicate(t *testing.T, e *compiler.Explanation, instruction string) c
 func TestWhySendmsgOnFiji(t *testing.T) {
 	for _, selector := range []string{"", " -global-isel"} {
 		r := request("22", example(t, "sendmsg-rtn"), whyOnFiji+selector)
-		e := explained(t, r, compiler.Question{})
+		e := explained(t, r, why.Question{})
 		p := firstPredicate(t, e, "S_SENDMSG_RTN_B32")
 		if got := strings.Join(changesOf(e.Fixes), " "); got != withSendmsgRtn || strings.Join(p.Processors, " ") != got {
 			t.Errorf("the fixes are %s, and it holds on %s", got, p.Processors)
 		}
-		if !slices.Equal(changesOf(p.Trials), []string{"+gfx11", "+gfx12"}) || p.Trials[0].Outcome != compiler.Removed {
+		if !slices.Equal(changesOf(p.Trials), []string{"+gfx11", "+gfx12"}) || p.Trials[0].Outcome != trial.Removed {
 			t.Errorf("trials: %+v", p.Trials)
 		}
 		if e.Func != "doorbell" || e.Line != 6 || !strings.Contains(e.Subject, "sendmsg.rtn") || (e.Node == nil) != (p.Number < 0) {
 			t.Errorf("%s: the subject is wrong", selector)
 		}
-		if again, _ := shared(t).Why(t.Context(), r, compiler.Question{}); again != e {
+		if again, _ := explainer(t).Explain(t.Context(), r, why.Question{}); again != e {
 			t.Error("the explanation was not cached")
 		}
 	}
@@ -142,7 +155,7 @@ func TestWhyOnOtherTargets(t *testing.T) {
 		{"riscv64", callOf("i64", "riscv.clmul.i64", 2), "CLMUL", "+zbc +zbkc", "spacemit-x60"},
 	} {
 		t.Run(c.triple, func(t *testing.T) {
-			e := explained(t, request("22", c.source, "-mtriple="+c.triple), compiler.Question{})
+			e := explained(t, request("22", c.source, "-mtriple="+c.triple), why.Question{})
 			if got := strings.Join(changesOf(firstPredicate(t, e, c.instruction).Trials), " "); got != c.features || e.Line != 2 {
 				t.Errorf("line %d, with the features %s", e.Line, got)
 			}
@@ -153,7 +166,7 @@ func TestWhyOnOtherTargets(t *testing.T) {
 }
 
 func TestWhyARemovedFunction(t *testing.T) {
-	e := explained(t, request("22", example(t, "sendmsg-rtn"), whyOnFiji+" -mattr=+gfx11-insts"), compiler.Question{})
+	e := explained(t, request("22", example(t, "sendmsg-rtn"), whyOnFiji+" -mattr=+gfx11-insts"), why.Question{})
 	if !strings.Contains(e.Problem, "removed @doorbell") || !strings.Contains(e.Problem, "+gfx11-insts") {
 		t.Error("the problem is wrong")
 	}
@@ -164,15 +177,15 @@ func TestWhyARemovedFunction(t *testing.T) {
 func TestWhyJudgesOnlyTheFunctionInQuestion(t *testing.T) {
 	orc := strings.Replace(callOf("i64", "riscv.orc.b.i64", 1), "@f(", "@first(", 1)
 	r := request("22", orc+callOf("i64", "riscv.clmul.i64", 2), "-mtriple=riscv64")
-	requireFixes(t, explained(t, r, compiler.Question{}), "+zbb")
-	e := explained(t, r, compiler.Question{Func: "f"})
+	requireFixes(t, explained(t, r, why.Question{}), "+zbb")
+	e := explained(t, r, why.Question{Func: "f"})
 	firstPredicate(t, e, "CLMUL")
 	requireFixes(t, e, "+zbc")
 }
 
 func TestWhyOffersNoProcessorToAFunctionThatNamesItsOwn(t *testing.T) {
 	source := strings.Replace(callOf("i64", "riscv.clmul.i64", 2), "%a) {", `%a) "target-cpu"="sifive-u74" "target-features"="+m,-zbc,-zbkc" {`, 1)
-	e := explained(t, request("22", source, "-mtriple=riscv64"), compiler.Question{})
+	e := explained(t, request("22", source, "-mtriple=riscv64"), why.Question{})
 	if got := changesOf(e.Fixes); !slices.Equal(got, []string{"+zbc", "+zbkc"}) {
 		t.Errorf("fixes: %s", got)
 	}
@@ -183,8 +196,8 @@ func TestWhyAStepThatDidSelect(t *testing.T) {
 	r := request("22", example(t, "fma-f16"), whyOnFiji)
 	trace := stageOf(t, captured(t, shared(t), r, capture.OK), "fma_f16", capture.Trace).DAGs[0].Trace
 	step := 1 + slices.IndexFunc(trace, func(s capture.Selection) bool { return s.Node.Opcode == "fma" })
-	e := explained(t, r, compiler.Question{Step: step})
-	if !strings.Contains(e.Problem, "V_FMA_F16_e64") || e.Fixes != nil || !slices.ContainsFunc(e.Predicates, func(p compiler.Predicate) bool {
+	e := explained(t, r, why.Question{Step: step})
+	if !strings.Contains(e.Problem, "V_FMA_F16_e64") || e.Fixes != nil || !slices.ContainsFunc(e.Predicates, func(p why.Predicate) bool {
 		return strings.Contains(p.Instruction, "V_FMAC_F16") && slices.Contains(p.Processors, "gfx1100") && len(p.Trials) > 0
 	}) {
 		t.Error("no predicate leads to gfx1100's instruction")
@@ -193,23 +206,23 @@ func TestWhyAStepThatDidSelect(t *testing.T) {
 
 func TestWhyWithNothingToTry(t *testing.T) {
 	good := request("22", example(t, "fma-f16"), whyOnFiji)
-	if e := explained(t, good, compiler.Question{}); !strings.HasPrefix(e.Problem, "Nothing is wrong") || e.Fixes != nil {
+	if e := explained(t, good, why.Question{}); !strings.HasPrefix(e.Problem, "Nothing is wrong") || e.Fixes != nil {
 		t.Error("a compile that works got fixes")
 	}
-	e := explained(t, request("22", readText(t, "internal/logs/testdata/cannot-select-fiji.log"), ""), compiler.Question{})
+	e := explained(t, request("22", readText(t, "internal/logs/testdata/cannot-select-fiji.log"), ""), why.Question{})
 	requireFinding(t, e, "A log cannot be compiled again")
 	if !strings.Contains(e.Problem, "cannot select") || e.Node == nil {
 		t.Error("the log's subject is missing")
 	}
-	for _, q := range []compiler.Question{{Func: "absent"}, {Step: 999}, {Block: -1, Step: 1}} {
+	for _, q := range []why.Question{{Func: "absent"}, {Step: 999}, {Block: -1, Step: 1}} {
 		var refusal *compiler.RefusedError
-		if _, err := shared(t).Why(t.Context(), good, q); !errors.As(err, &refusal) {
+		if _, err := explainer(t).Explain(t.Context(), good, q); !errors.As(err, &refusal) {
 			t.Errorf("%+v: %v", q, err)
 		}
 	}
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := shared(t).Why(cancelled, good, compiler.Question{}); !errors.Is(err, context.Canceled) {
+	if _, err := explainer(t).Explain(cancelled, good, why.Question{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelled: %v", err)
 	}
 }

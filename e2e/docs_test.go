@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -13,8 +14,9 @@ import (
 func manual(t *testing.T) map[string]string {
 	t.Helper()
 	pages, _ := filepath.Glob("../docs/*.md")
+	internals, _ := filepath.Glob("../docs/internals/*.md")
 	texts := map[string]string{}
-	for _, page := range append(pages, "../README.md") {
+	for _, page := range slices.Concat(pages, internals, []string{"../README.md", "../CHANGELOG.md"}) {
 		texts[page] = readFile(t, page)
 	}
 	return texts

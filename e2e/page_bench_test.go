@@ -90,7 +90,7 @@ func BenchmarkPage(b *testing.B) {
 		text := variant(source, round)
 		t.add("edit", p.paintedEdit(text))
 		t.add("toggle", p.painted(toggle))
-		t.add("back", p.painted(toggle))
+		p.painted(toggle)
 		t.add("stage", p.painted(`document.querySelector("[data-stage=legalized]").click()`))
 		p.stage("selected")
 		compile, _ := timeProgram(b, text, llc, "-mtriple=amdgcn", "-mcpu=hawaii", "-print-changed=quiet")
@@ -98,7 +98,7 @@ func BenchmarkPage(b *testing.B) {
 	}
 	t.report(b, "edit", "peer")
 	t.report(b, "toggle", "peer")
-	t.report(b, "back", "toggle")
+
 	t.report(b, "stage", "edit")
 }
 

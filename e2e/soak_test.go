@@ -18,7 +18,7 @@ type soakHealth struct {
 	Goroutines, Sessions int
 }
 
-// A soak is one server under load. docs/soak.md describes it.
+// A soak is one server under load. docs/internals/soak.md describes it.
 type soak struct {
 	t      *testing.T
 	server *server

@@ -27,7 +27,7 @@ licences() {
 }
 
 go build -o "$root/" ./cmd/explorer
-cp -R LICENSE README.md docs "$root"
+cp -R LICENSE README.md CHANGELOG.md docs "$root"
 
 # Debian moves Go's licence out of GOROOT. golang.org/x/sys has the same text.
 licences go "$(go list -m -f '{{.Dir}}' golang.org/x/sys)"

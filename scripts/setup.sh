@@ -12,6 +12,7 @@ Installs each NEED that is missing:
   test-llvm-21   conda-forge's LLVM 21, which the tests use as a user's own tree
   node           Node.js and npm
   npm-packages   CodeMirror, esbuild, tsc and eslint, into static/node_modules
+  clang, rustc   compilers that make the inputs of the benchmarks
   chromium, fonts, graphviz, clang-format, golangci-lint
 A NEED that ends in "?" is optional: failing to install it is only reported.
 
@@ -48,6 +49,8 @@ describe() {
 	fonts) title='the DejaVu and Liberation fonts' apt='fonts-dejavu-core fonts-liberation fontconfig' ;;
 	graphviz) title="Graphviz's dot" apt='graphviz' conda='graphviz' programs='dot' ;;
 	clang-format) title='clang-format 22' apt='clang-format-22' conda='clang-format=22' programs='clang-format-22' ;;
+	clang) title='clang 22' apt='clang-22' conda='clang=22' programs='clang-22' ;;
+	rustc) title='Rust' conda='rust' programs='rustc' ;;
 	golangci-lint) title="golangci-lint $golangci_version" conda="golangci-lint=$golangci_version" programs='golangci-lint' ;;
 	*)
 		say "there is no need named '$1'"
@@ -68,6 +71,8 @@ have() {
 	fonts) on_path fc-list && [[ $(fc-list 'DejaVu Sans Mono') && $(fc-list 'Liberation Mono') ]] ;;
 	graphviz) on_path dot ;;
 	clang-format) on_path clang-format-22 ;;
+	clang) on_path clang-22 ;;
+	rustc) on_path rustc ;;
 	golangci-lint)
 		# conda-forge's build does not know its own version.
 		on_path golangci-lint && [[ $(golangci-lint version --short) == "$golangci_version" ||

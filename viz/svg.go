@@ -51,7 +51,7 @@ func (r *Renderer) draw(ctx context.Context, g *Graph, preamble string) ([]byte,
 	for i, b := range g.boxes {
 		g.drawBox(&w, b, placed.Centres[boxName(i)])
 	}
-	w.WriteString("\n</svg>\n") // static/js/slices.js takes each edge and box to be a line
+	w.WriteString("\n</svg>\n") // static/js/panes/slices.js takes each edge and box to be a line
 	return w.Bytes(), nil
 }
 

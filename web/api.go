@@ -26,6 +26,7 @@ type compileBody struct {
 	Flags        []string `json:"flags"`
 	LLVM         string   `json:"llvm"`
 	Detailed     bool     `json:"detailed"`
+	Functions    []string `json:"functions"`
 }
 
 func refuse(format string, args ...any) error {
@@ -37,6 +38,9 @@ func (b compileBody) request() (r compiler.Request, warning string, err error) {
 	r = compiler.Request{Source: b.SourceBase64, Flags: b.Flags, LLVM: b.LLVM, Detailed: b.Detailed}
 	if (b.Source == nil) == (b.SourceBase64 == nil) {
 		return r, "", refuse(`give either "source" or "source_base64"`)
+	}
+	if b.Functions != nil {
+		r.Wanted = capture.Only(b.Functions...)
 	}
 	if b.Source != nil {
 		r.Source = []byte(*b.Source)
@@ -58,23 +62,36 @@ func (s *Server) capture(w http.ResponseWriter, r *http.Request) {
 		s.fail(w, r, err)
 		return
 	}
-	c, err := s.compile(r, body)
+	request, warning, err := body.request()
+	var c *capture.Capture
+	if err == nil {
+		c, err = s.options.Compiler.Capture(r.Context(), request)
+	}
+	if err == nil {
+		c, err = withWarning(c, warning), checkFunctions(c, body.Functions)
+	}
 	if err != nil {
 		s.fail(w, r, err)
 		return
 	}
-	writeJSON(w, http.StatusOK, c.Capture)
+	writeJSON(w, http.StatusOK, c)
 }
 
-func (s *Server) compile(r *http.Request, body compileBody) (c Compile, err error) {
-	var warning string
-	if c.Request, warning, err = body.request(); err == nil {
-		c.Capture, err = s.options.Compiler.Capture(r.Context(), c.Request)
+func withWarning(c *capture.Capture, warning string) *capture.Capture {
+	if warning == "" {
+		return c
 	}
-	if err == nil && warning != "" {
-		c.Capture = c.Capture.Noting(capture.Warning, warning)
+	return c.Noting(capture.Warning, warning)
+}
+
+// checkFunctions refuses a name that the compile lacks. One that LLVM refused has no functions, and says why itself.
+func checkFunctions(c *capture.Capture, names []string) error {
+	for _, name := range names {
+		if name != "" && len(c.Functions) > 0 && c.Function(name) == nil {
+			return refuse("there is no function %q", name)
+		}
 	}
-	return c, err
+	return nil
 }
 
 func (s *Server) readJSON(w http.ResponseWriter, r *http.Request, body any) error {

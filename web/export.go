@@ -9,9 +9,9 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/viz"
-	"github.com/isel-explorer/isel-explorer/web/internal/comment"
+	"github.com/isel-explorer/isel-explorer/web/internal/export/comment"
+	"github.com/isel-explorer/isel-explorer/web/internal/export/panel"
 	"github.com/isel-explorer/isel-explorer/web/internal/links"
-	"github.com/isel-explorer/isel-explorer/web/internal/panel"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
@@ -73,9 +73,8 @@ func (e Export) record() (*links.Record, error) {
 		r.Base = e.Base.Capture
 		r.State.Compare = state.Comparison{Against: state.Pinned, Base: new(e.Base.input()), Func: e.BaseFunc, OpcodesOnly: e.OpcodesOnly}
 	}
-	// A compile that LLVM refused has no functions, and its link shows why.
-	if e.Func != "" && len(e.Capture.Functions) > 0 && e.Capture.Function(e.Func) == nil {
-		return nil, refuse("there is no function %q", e.Func)
+	if err := checkFunctions(e.Capture, []string{e.Func}); err != nil {
+		return nil, err
 	}
 	r.State.View = r.Scene().FirstDifference()
 	now := r.Scene().Now

@@ -13,10 +13,10 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/isel-explorer/isel-explorer/web/internal/comment"
 	"github.com/isel-explorer/isel-explorer/web/internal/examples"
+	"github.com/isel-explorer/isel-explorer/web/internal/export/comment"
+	"github.com/isel-explorer/isel-explorer/web/internal/export/panel"
 	"github.com/isel-explorer/isel-explorer/web/internal/links"
-	"github.com/isel-explorer/isel-explorer/web/internal/panel"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 	"github.com/isel-explorer/isel-explorer/web/internal/views"
 )
@@ -24,7 +24,7 @@ import (
 // link serves /l/ID, and its other forms by their extensions.
 func (s *Server) link(w http.ResponseWriter, r *http.Request) {
 	id, form, _ := strings.Cut(r.PathValue("name"), ".")
-	record, err := s.links.Get(id)
+	record, err := s.links.Get(r.Context(), id)
 	if err != nil {
 		s.cannotOpen(w, r, "../", err)
 		return
@@ -34,7 +34,7 @@ func (s *Server) link(w http.ResponseWriter, r *http.Request) {
 	var contentType string
 	switch form {
 	case "":
-		m := record.Material()
+		m := record.Inputs()
 		m.Toolchains = s.options.Compiler.Toolchains()
 		sc := scene.New(record.State, m)
 		sc.Draw(ctx, s.renderer)
@@ -70,7 +70,7 @@ func (s *Server) link(w http.ResponseWriter, r *http.Request) {
 func (s *Server) embed(w http.ResponseWriter, r *http.Request) {
 	allowFraming(w)
 	id, query := r.PathValue("name"), r.URL.Query()
-	record, err := s.links.Get(id)
+	record, err := s.links.Get(r.Context(), id)
 	if err != nil {
 		s.cannotOpen(w, r, "../../", err)
 		return
@@ -97,7 +97,7 @@ func (s *Server) oEmbed(w http.ResponseWriter, r *http.Request) {
 	}
 	address, _, _ := strings.Cut(query.Get("url"), "#")
 	id := strings.TrimSuffix(strings.TrimPrefix(address, s.linkURL(r, "")), "/embed")
-	record, err := s.links.Get(id)
+	record, err := s.links.Get(r.Context(), id)
 	if err != nil {
 		s.fail(w, r, err)
 		return

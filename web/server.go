@@ -16,6 +16,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/why"
 	"github.com/isel-explorer/isel-explorer/static"
 	"github.com/isel-explorer/isel-explorer/viz"
 	"github.com/isel-explorer/isel-explorer/web/internal/assets"
@@ -51,12 +52,13 @@ const (
 
 // A Server is the explorer's HTTP handler.
 type Server struct {
-	options  Options
-	public   *url.URL // nil without Options.URL
-	maxBody  int64
-	renderer *viz.Renderer
-	routes   *http.ServeMux
-	links    *links.Store
+	options   Options
+	public    *url.URL // nil without Options.URL
+	maxBody   int64
+	renderer  *viz.Renderer
+	explainer *why.Explainer
+	routes    *http.ServeMux
+	links     *links.Store
 
 	requests, pages gate
 	transferTime    time.Duration // a client that takes longer to send a body, or to read a reply, is dropped
@@ -81,6 +83,7 @@ func New(options Options) (*Server, error) {
 	s := &Server{
 		options:      options,
 		maxBody:      max(options.MaxSource, largestLog) * 3 / 2, // room for JSON's escapes
+		explainer:    why.New(options.Compiler),
 		routes:       http.NewServeMux(),
 		links:        links.NewStore(options.DataDir, cmp.Or(options.Quota, defaultQuota)),
 		requests:     gate{perClient: 32, total: 128, bytes: 256 << 20},
@@ -104,7 +107,9 @@ func New(options Options) (*Server, error) {
 
 	s.routes.HandleFunc("GET /{$}", s.page)
 	s.routes.Handle("GET "+assets.Prefix, assets.Handler())
-	s.routes.HandleFunc("GET /embed.js", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, static.Files, "js/element.js") })
+	s.routes.HandleFunc("GET /embed.js", func(w http.ResponseWriter, r *http.Request) {
+		http.ServeFileFS(w, r, static.Files, "js/app/element.js")
+	})
 	s.routes.HandleFunc("GET "+healthPath, s.health)
 	s.routes.HandleFunc("GET "+socketPath, s.admit(&s.pages, s.socket))
 	for route, handle := range map[string]http.HandlerFunc{

@@ -2,13 +2,17 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
 
-	"github.com/isel-explorer/isel-explorer/web/internal/comment"
+	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/compare"
+	"github.com/isel-explorer/isel-explorer/web/internal/export/comment"
 	"github.com/isel-explorer/isel-explorer/web/internal/links"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 	"github.com/isel-explorer/isel-explorer/web/internal/views"
@@ -76,6 +80,9 @@ func (b compileBody) sharing(other compileBody) compileBody {
 	if b.Flags == nil {
 		b.Flags = other.Flags
 	}
+	if b.Functions == nil {
+		b.Functions = other.Functions
+	}
 	b.LLVM = cmp.Or(b.LLVM, other.LLVM)
 	return b
 }
@@ -94,21 +101,61 @@ func (s *Server) storeLink(w http.ResponseWriter, r *http.Request) (id string, e
 	if err := s.readJSON(w, r, &body); err != nil {
 		return "", err
 	}
-	body.Detailed = true // a link must hold all that its reader may ask for
-	e := Export{Func: body.View.Func, Block: string(body.View.Block), Stage: body.View.Stage}
-	if e.Compile, err = s.compile(r, body.compileBody); err != nil {
+	e, err := s.compileLink(r.Context(), body)
+	if err != nil {
 		return "", err
-	}
-	if body.Base != nil {
-		e.Base = new(Compile)
-		if *e.Base, err = s.compile(r, body.Base.sharing(body.compileBody)); err != nil {
-			return "", err
-		}
 	}
 	record, err := e.record()
 	if err != nil {
 		return "", err
 	}
+	// The view may have opened on a function that changed, and a link holds the steps of the one that it shows.
+	if inView := capture.Only(record.State.View.Func); !e.Capture.Holds(inView, true) {
+		e.Request.Wanted, e.Request.Detailed = inView, true
+		detailed, err := s.options.Compiler.Capture(r.Context(), e.Request)
+		if err != nil {
+			return "", err
+		}
+		record.Capture = record.Capture.With(detailed)
+	}
 	record.Subtarget, _ = s.options.Compiler.Subtarget(r.Context(), e.Request) // flags that LLVM refused have none
 	return s.links.Put(record)
+}
+
+// compileLink captures the functions that a link's body lists, or else the one in view, or all of a small module.
+func (s *Server) compileLink(ctx context.Context, body linkBody) (e Export, err error) {
+	e = Export{Func: body.View.Func, Block: string(body.View.Block), Stage: body.View.Stage}
+	bodies := []compileBody{body.compileBody}
+	if body.Base != nil {
+		bodies = append(bodies, body.Base.sharing(body.compileBody))
+	}
+	var requests [2]compiler.Request
+	var warnings [2]string
+	for i, b := range bodies {
+		if requests[i], warnings[i], err = b.request(); err != nil {
+			return e, err
+		}
+		wanted := &requests[i].Wanted
+		if b.Functions == nil {
+			*wanted = compiler.Wanting(requests[i].Source)
+		}
+		if wanted.OrFirst = wanted.Limited; wanted.Limited && e.Func != "" {
+			wanted.Names = append(wanted.Names, e.Func)
+		}
+	}
+	requests[0].Detailed = true
+	var captures [2]*capture.Capture
+	if llvm := s.options.Compiler; body.Base == nil {
+		captures[0], err = llvm.Capture(ctx, requests[0])
+	} else {
+		captures, err = compiler.CapturePair(ctx, [2]*compiler.Compiler{llvm, llvm}, requests, compare.Options{}, compare.ChangedBudget)
+	}
+	if err != nil {
+		return e, err
+	}
+	e.Compile = Compile{requests[0], withWarning(captures[0], warnings[0])}
+	if body.Base != nil {
+		e.Base = &Compile{requests[1], withWarning(captures[1], warnings[1])}
+	}
+	return e, checkFunctions(e.Capture, body.Functions)
 }

@@ -1,11 +1,14 @@
 package web
 
 import (
+	"context"
 	"net/http"
 
 	"github.com/gorilla/websocket"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/scan"
+	"github.com/isel-explorer/isel-explorer/compiler/trial"
 	"github.com/isel-explorer/isel-explorer/web/internal/live"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
@@ -18,10 +21,15 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 		return // Upgrade has replied
 	}
 	conn.SetReadLimit(2 * s.maxBody)
-	session := live.NewSession(conn, s.options.Compiler, s.renderer, s.options.Log)
-	session.Share = func(sc *scene.Scene) views.Shared { return s.share(r, sc) }
 	// If the link has gone since the page loaded, its state is compiled afresh.
-	session.Link, _ = s.links.Get(r.URL.Query().Get("link"))
+	link, _ := s.links.Get(r.Context(), r.URL.Query().Get("link"))
+	session := live.NewSession(conn, live.Config{
+		Compiler: s.options.Compiler, Explain: s.explainer.Explain, Renderer: s.renderer, Log: s.options.Log, Link: link,
+		Scan: func(ctx context.Context, r compiler.Request, o scan.Options, report func(trial.Trial, int, int)) error {
+			return scan.Run(ctx, s.options.Compiler, r, o, report)
+		},
+		Share: func(sc *scene.Scene) views.Shared { return s.share(r, sc) },
+	})
 
 	s.mu.Lock()
 	if s.closed.Err() != nil {

@@ -8,19 +8,19 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/compare"
 	"github.com/isel-explorer/isel-explorer/compiler/lit"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
-const diffSynopsis = "diff [-llvm SPEC] [-run N|all] [-func F] [-block B] [-stage S] [-llvm-b SPEC] [-func-b F] [-a 'flags'] [-b 'flags'] [-opcodes] [-encodings] [-format text|json|markdown|html] [-mermaid] [-url URL] FILE [FILE_B] [llc flags]"
+const diffSynopsis = "diff [-llvm SPEC] [-timeout T] [-max-memory MB] [-run N|all] [-func F] [-block B] [-stage S] [-llvm-b SPEC] [-func-b F] [-a 'flags'] [-b 'flags'] [-opcodes] [-encodings] [-format text|json|markdown|html] [-mermaid] [-url URL] FILE [FILE_B] [llc flags]"
 
 // A diffCall holds the options and operands of diff.
 type diffCall struct {
@@ -49,7 +49,7 @@ func diff(ctx context.Context, args []string, s streams) error {
 			call.sides[1].compiler = call.sides[0].compiler
 			break
 		}
-		llvm, err := newCompiler(spec, s)
+		llvm, err := call.newCompiler(spec, s)
 		if err != nil {
 			return err
 		}
@@ -69,6 +69,7 @@ func diff(ctx context.Context, args []string, s streams) error {
 		}
 		all.Runs = append(all.Runs, result)
 		all.Differs, all.First = all.Differs || result.Differs, cmp.Or(all.First, result.First)
+		all.AssemblyOnly += result.AssemblyOnly
 		code = max(code, result.code)
 	}
 	if !slices.ContainsFunc(all.Runs, func(r *diffResult) bool { return r.notInView == nil }) {
@@ -139,7 +140,7 @@ func (call *diffCall) parse(ctx context.Context, args []string, s streams) error
 		return err
 	}
 	switch {
-	case call.allRuns && (call.format == "markdown" || call.format == "html"):
+	case call.allRuns && call.isDocument():
 		return fmt.Errorf("-format %s shows one RUN line; choose it with -run N", call.format)
 	case call.mermaid && call.format != "markdown":
 		return errors.New("-mermaid needs -format markdown")
@@ -196,8 +197,24 @@ func (call *diffCall) runLines() ([]uint, error) {
 	return runs, nil
 }
 
+// isDocument reports whether the output covers the whole comparison, whatever the view.
+func (call *diffCall) isDocument() bool { return call.format == "markdown" || call.format == "html" }
+
+// wanted returns the functions to capture on both sides, beside those whose output differs.
+func (call *diffCall) wanted() capture.Wanted {
+	namesEarlierStages := call.block != "" || call.stage != "" && call.stage != capture.Asm
+	if call.function == "" && namesEarlierStages {
+		return capture.Wanted{}
+	}
+	larger := slices.MaxFunc(call.sides[:], func(a, b diffSide) int { return len(a.source) - len(b.source) })
+	wanted := compiler.Wanting(larger.source, slices.Concat(namesOf(call.function), namesOf(call.functionB))...)
+	wanted.OrFirst = wanted.Limited && call.isDocument() // which opens on some function
+	return wanted
+}
+
 func (call *diffCall) compareRun(ctx context.Context, run uint, s streams) (*diffResult, error) {
 	var requests [2]compiler.Request
+	progress := newProgressLine(s.err)
 	for i, side := range call.sides {
 		warnings := s
 		if i == 1 && side.name == call.sides[0].name {
@@ -207,17 +224,15 @@ func (call *diffCall) compareRun(ctx context.Context, run uint, s streams) (*dif
 		if err != nil {
 			return nil, err
 		}
-		requests[i] = compiler.Request{Source: side.source, Flags: flags}
+		requests[i] = compiler.Request{Source: side.source, Flags: flags, Wanted: call.wanted(), Progress: progress.show}
 	}
-	var captures [2]*capture.Capture
-	group, ctx := errgroup.WithContext(ctx)
-	for i, side := range call.sides {
-		group.Go(func() (err error) {
-			captures[i], err = side.compiler.Capture(ctx, requests[i])
-			return err
-		})
+	budget := math.MaxInt
+	if call.function != "" && !call.isDocument() {
+		budget = 0
 	}
-	if err := group.Wait(); err != nil {
+	compilers := [2]*compiler.Compiler{call.sides[0].compiler, call.sides[1].compiler}
+	captures, err := compiler.CapturePair(ctx, compilers, requests, compare.Options{OpcodesOnly: call.opcodes}, budget)
+	if progress.clear(); err != nil {
 		return nil, err
 	}
 	for i, name := range []string{"A", "B"} {

@@ -15,6 +15,8 @@ type runResults struct {
 	Differs bool          `json:"differs"`
 	First   string        `json:"first,omitempty"` // of the first RUN line that differs
 	Runs    []*diffResult `json:"runs"`
+
+	AssemblyOnly int `json:"assembly_only,omitempty"` // of all runs together
 }
 
 // A diffResult is a comparison, narrowed to the view.
@@ -26,6 +28,9 @@ type diffResult struct {
 	B         sideSummary       `json:"b"`
 	Functions []functionResult  `json:"functions"`
 	Data      *compare.TextDiff `json:"data,omitempty"`
+
+	// AssemblyOnly counts the functions in view whose earlier stages were not captured.
+	AssemblyOnly int `json:"assembly_only,omitempty"`
 
 	requests  [2]compiler.Request
 	captures  [2]*capture.Capture
@@ -84,13 +89,16 @@ func (call *diffCall) result(captures [2]*capture.Capture) *diffResult {
 	if !narrowed || call.stage == capture.Asm {
 		r.Data = report.Data
 	}
+	if call.stage != capture.Asm {
+		r.AssemblyOnly = report.AssemblyOnly
+	}
 	if r.First = report.First; narrowed {
 		r.First = earliest(r.Functions, stageNames(compared))
 		if r.Data != nil {
 			r.First = capture.Asm
 		}
 	}
-	if err == nil && narrowed && len(r.Functions) == 0 && r.Data == nil {
+	if err == nil && narrowed && r.AssemblyOnly == 0 && len(r.Functions) == 0 && r.Data == nil {
 		err = notFound("block", call.block, blockNames(compared))
 		if names := stageNames(compared); call.stage != "" && !slices.Contains(names, call.stageName()) {
 			err = notFound("stage", call.stage, names)
@@ -109,7 +117,8 @@ func (call *diffCall) result(captures [2]*capture.Capture) *diffResult {
 	if r.Differs = r.First != ""; r.Differs {
 		r.code = exitFailed
 	}
-	if passedLimit(a) || passedLimit(b) {
+	// Equal assembly says nothing of an earlier stage that was asked for by name.
+	if a.PassedLimit() || b.PassedLimit() || narrowed && !r.Differs && r.AssemblyOnly > 0 {
 		r.code = exitTrouble
 	}
 	return r

@@ -16,16 +16,35 @@ import (
 
 const diffContext = 3
 
-func verdict(first string) string {
-	if first == "" {
+// verdict says "no difference" only if every stage in view was compared.
+func verdict(first string, assemblyOnly int) string {
+	text := "first difference: " + first + "\n"
+	switch {
+	case first == "" && assemblyOnly == 0:
 		return "no difference\n"
+	case first == "":
+		text = "same in all that was compared\n"
 	}
-	return "first difference: " + first + "\n"
+	if assemblyOnly > 0 {
+		text += (&compare.Report{AssemblyOnly: assemblyOnly}).Caveat() + " -func compares every stage of one.\n"
+	}
+	return text
+}
+
+// firstCell spells a function's first difference in a table.
+func firstCell(f functionResult) string {
+	switch {
+	case f.AssemblyOnly && f.First == "":
+		return "same assembly"
+	case f.AssemblyOnly:
+		return f.First + " or earlier"
+	}
+	return cmp.Or(f.First, "none")
 }
 
 func diffText(r *diffResult) string {
 	var b strings.Builder
-	b.WriteString(verdict(r.First))
+	b.WriteString(verdict(r.First, r.AssemblyOnly))
 	if !r.Differs {
 		return b.String()
 	}
@@ -94,7 +113,7 @@ func functionTable(functions []functionResult) string {
 	}
 	rows := [][]string{slices.Concat([]string{"function", "first difference"}, columns, []string{"opcodes"})}
 	for _, f := range functions {
-		row := []string{either(f.A, f.B), cmp.Or(f.First, "none")}
+		row := []string{either(f.A, f.B), firstCell(f)}
 		switch {
 		case f.A == "":
 			row[1] += " (only in B)"
@@ -124,7 +143,7 @@ func figureText(figures compare.Figures, name string) string {
 
 // runTable has a column for each RUN line, and a row for each function.
 func runTable(all runResults) string {
-	text := verdict(all.First)
+	text := verdict(all.First, all.AssemblyOnly)
 	rows := [][]string{{"function"}}
 	rowOf := map[string]int{}
 	set := func(name string, column int, cell string) {
@@ -135,10 +154,10 @@ func runTable(all runResults) string {
 		rows[rowOf[name]][column] = cell
 	}
 	for i, r := range all.Runs {
-		text += fmt.Sprintf("RUN %d: %s  A: %s\n  B: %s\n", r.Run, verdict(r.First), r.A, r.B)
+		text += fmt.Sprintf("RUN %d: %s  A: %s\n  B: %s\n", r.Run, verdict(r.First, r.AssemblyOnly), r.A, r.B)
 		rows[0] = append(rows[0], fmt.Sprintf("RUN %d", r.Run))
 		for _, f := range r.Functions {
-			set(either(f.A, f.B), i+1, cmp.Or(f.First, "none"))
+			set(either(f.A, f.B), i+1, firstCell(f))
 		}
 		if r.Data != nil {
 			set("(data)", i+1, "asm")

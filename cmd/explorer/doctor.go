@@ -16,7 +16,9 @@ import (
 func doctor(ctx context.Context, args []string, s streams) error {
 	options := flag.NewFlagSet("doctor", flag.ContinueOnError)
 	spec := options.String("llvm", "", "try the LLVM `SPEC` in place of the default")
-	if err := parseOptions(options, "doctor [-llvm SPEC]", args, s); err != nil {
+	var l limits
+	l.register(options)
+	if err := parseOptions(options, "doctor [-llvm SPEC] [-timeout T] [-max-memory MB]", args, s); err != nil {
 		return err
 	}
 	if options.NArg() > 0 {
@@ -44,7 +46,7 @@ func doctor(ctx context.Context, args []string, s streams) error {
 		report("missing", "the editor bundle, so the page has a plain textarea; run `make build` in the explorer's source")
 	}
 
-	c, err := trialCompile(ctx, *spec, s)
+	c, err := trialCompile(ctx, l, *spec, s)
 	if err != nil {
 		report("problem", "%v", err)
 		return exitTrouble
@@ -75,8 +77,8 @@ func doctor(ctx context.Context, args []string, s streams) error {
 
 const trialSource = "define i32 @trial(i32 %a, i32 %b) {\n  %sum = add i32 %a, %b\n  ret i32 %sum\n}\n"
 
-func trialCompile(ctx context.Context, spec string, s streams) (*capture.Capture, error) {
-	llvm, err := newCompiler(spec, s)
+func trialCompile(ctx context.Context, l limits, spec string, s streams) (*capture.Capture, error) {
+	llvm, err := l.newCompiler(spec, s)
 	if err != nil {
 		return nil, err
 	}

@@ -13,11 +13,12 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
+	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/web"
 )
 
-const exportSynopsis = "export [-llvm SPEC] [-run N] [-func F] [-block B] [-stage S] [-url URL] -o OUT.html FILE [llc flags]"
+const exportSynopsis = "export [-llvm SPEC] [-timeout T] [-max-memory MB] [-run N] [-func F] [-block B] [-stage S] [-url URL] -o OUT.html FILE [llc flags]"
 
 func export(ctx context.Context, args []string, s streams) error {
 	var v view
@@ -38,6 +39,9 @@ func export(ctx context.Context, args []string, s streams) error {
 	}
 	if err := checkOutput(*output, options.Arg(0)); err != nil {
 		return err
+	}
+	if v.function != "" {
+		request.Wanted = compiler.Wanting(request.Source, namesOf(v.function)...)
 	}
 	c, err := v.compile(ctx, request, s)
 	if err != nil {

@@ -91,12 +91,12 @@ func (v view) request(ctx context.Context, options *flag.FlagSet, s streams) (in
 
 // compile runs the view's LLVM once.
 func (v view) compile(ctx context.Context, r compiler.Request, s streams) (*capture.Capture, error) {
-	llvm, err := newCompiler(v.llvm, s)
+	llvm, err := v.newCompiler(v.llvm, s)
 	if err != nil {
 		return nil, err
 	}
 	defer llvm.Close()
-	return llvm.Capture(ctx, r)
+	return captureShowingProgress(ctx, llvm, r, s)
 }
 
 // flags returns the flags of the input's Nth llc RUN line, with layers on top.
@@ -109,18 +109,4 @@ func (in input) flags(run uint, s streams, layers ...[]string) ([]string, error)
 		fmt.Fprintf(s.err, "%s:%d: warning: %s\n", in.name, chosen.Line, warning)
 	}
 	return chosen.Flags, nil
-}
-
-// newCompiler makes a Compiler for the LLVM that spec names and any others, or for all that
-// are installed. It reports on standard error while it builds a probe.
-func newCompiler(spec string, s streams, others ...string) (*compiler.Compiler, error) {
-	options := compiler.Options{Progress: func(llvm, message string) {
-		if message != "" {
-			fmt.Fprintf(s.err, "LLVM %s: %s\n", llvm, message)
-		}
-	}}
-	if spec != "" {
-		options.LLVM = append([]string{spec}, others...)
-	}
-	return compiler.New(options)
 }

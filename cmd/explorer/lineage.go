@@ -28,6 +28,9 @@ func fromLine(c *capture.Capture, line int) (*capture.Capture, error) {
 			kept.Functions, kept.Asm = append(kept.Functions, part), kept.Asm+cmp.Or(part.Stage(capture.Asm), &capture.Stage{}).Text
 		}
 	}
+	if f := c.FunctionAt(line); kept.Functions == nil && f != nil && f.AssemblyOnly {
+		return nil, fmt.Errorf("-line %d: the lineage of @%s was not captured", line, f.Name)
+	}
 	if kept.Functions == nil {
 		return nil, fmt.Errorf("-line %d: no instruction is on that line", line)
 	}
@@ -90,6 +93,9 @@ func stepsOf(c *capture.Capture) format {
 		var text strings.Builder
 		for _, part := range narrowed.Functions {
 			f := c.Function(part.Name)
+			if f.AssemblyOnly {
+				fmt.Fprintf(&text, "@%s: its steps were not captured\n", f.Name)
+			}
 			for _, stage := range part.Stages {
 				title := fmt.Sprintf("%s: @%s", stage.Name, f.Name)
 				if len(stage.DAGs) == 0 && len(stage.Rewrites) > 0 {

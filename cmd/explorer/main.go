@@ -36,16 +36,12 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 // exitFor returns nil for a compile that went well, and else its exitCode.
 func exitFor(c *capture.Capture) error {
 	switch {
-	case passedLimit(c):
+	case c.PassedLimit():
 		return exitTrouble
 	case c.Status != capture.OK:
 		return exitFailed
 	}
 	return nil
-}
-
-func passedLimit(c *capture.Capture) bool {
-	return c.Status == capture.Timeout || c.Status == capture.TooLarge
 }
 
 // commands has the default first.
@@ -57,8 +53,8 @@ var commands = []struct {
 	{"show", "print one stage of a compile as text, JSON, DOT or SVG", show},
 	{"diff", "say what differs between two compiles, and at which stage that began", diff},
 	{"export", "write every stage of a compile as one HTML file", export},
-	{"why", "say why something is not selected, and what would compile it", why},
-	{"scan", "say which features or processors change the code", scan},
+	{"why", "say why something is not selected, and what would compile it", explain},
+	{"scan", "say which features or processors change the code", scanCommand},
 	{"doctor", "say what is installed, and how to get what is missing", doctor},
 }
 

@@ -15,19 +15,21 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
+	"github.com/isel-explorer/isel-explorer/compiler/scan"
+	"github.com/isel-explorer/isel-explorer/compiler/trial"
 )
 
-const scanSynopsis = "scan [-llvm SPEC] [-run N] [-func F] [-processors] [-format text|json] FILE [llc flags]"
+const scanSynopsis = "scan [-llvm SPEC] [-timeout T] [-max-memory MB] [-run N] [-func F] [-processors] [-format text|json] FILE [llc flags]"
 
 // A scanResult is what -format json prints.
 type scanResult struct {
-	LLVM   string           `json:"llvm"`
-	Flags  []string         `json:"flags"`
-	Status capture.Status   `json:"status"` // of the compile with nothing changed
-	Trials []compiler.Trial `json:"trials"`
+	LLVM   string         `json:"llvm"`
+	Flags  []string       `json:"flags"`
+	Status capture.Status `json:"status"` // of the compile with nothing changed
+	Trials []trial.Trial  `json:"trials"`
 }
 
-func scan(ctx context.Context, args []string, s streams) error {
+func scanCommand(ctx context.Context, args []string, s streams) error {
 	var v view
 	options := flag.NewFlagSet("scan", flag.ContinueOnError)
 	v.register(options)
@@ -43,12 +45,13 @@ func scan(ctx context.Context, args []string, s streams) error {
 	if err != nil {
 		return err
 	}
-	llvm, err := newCompiler(v.llvm, s)
+	llvm, err := v.newCompiler(v.llvm, s)
 	if err != nil {
 		return err
 	}
 	defer llvm.Close()
-	base, err := llvm.Capture(ctx, request)
+	request.Wanted = scan.Options{Func: bareName(v.function)}.Wanted(request)
+	base, err := captureShowingProgress(ctx, llvm, request, s)
 	if err != nil {
 		return err
 	}
@@ -71,10 +74,10 @@ func scan(ctx context.Context, args []string, s streams) error {
 }
 
 // scanOptions checks the view against the compile with nothing changed.
-func (v view) scanOptions(in input, base *capture.Capture, processors bool, s streams) (compiler.ScanOptions, error) {
-	o := compiler.ScanOptions{Processors: processors}
+func (v view) scanOptions(in input, base *capture.Capture, processors bool, s streams) (scan.Options, error) {
+	o := scan.Options{Processors: processors}
 	if base.Origin == capture.FromLog {
-		return o, nil // Scan says why that cannot be.
+		return o, nil // The scan says why that cannot be.
 	}
 	if base.Status == capture.InvalidInput {
 		reportDiagnostics(s.err, in.name, base)
@@ -100,24 +103,21 @@ func (v view) scanOptions(in input, base *capture.Capture, processors bool, s st
 }
 
 // runScan returns the trials by name, with their codes numbered in that order.
-func runScan(ctx context.Context, llvm *compiler.Compiler, r compiler.Request, o compiler.ScanOptions, stderr io.Writer) ([]compiler.Trial, error) {
-	progress := io.Discard
-	if takesEscapes(stderr) {
-		progress = stderr
-	}
-	var trials []compiler.Trial
-	err := llvm.Scan(ctx, r, o, func(t compiler.Trial, done, total int) {
+func runScan(ctx context.Context, llvm *compiler.Compiler, r compiler.Request, o scan.Options, stderr io.Writer) ([]trial.Trial, error) {
+	progress := newProgressLine(stderr)
+	var trials []trial.Trial
+	err := scan.Run(ctx, llvm, r, o, func(t trial.Trial, done, total int) {
 		trials = append(trials, t)
-		fmt.Fprintf(progress, "\rscanning: %d of %d", done, total)
+		progress.show(fmt.Sprintf("scanning: %d of %d", done, total))
 	})
-	fmt.Fprint(progress, "\r\x1b[K")
+	progress.clear()
 	if err != nil {
 		return nil, err
 	}
 	if len(trials) == 0 {
 		return nil, errors.New("LLVM lists nothing to try for this target")
 	}
-	slices.SortFunc(trials, func(a, b compiler.Trial) int {
+	slices.SortFunc(trials, func(a, b trial.Trial) int {
 		x, y := changeOf(a), changeOf(b)
 		return cmp.Or(strings.Compare(strings.TrimLeft(x, "+-"), strings.TrimLeft(y, "+-")), strings.Compare(x, y))
 	})
@@ -131,9 +131,9 @@ func runScan(ctx context.Context, llvm *compiler.Compiler, r compiler.Request, o
 	return trials, nil
 }
 
-func changeOf(t compiler.Trial) string { return t.Processor + strings.Join(t.Features, ",") }
+func changeOf(t trial.Trial) string { return t.Processor + strings.Join(t.Features, ",") }
 
-func scanText(base *capture.Capture, o compiler.ScanOptions, trials []compiler.Trial) string {
+func scanText(base *capture.Capture, o scan.Options, trials []trial.Trial) string {
 	var text strings.Builder
 	kind := "feature changes"
 	if o.Processors {
@@ -144,10 +144,10 @@ func scanText(base *capture.Capture, o compiler.ScanOptions, trials []compiler.T
 		line, _, _ := strings.Cut(base.Failure.Message, "\n")
 		fmt.Fprintf(&text, "which fails: %s\n", line)
 	}
-	for _, outcome := range []compiler.Outcome{
-		compiler.Compiles, compiler.DifferentCode, compiler.CannotSelect, compiler.Removed, compiler.Fails, compiler.Crashes, compiler.NoEffect,
+	for _, outcome := range []trial.Outcome{
+		trial.Compiles, trial.DifferentCode, trial.CannotSelect, trial.Removed, trial.Fails, trial.Crashes, trial.NoEffect,
 	} {
-		if these := slices.DeleteFunc(slices.Clone(trials), func(t compiler.Trial) bool { return t.Outcome != outcome }); len(these) > 0 {
+		if these := slices.DeleteFunc(slices.Clone(trials), func(t trial.Trial) bool { return t.Outcome != outcome }); len(these) > 0 {
 			fmt.Fprintf(&text, "\n%s (%d)\n", outcome, len(these))
 			writeTrialGroups(&text, these)
 		}
@@ -156,11 +156,11 @@ func scanText(base *capture.Capture, o compiler.ScanOptions, trials []compiler.T
 }
 
 // writeTrialGroups writes a row for each code or message: who gives it, and beneath that, what it is.
-func writeTrialGroups(text *strings.Builder, trials []compiler.Trial) {
+func writeTrialGroups(text *strings.Builder, trials []trial.Trial) {
 	for len(trials) > 0 {
 		first := trials[0]
 		var names, notes []string
-		trials = slices.DeleteFunc(trials, func(t compiler.Trial) bool {
+		trials = slices.DeleteFunc(trials, func(t trial.Trial) bool {
 			if t.Code != first.Code || t.Message != first.Message {
 				return false
 			}
@@ -180,8 +180,8 @@ func writeTrialGroups(text *strings.Builder, trials []compiler.Trial) {
 	}
 }
 
-func trialNote(t compiler.Trial) string {
-	if t.Outcome != compiler.DifferentCode {
+func trialNote(t trial.Trial) string {
+	if t.Outcome != trial.DifferentCode {
 		return t.Message
 	}
 	note := "first differs at " + t.First

@@ -22,11 +22,12 @@ import (
 const tokenVariable = "ISEL_EXPLORER_TOKEN"
 
 type serveOptions struct {
-	addr, log             string
-	unsandboxed           bool
-	quota, memory, source uint // in MB
-	llvm                  compiler.Options
-	site                  web.Options
+	addr, log     string
+	unsandboxed   bool
+	quota, source uint // in MB
+	limits        limits
+	llvm          compiler.Options
+	site          web.Options
 }
 
 func (o *serveOptions) register(options *flag.FlagSet) {
@@ -41,19 +42,21 @@ func (o *serveOptions) register(options *flag.FlagSet) {
 	options.BoolVar(&o.site.PublicLinks, "public-links", false, "serve panels, pictures, comments and files of links without the token")
 	options.BoolVar(&o.unsandboxed, "allow-unsandboxed", false, "serve beyond loopback even where LLVM cannot be sandboxed")
 	options.UintVar(&o.quota, "quota", 1024, "let permalinks take this many `MB`")
-	options.DurationVar(&o.llvm.Timeout, "timeout", 30*time.Second, "end a compile after this `long`")
-	options.UintVar(&o.memory, "max-memory", 2048, "let a compile take this many `MB`")
+	o.limits.register(options)
 	options.UintVar(&o.source, "max-source", 16, "refuse a source of more than this many `MB`")
 	options.IntVar(&o.llvm.Workers, "workers", 0, "run `N` compiles at once (default: one per core)")
 	options.StringVar(&o.log, "log", "", "log every request, as `text|json` (default: only warnings and errors)")
 }
 
 func (o *serveOptions) complete(errs io.Writer) error {
-	if o.quota == 0 || o.memory == 0 || o.source == 0 || o.llvm.Timeout <= 0 {
-		return errors.New("-quota, -timeout, -max-memory and -max-source must be above 0")
+	if o.quota == 0 || o.source == 0 {
+		return errors.New("-quota and -max-source must be above 0")
+	}
+	if err := o.limits.applyTo(&o.llvm); err != nil {
+		return err
 	}
 	o.site.Quota, o.site.MaxSource = int64(o.quota)<<20, int64(o.source)<<20
-	o.llvm.Memory, o.llvm.SourceSize = int64(o.memory)<<20, int64(o.source)<<20
+	o.llvm.SourceSize = int64(o.source) << 20
 	if o.site.Token == "" {
 		o.site.Token = os.Getenv(tokenVariable)
 	}
@@ -168,7 +171,7 @@ func serve(ctx context.Context, args []string, s streams) error {
 			o.site.Log.Warn("only permalinks will open: " + err.Error())
 		}
 	}()
-	go tidyMemory(ctx)
+	go releaseMemoryWhenIdle(ctx)
 	return serveUntilDone(ctx, listener, o.llvm.Timeout, &http.Server{
 		Handler: server, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(o.site.Log.Handler(), slog.LevelError),

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -9,11 +10,12 @@ import (
 	"io"
 	"slices"
 
+	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/viz"
 )
 
-const showSynopsis = "show [-llvm SPEC] [-run N] [-func F] [-block B] [-stage S] [-line N] [-steps] [-format text|json|dot|svg] FILE [llc flags]"
+const showSynopsis = "show [-llvm SPEC] [-timeout T] [-max-memory MB] [-run N] [-func F] [-block B] [-stage S] [-line N] [-steps] [-format text|json|dot|svg] FILE [llc flags]"
 
 // A format writes a narrowed Capture.
 type format struct {
@@ -58,13 +60,26 @@ func show(ctx context.Context, args []string, s streams) error {
 	if err != nil {
 		return err
 	}
-	request.Detailed = *steps || *line > 0
+	request.Detailed, request.Line = *steps || *line > 0, *line
+	switch stage := cmp.Or(v.stage, chosen.defaultStage); {
+	case v.function != "" && *line == 0:
+		request.Wanted = capture.Only(namesOf(v.function)...)
+	case *line > 0:
+		request.Wanted = compiler.Wanting(request.Source)
+	case *formatName == "text" && stage == capture.Asm && !*steps:
+		request.Wanted = capture.Only()
+	case (*formatName == "dot" || *formatName == "svg") && v.block == "": // of the first function
+		request.Wanted = compiler.Wanting(request.Source)
+		request.Wanted.OrFirst = true
+	}
 	c, err := v.compile(ctx, request, s)
 	if err != nil {
 		return err
 	}
 	if *line > 0 && c.Status != capture.InvalidInput {
+		whole := c
 		if c, err = fromLine(c, *line); err != nil {
+			reportDiagnostics(s.err, in.name, whole)
 			return err
 		}
 	}

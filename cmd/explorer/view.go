@@ -12,12 +12,14 @@ import (
 
 // A view holds the VIEW options: which compile to run, and which part of it to look at.
 type view struct {
+	limits
 	llvm                   string
 	run                    uint
 	function, block, stage string
 }
 
 func (v *view) register(options *flag.FlagSet) {
+	v.limits.register(options)
 	options.StringVar(&v.llvm, "llvm", "", "use the LLVM `SPEC`: a major version, or the path of an llc, an install or a build tree (default: the newest supported)")
 	options.UintVar(&v.run, "run", lit.Default, "take flags from the file's `N`th llc RUN line; 0 for none")
 	options.StringVar(&v.function, "func", "", "keep only the function `F`")
@@ -54,6 +56,11 @@ func (v view) narrow(c *capture.Capture) (*capture.Capture, error) {
 	narrowed := *c
 	narrowed.Functions = functions
 	return &narrowed, nil
+}
+
+// namesOf returns the functions that the value of -func may mean.
+func namesOf(option string) []string {
+	return slices.DeleteFunc(slices.Compact([]string{option, bareName(option)}), func(name string) bool { return name == "" })
 }
 
 // stageName drops the count from a pass's first run, which has none in a Capture.

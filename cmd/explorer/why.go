@@ -11,11 +11,13 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
+	"github.com/isel-explorer/isel-explorer/compiler/trial"
+	"github.com/isel-explorer/isel-explorer/compiler/why"
 )
 
-const whySynopsis = "why [-llvm SPEC] [-run N] [-func F] [-block B] [-step N] [-format text|json] FILE [llc flags]"
+const whySynopsis = "why [-llvm SPEC] [-timeout T] [-max-memory MB] [-run N] [-func F] [-block B] [-step N] [-format text|json] FILE [llc flags]"
 
-func why(ctx context.Context, args []string, s streams) error {
+func explain(ctx context.Context, args []string, s streams) error {
 	var v view
 	options := flag.NewFlagSet("why", flag.ContinueOnError)
 	v.register(options)
@@ -31,17 +33,18 @@ func why(ctx context.Context, args []string, s streams) error {
 	if err != nil {
 		return err
 	}
-	llvm, err := compilerWithOthers(v.llvm, s)
+	llvm, err := v.compilerWithOthers(s)
 	if err != nil {
 		return err
 	}
 	defer llvm.Close()
 
-	c, err := llvm.Capture(ctx, r)
+	r.Wanted = why.Question{Func: bareName(v.function), Step: int(*step)}.Wanted(r.Source)
+	c, err := captureShowingProgress(ctx, llvm, r, s)
 	switch {
 	case err != nil:
 		return err
-	case c.Status == capture.InvalidInput, passedLimit(c):
+	case c.Status == capture.InvalidInput, c.PassedLimit():
 		reportDiagnostics(s.err, in.name, c)
 		return exitFor(c)
 	}
@@ -49,7 +52,10 @@ func why(ctx context.Context, args []string, s streams) error {
 	if err != nil {
 		return err
 	}
-	e, err := llvm.Why(ctx, r, q)
+	progress := newProgressLine(s.err)
+	progress.show("Trying other settings…")
+	e, err := why.New(llvm).Explain(ctx, r, q)
+	progress.clear()
 	if err != nil {
 		return err
 	}
@@ -65,16 +71,16 @@ func why(ctx context.Context, args []string, s streams) error {
 }
 
 // compilerWithOthers offers the installed LLVMs after the chosen one, since they may be a fix.
-func compilerWithOthers(spec string, s streams) (*compiler.Compiler, error) {
+func (v view) compilerWithOthers(s streams) (*compiler.Compiler, error) {
 	var others []string
 	for _, llvm := range compiler.Installations() {
 		others = append(others, llvm.Path)
 	}
-	return newCompiler(spec, s, others...)
+	return v.newCompiler(v.llvm, s, others...)
 }
 
-func (v view) question(c *capture.Capture, step int) (compiler.Question, error) {
-	q := compiler.Question{Step: step}
+func (v view) question(c *capture.Capture, step int) (why.Question, error) {
+	q := why.Question{Step: step}
 	narrowed, err := v.narrow(c)
 	if err != nil {
 		return q, err
@@ -96,7 +102,7 @@ func (v view) question(c *capture.Capture, step int) (compiler.Question, error) 
 	return q, nil
 }
 
-func explanationText(e *compiler.Explanation, in input) string {
+func explanationText(e *why.Explanation, in input) string {
 	var b strings.Builder
 	fmt.Fprintln(&b, e.Problem)
 	if e.Subject != "" {
@@ -120,7 +126,7 @@ func explanationText(e *compiler.Explanation, in input) string {
 	return b.String()
 }
 
-func writePredicate(w io.Writer, p compiler.Predicate) {
+func writePredicate(w io.Writer, p why.Predicate) {
 	name := "its predicate"
 	if p.Number >= 0 {
 		name = fmt.Sprint("predicate ", p.Number)
@@ -129,7 +135,7 @@ func writePredicate(w io.Writer, p compiler.Predicate) {
 	for _, t := range p.Trials {
 		features := strings.Join(t.Features, ",")
 		switch {
-		case t.Outcome == compiler.Compiles:
+		case t.Outcome == trial.Compiles:
 			fmt.Fprintf(w, "  %s makes it true, and the function compiles.\n", features)
 		case t.Message == "":
 			fmt.Fprintf(w, "  %s makes it true, but is no fix: %s.\n", features, t.Outcome)
@@ -145,7 +151,7 @@ func writePredicate(w io.Writer, p compiler.Predicate) {
 	}
 }
 
-func writeFixes(w io.Writer, fixes []compiler.Trial) {
+func writeFixes(w io.Writer, fixes []trial.Trial) {
 	fmt.Fprintln(w, "\nFixes, each checked by a full compile:")
 	var processors []string
 	for _, t := range fixes {

@@ -5,12 +5,13 @@ package capture
 // Version is the format version of the Captures that this release writes.
 const Version = 1
 
-// A Capture holds every stage that one compile reached.
+// A Capture holds the assembly and diagnostics of one compile, and every stage
+// that the wanted functions reached.
 type Capture struct {
 	Version     int          `json:"version"`
 	LLVM        string       `json:"llvm"` // full version, such as "22.1.8"
 	Origin      Origin       `json:"origin,omitempty"`
-	Detailed    bool         `json:"detailed,omitempty"` // it has rewrites and lineage
+	Detailed    bool         `json:"detailed,omitempty"` // rewrites and lineage were asked for; Function.Detailed says which have them
 	Status      Status       `json:"status"`
 	Flags       []string     `json:"flags"`            // the llc flags in force
 	Triple      string       `json:"triple,omitempty"` // the target that LLVM settled on
@@ -67,8 +68,11 @@ type Diagnostic struct {
 	Message  string   `json:"message"`
 	Function string   `json:"function,omitempty"`
 	Pass     string   `json:"pass,omitempty"` // the pass that was running, named as a Stage is
-	Kind     string   `json:"kind,omitempty"` // of a remark: "passed", "missed" or "analysis"
+	Kind     string   `json:"kind,omitempty"` // of a remark: "passed", "missed" or "analysis"; of a note, perhaps DidNotFit
 }
+
+// DidNotFit is the Kind of the note that names the wanted functions which have only their assembly.
+const DidNotFit = "did-not-fit"
 
 // Severity ranks a Diagnostic.
 type Severity string
@@ -83,13 +87,20 @@ const (
 
 // A Function is one function's way through the backend.
 type Function struct {
-	Name           string    `json:"name"`                      // without "@" or quotes; an unnamed function has its number
-	TargetCPU      string    `json:"target_cpu,omitempty"`      // the source's own attribute, which beats -mcpu
-	TargetFeatures string    `json:"target_features,omitempty"` // the source's own attribute, merged with -mattr
-	Removed        *Removal  `json:"removed,omitempty"`
-	Blocks         []Block   `json:"blocks,omitempty"`  // one per SelectionDAG, in the order LLVM built them
-	Stages         []*Stage  `json:"stages"`            // in the order they ran
-	Lineage        []Descent `json:"lineage,omitempty"` // in the order it happened; only a detailed Capture has it
+	Name           string   `json:"name"`                      // without "@" or quotes; an unnamed function has its number
+	Line           int      `json:"line,omitempty"`            // of the source, from 1, where its definition starts
+	TargetCPU      string   `json:"target_cpu,omitempty"`      // the source's own attribute, which beats -mcpu
+	TargetFeatures string   `json:"target_features,omitempty"` // the source's own attribute, merged with -mattr
+	Removed        *Removal `json:"removed,omitempty"`
+	LaneSpills     int      `json:"lane_spills,omitempty"` // registers saved to a lane of another, which the assembly does not show; counted by the probe
+
+	// AssemblyOnly says that its stages before the assembly were not captured, so nothing is known of them.
+	AssemblyOnly bool `json:"assembly_only,omitempty"`
+	Detailed     bool `json:"detailed,omitempty"` // it has rewrites and lineage
+
+	Blocks  []Block   `json:"blocks,omitempty"`  // one per SelectionDAG, in the order LLVM built them
+	Stages  []*Stage  `json:"stages"`            // in the order they ran
+	Lineage []Descent `json:"lineage,omitempty"` // in the order it happened; only if Detailed
 }
 
 // A Removal explains a function that LLVM dropped, or emptied, without an error.
@@ -114,9 +125,7 @@ type Stage struct {
 	Text      string `json:"text,omitempty"`      // IR, MIR or the function's part of the assembly
 	DAGs      []*DAG `json:"dags,omitempty"`      // for each block that went through this phase
 
-	Packed Packing `json:"-"` // if set, it holds the Text or the DAGs in their place
-
-	// Only a detailed Capture has these.
+	// Only a Detailed function has these.
 	IDs      []int     `json:"ids,omitempty"`      // for each line of Text, its instruction's id, or 0
 	Rewrites []Rewrite `json:"rewrites,omitempty"` // of a GlobalISel pass: from the stage before, to Text
 }

@@ -11,7 +11,8 @@ func (f *Function) Lines(s *Stage) (lines []Line) {
 		if earlier.Kind != s.Kind || earlier.Unchanged {
 			continue
 		}
-		for text := range strings.Lines(earlier.Unpacked().Text) {
+		lines = slices.Grow(lines, len(earlier.IDs))
+		for text := range strings.Lines(earlier.Text) {
 			line := Line{Text: strings.TrimSuffix(text, "\n")}
 			if len(lines) < len(earlier.IDs) {
 				line.ID = earlier.IDs[len(lines)]

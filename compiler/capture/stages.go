@@ -66,7 +66,7 @@ func (f *Function) Stage(name string) *Stage {
 func (f *Function) Text(s *Stage) string {
 	for i := slices.Index(f.Stages, s); i >= 0; i-- {
 		if earlier := f.Stages[i]; earlier.Kind == s.Kind && !earlier.Unchanged {
-			return earlier.Unpacked().Text
+			return earlier.Text
 		}
 	}
 	return ""
@@ -75,9 +75,6 @@ func (f *Function) Text(s *Stage) string {
 // DAG returns the stage's DAG for an index into Function.Blocks, or nil if
 // that block did not go through this phase.
 func (s *Stage) DAG(block int) *DAG {
-	if s.Packed != nil {
-		return s.Packed.DAG(block)
-	}
 	if block >= 0 && block < len(s.DAGs) && s.DAGs[block].Block == block { // most phases have every block
 		return s.DAGs[block]
 	}

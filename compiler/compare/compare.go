@@ -4,6 +4,7 @@ package compare
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -25,8 +26,13 @@ type Report struct {
 	Differs   bool        `json:"differs"`
 	First     string      `json:"first,omitempty"` // the earliest stage that differs
 	Functions []*Function `json:"functions"`       // in B's order, then those that only A has
+	// AssemblyOnly counts the Functions of which only the assembly was compared.
+	// Unless it is 0, the sides may differ before First, or without one.
+	AssemblyOnly int `json:"assembly_only,omitempty"`
 	// Data is set where the variables and constants outside the functions differ.
 	Data *TextDiff `json:"data,omitempty"`
+
+	outputDiffers bool // in any byte, or in how the compiles ended
 }
 
 // State says what became of a node or a line.
@@ -56,12 +62,16 @@ func (s State) mirror() State { return stateOf(s != Removed, s != Added, s == Ch
 
 // Captures compares two compiles, function by function and stage by stage.
 func Captures(a, b *capture.Capture, o Options) *Report {
-	r := &Report{Functions: []*Function{}}
+	r := &Report{Functions: []*Function{}, outputDiffers: a.Asm != b.Asm || failureOf(a) != failureOf(b)}
 	var earliest *Function
-	pairs := pairFunctions(a, b, o)
-	for _, pair := range pairs {
-		f := compareFunctions([2]*capture.Capture{a, b}, pair, o, len(pairs) == 1)
+	unknownOutput := false // of a function that has neither stages nor assembly
+	for _, pair := range pairFunctions(a, b, o) {
+		f := compareFunctions([2]*capture.Capture{a, b}, pair, o)
 		r.Functions = append(r.Functions, f)
+		if f.AssemblyOnly {
+			r.AssemblyOnly++
+			unknownOutput = unknownOutput || len(f.Stages) == 0
+		}
 		if f.First != "" && (earliest == nil || cmp.Or(slices.Compare(f.rank[:], earliest.rank[:]), strings.Compare(f.First, earliest.First)) < 0) {
 			earliest = f
 		}
@@ -77,11 +87,38 @@ func Captures(a, b *capture.Capture, o Options) *Report {
 		r.First = earliest.First
 	case x != y && (whole || len(r.Functions) == 0):
 		r.First = cmp.Or(y.stage, x.stage, capture.Asm)
-	case r.Data != nil:
+	case r.Data != nil, unknownOutput && whole && a.Asm != b.Asm:
 		r.First = capture.Asm
 	}
 	r.Differs = r.First != ""
 	return r
+}
+
+// ChangedBudget is how much changed assembly a page or a link captures the earlier stages of, in bytes.
+// Those take about a hundred times as much.
+const ChangedBudget = 256 << 10
+
+// Changed returns the functions whose output differs, as many as have at most budget bytes of assembly
+// together. The answer does not depend on whose earlier stages were captured.
+func (r *Report) Changed(budget int) (names []string) {
+	for _, f := range r.Functions {
+		i := slices.IndexFunc(f.Stages, func(s Stage) bool { return s.A == capture.Asm || s.B == capture.Asm })
+		if differs := i >= 0 && f.Stages[i].Differs || i < 0 && r.outputDiffers; differs && f.assemblySize <= budget {
+			names, budget = append(names, slices.Compact([]string{cmp.Or(f.A, f.B), cmp.Or(f.B, f.A)})...), budget-f.assemblySize
+		}
+	}
+	return names
+}
+
+// Caveat says what was not compared, or is empty.
+func (r *Report) Caveat() string {
+	switch r.AssemblyOnly {
+	case 0:
+		return ""
+	case 1:
+		return "The earlier stages of 1 function were not captured, so only its assembly was compared."
+	}
+	return fmt.Sprintf("The earlier stages of %d functions were not captured, so only their assembly was compared.", r.AssemblyOnly)
 }
 
 func pairFunctions(a, b *capture.Capture, o Options) (pairs [][2]*capture.Function) {

@@ -107,7 +107,7 @@ func describeBlocks(f *capture.Function) (k blockKeys) {
 	}
 	k.opcodes = make([]string, len(f.Blocks))
 	for _, stage := range f.Stages {
-		for _, d := range stage.Unpacked().DAGs {
+		for _, d := range stage.DAGs {
 			if k.opcodes[d.Block] != "" {
 				continue
 			}

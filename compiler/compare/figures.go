@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/target"
 	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
 
@@ -29,13 +29,10 @@ type OpcodeChange struct {
 	B      int    `json:"b"`
 }
 
-var (
-	resourceComment = regexp.MustCompile(`(?m)^; (\w+)(?::| =) (\d+)\r?$`)
-	resources       = map[string]string{
-		"NumSgprs": "SGPRs", "TotalNumSgprs": "SGPRs", "NumVgprs": "VGPRs",
-		"ScratchSize": "scratch", "Occupancy": "occupancy", "codeLenInByte": "code size",
-	}
-)
+// MoreIsBetter reports whether it is good when the figure of that name rises.
+func MoreIsBetter(figure string) bool { return target.MoreIsBetter(figure) }
+
+var figureComment = regexp.MustCompile(`(?m)^; (\w+)(?::| =) (\d+)\r?$`)
 
 // Measure returns the figures that LLVM reports for a function of c, or nil
 // if it has no assembly.
@@ -54,38 +51,49 @@ func measure(c *capture.Capture, f *capture.Function) (Figures, map[string]int) 
 		instructions += count
 	}
 	figures := Figures{{"instructions", instructions}}
-	start := strings.LastIndex(asm, "; codeLenInByte")
-	if start < 0 || c.Triple != "" && !strings.HasPrefix(c.Triple, "amdg") {
+	t := target.Of(c.Triple, asm)
+	start := strings.LastIndex(asm, t.FiguresStart)
+	if start < 0 || len(t.Figures) == 0 {
 		return figures, opcodes
 	}
-	values := map[string]int{"spills": spills(f, asm)}
-	for _, found := range resourceComment.FindAllStringSubmatch(asm[start:], -1) {
-		if value, err := strconv.Atoi(found[2]); err == nil {
-			values[resources[found[1]]] = value
-		}
+	comments := map[string]string{}
+	for _, found := range figureComment.FindAllStringSubmatch(asm[start:], -1) {
+		comments[found[1]] = found[2]
 	}
-	for _, name := range []string{"SGPRs", "VGPRs", "spills", "scratch", "occupancy", "code size"} {
-		if value, reported := values[name]; reported {
-			figures = append(figures, Figure{name, value})
+	for _, figure := range t.Figures {
+		value, isKnown := 0, false
+		if figure.Comments == nil {
+			value, isKnown = spills(c, f, t)
+		}
+		for _, name := range figure.Comments {
+			if number, err := strconv.Atoi(comments[name]); err == nil {
+				value, isKnown = number, true
+			}
+		}
+		if isKnown {
+			figures = append(figures, Figure{figure.Name, value})
 		}
 	}
 	return figures, opcodes
 }
 
-// spills counts the instructions that save a register: to memory, which LLVM
-// remarks on, or to a lane of a VGPR, which only the MIR tells from other writes.
-func spills(f *capture.Function, asm string) int {
-	count := strings.Count(asm, "-byte Folded Spill") + strings.Count(asm, "-byte Spill")
-	if !strings.Contains(asm, "v_writelane_b32") { // spares a search of every stage
-		return count
+// spills counts the instructions that save a register: to memory, which LLVM remarks on,
+// or to a lane of another, which only the probe or the MIR tells from other writes.
+func spills(c *capture.Capture, f *capture.Function, t *target.Target) (count int, isKnown bool) {
+	asm := f.Assembly()
+	count = strings.Count(asm, "-byte Folded Spill") + strings.Count(asm, "-byte Spill")
+	switch {
+	case !strings.Contains(asm, t.LaneSpill.Opcode):
+		return count, true
+	case f.AssemblyOnly || f.LaneSpills > 0:
+		return count + f.LaneSpills, c.Origin == capture.FromProbe
 	}
-	toLanes := 0
-	for _, stage := range f.Stages { // in order, since a packed text is made from the one before
-		if stage.Kind == capture.KindMIR {
-			toLanes = cmp.Or(strings.Count(textOf(stage), " SI_SPILL_S32_TO_VGPR "), toLanes)
+	for _, stage := range slices.Backward(f.Stages) {
+		if toLanes := strings.Count(stage.Text, " "+t.LaneSpill.Pseudo+" "); toLanes > 0 {
+			return count + toLanes, true
 		}
 	}
-	return count + toLanes
+	return count, true
 }
 
 func opcodeChanges(a, b map[string]int) []OpcodeChange {

@@ -16,10 +16,15 @@ type Function struct {
 	FiguresB Figures        `json:"figures_b,omitempty"`
 	Opcodes  []OpcodeChange `json:"opcodes,omitempty"` // those whose counts differ
 
-	options Options
-	rank    [2]int // of First: the passes before it, and its DAG phase
-	shown   func() map[[2]string]*contents
-	blocks  func() [][2]int
+	// AssemblyOnly says that a side's earlier stages were not captured. Then only the
+	// assembly is compared, and the function may differ before First, or without one.
+	AssemblyOnly bool `json:"assembly_only,omitempty"`
+
+	options      Options
+	assemblySize int    // on the side where that is larger
+	rank         [2]int // of First: the passes before it, and its DAG phase
+	shown        map[[2]string]*contents
+	blocks       func() [][2]int
 }
 
 // A Stage is a stage of either pipeline, with its partner if it has one.
@@ -41,7 +46,7 @@ func textOf(s *capture.Stage) string {
 	if s == nil {
 		return ""
 	}
-	return s.Unpacked().Text
+	return s.Text
 }
 
 // phases are the DAG stages so far.
@@ -61,7 +66,7 @@ func (p phases) dag(block int) *capture.DAG {
 // phase. A side that did not run the pass has the text it had before, and one
 // that never got so far has none.
 func (f *Function) Text(s Stage) *TextDiff {
-	c := f.shown()[[2]string{s.A, s.B}]
+	c := f.shown[[2]string{s.A, s.B}]
 	if c == nil || c.kind == capture.KindDAG {
 		return nil
 	}
@@ -77,7 +82,7 @@ func (f *Function) Blocks() [][2]int { return f.blocks() }
 // phase to phase. A side that skipped the phase has its previous DAG, and the
 // trace is compared as selected.
 func (f *Function) DAGs(s Stage, blocks [2]int) *DAGDiff {
-	c := f.shown()[[2]string{s.A, s.B}]
+	c := f.shown[[2]string{s.A, s.B}]
 	if c == nil {
 		return nil
 	}

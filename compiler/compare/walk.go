@@ -19,10 +19,9 @@ type walk struct {
 	*Function
 	sides     [2]*side
 	identical bool
-	shown     map[[2]string]*contents
-	names     renaming.Map // set by bindNames
-	matching  graph.Options
-	inUse     []*capture.DAG // keeps packed blocks from being decoded again for each phase
+
+	names    renaming.Map // set by bindNames
+	matching graph.Options
 
 	// Most passes change nothing, so the last verdict usually holds.
 	lastTexts   [2]*capture.Stage
@@ -44,20 +43,19 @@ func (s *side) stopped() bool {
 	return s.seen == len(s.Stages) && (s.ending != ending{} || s.seen == 0)
 }
 
-// compareFunctions keeps what it has unpacked only for a function that is alone.
-// Few of a module's are ever looked into, and those are walked again.
-func compareFunctions(captures [2]*capture.Capture, functions [2]*capture.Function, o Options, alone bool) *Function {
-	w := walkFunctions(captures, functions, o)
-	f, shown := w.Function, w.shown
-	if alone || !w.sides[0].IsPacked() && !w.sides[1].IsPacked() {
-		f.shown = func() map[[2]string]*contents { return shown }
-	} else {
-		f.shown = sync.OnceValue(func() map[[2]string]*contents { return walkFunctions(captures, functions, o).shown })
+func compareFunctions(captures [2]*capture.Capture, functions [2]*capture.Function, o Options) *Function {
+	assemblyOnly := slices.ContainsFunc(functions[:], func(f *capture.Function) bool { return f != nil && f.AssemblyOnly })
+	compared := functions
+	if assemblyOnly {
+		compared = [2]*capture.Function{assemblyOf(functions[0]), assemblyOf(functions[1])}
 	}
-
+	w := walkFunctions(captures, compared, o)
+	f := w.Function
+	f.AssemblyOnly = assemblyOnly && functions[0] != functions[1]
+	f.assemblySize = max(len(w.sides[0].Assembly()), len(w.sides[1].Assembly()))
 	var opcodesA, opcodesB map[string]int
 	f.FiguresA, opcodesA = measure(captures[0], functions[0])
-	if w.identical {
+	if w.identical && !assemblyOnly {
 		f.FiguresB = f.FiguresA
 		return f
 	}
@@ -66,8 +64,20 @@ func compareFunctions(captures [2]*capture.Capture, functions [2]*capture.Functi
 	return f
 }
 
+// assemblyOf returns the function without its earlier stages.
+func assemblyOf(f *capture.Function) *capture.Function {
+	if f == nil {
+		return nil
+	}
+	last := &capture.Function{Name: f.Name, Removed: f.Removed}
+	if stage := f.Stage(capture.Asm); stage != nil {
+		last.Stages = []*capture.Stage{stage}
+	}
+	return last
+}
+
 func walkFunctions(captures [2]*capture.Capture, functions [2]*capture.Function, o Options) *walk {
-	w := &walk{Function: &Function{options: o, Stages: []Stage{}}, shown: map[[2]string]*contents{}}
+	w := &walk{Function: &Function{options: o, Stages: []Stage{}, shown: map[[2]string]*contents{}}}
 	for i, f := range functions {
 		s := &side{Function: cmp.Or(f, &capture.Function{}), ending: endingOf(captures[i], f), texts: map[capture.Kind]*capture.Stage{}}
 		s.hasDAGs = slices.ContainsFunc(s.Stages, isPhase)
@@ -86,14 +96,7 @@ func walkFunctions(captures [2]*capture.Capture, functions [2]*capture.Function,
 }
 
 func identicalStages(a, b *capture.Stage) bool {
-	if a.Name != b.Name {
-		return false
-	}
-	if a.Packed != nil && b.Packed != nil && a.Packed.Digest() == b.Packed.Digest() {
-		return true
-	}
-	a, b = a.Unpacked(), b.Unpacked()
-	return a.Text == b.Text && slices.EqualFunc(a.DAGs, b.DAGs, identicalDAGs)
+	return a.Name == b.Name && a.Text == b.Text && slices.EqualFunc(a.DAGs, b.DAGs, identicalDAGs)
 }
 
 func identicalDAGs(a, b *capture.DAG) bool {
@@ -199,7 +202,7 @@ func (w *walk) dagsDiffer(c *contents) bool {
 	c.diffs = map[[2]int]*DAGDiff{}
 	for _, blocks := range w.Blocks() {
 		a, b := c.pair(blocks)
-		w.inUse = append(w.inUse, a, b)
+
 		// An edit leaves most blocks as they were. Function.DAGs matches those when asked.
 		if identicalDAGs(a, b) && graph.BindToItself(a, w.names, w.matching) {
 			continue

@@ -69,20 +69,24 @@ func IsInstruction(text string) bool {
 	})
 }
 
-// InstructionLines returns the indexes of the lines on which a function's instructions start,
-// in IR or MIR as LLVM prints it.
-func InstructionLines(kind capture.Kind, text string) (indexes []int) {
-	index, inBlocks := 0, false
+// InstructionsByLine says which instruction each line of a function's IR or MIR is part of, as LLVM
+// prints it. Instructions count from 1, and a line that is part of none has 0.
+func InstructionsByLine(kind capture.Kind, text string) []int {
+	byLine := make([]int, 0, strings.Count(text, "\n")+1)
+	count, inBlocks := 0, kind == capture.KindIR
 	for line := range strings.Lines(text) {
-		isIndented := len(line) > 2 && line[:2] == "  "
 		inBlocks = inBlocks || strings.HasPrefix(line, "bb.")
-		// In IR, debug records and the further lines of an instruction are indented more, but for the end of a switch.
-		if isIndented && (kind == capture.KindIR && line[2] != ' ' && line[2] != ']' || inBlocks && kind == capture.KindMIR && IsInstruction(line)) {
-			indexes = append(indexes, index)
+		if !inBlocks || !strings.HasPrefix(line, "  ") || kind == capture.KindMIR && !IsInstruction(line) || strings.HasPrefix(line, "    #dbg") {
+			byLine = append(byLine, 0)
+			continue
 		}
-		index++
+		// The further lines of an IR instruction are indented more, but for the end of a switch.
+		if kind == capture.KindMIR || !strings.HasPrefix(line, "   ") && !strings.HasPrefix(line, "  ]") {
+			count++
+		}
+		byLine = append(byLine, count)
 	}
-	return indexes
+	return byLine
 }
 
 // Opcode returns the opcode of an instruction of IR or MIR.

@@ -4,6 +4,7 @@ package syntax
 
 import (
 	"iter"
+	"regexp"
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -151,4 +152,14 @@ func setOf(words string) map[string]bool {
 		set[word] = true
 	}
 	return set
+}
+
+var metadataAddress = regexp.MustCompile(`<0x[0-9a-f]+>`)
+
+// WithoutAddresses hides where LLVM keeps metadata that has no number, since that differs from run to run.
+func WithoutAddresses(text string) string {
+	if !strings.Contains(text, "<0x") {
+		return text
+	}
+	return metadataAddress.ReplaceAllString(text, "<unnumbered>")
 }

@@ -52,7 +52,7 @@ func TestShape(t *testing.T) {
 func TestInstructionLinesOfIR(t *testing.T) {
 	const text = "define void @f(i32 %x) {\n    #dbg_value(i32 %x)\n  switch i32 %x, label %a [\n    i32 0, label %a\n  ]\n\na:\n" +
 		"  invoke void @g()\n          to label %a unwind label %a\n}\n"
-	if got := InstructionLines(capture.KindIR, text); !cmp.Equal(got, []int{2, 7}) {
+	if got := InstructionsByLine(capture.KindIR, text); !cmp.Equal(got, []int{0, 0, 1, 1, 1, 0, 0, 2, 2, 0}) {
 		t.Error(got)
 	}
 }

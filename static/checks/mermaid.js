@@ -1,5 +1,5 @@
 // Reads a JSON list of flowcharts on standard input, and prints what Mermaid
-// makes of each. The tests of web/internal/comment run it.
+// makes of each. The tests of web/internal/export/comment run it.
 import process from "node:process";
 import { json } from "node:stream/consumers";
 import { JSDOM } from "jsdom";

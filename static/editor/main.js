@@ -6,7 +6,7 @@ import { setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
 import { Annotation, EditorState, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, EditorView, WidgetType, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
-import { tokens } from "../js/syntax.js";
+import { tokens } from "../js/panes/syntax.js";
 
 /** Marks the changes that are not the user's typing. */
 const fromPage = Annotation.define();
@@ -77,7 +77,7 @@ const [kin, setKin] = settable();
  * @param {string} doc
  * @param {(text: string) => void} edited
  * @param {(line: number) => void} followed
- * @returns {import("../js/editor.js").Editor}
+ * @returns {import("../js/app/editor.js").Editor}
  */
 export function mount(parent, doc, edited, followed) {
   /** @param {EditorView} view */

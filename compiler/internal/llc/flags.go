@@ -7,17 +7,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 // refusal turns away what the probe's own option parser does.
 func refusal(flags []string) error {
 	if llcflags.Has(flags, "time-compilations") {
-		return probe.Refusal("-time-compilations is not supported: remove it")
+		return backend.Refusal("-time-compilations is not supported: remove it")
 	}
 	if llcflags.Value(flags, "filetype") == "obj" {
-		return probe.Refusal("-filetype=obj gives no text to show: remove it, and add -show-mc-encoding to see the bytes")
+		return backend.Refusal("-filetype=obj gives no text to show: remove it, and add -show-mc-encoding to see the bytes")
 	}
 	return nil
 }
@@ -40,7 +40,7 @@ func (r *Runner) compile(ctx context.Context, source []byte, printing, flags []s
 		complaint := out.stderr[:min(len(out.stderr), 4096)]
 		switch repeated := repeatedOption.FindStringSubmatch(complaint); {
 		case strings.Contains(complaint, "Too many positional arguments"):
-			return nil, nil, probe.Refusal(fmt.Sprintf("%s is not a flag: the source is the only input, so remove it", strayWords(flags)))
+			return nil, nil, backend.Refusal(fmt.Sprintf("%s is not a flag: the source is the only input, so remove it", strayWords(flags)))
 		case repeated != nil:
 			if llcflags.Has(printing, repeated[1]) {
 				printing = llcflags.Without(printing, repeated[1])

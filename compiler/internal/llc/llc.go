@@ -12,8 +12,8 @@ import (
 	"sync"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/logs"
-	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/sandbox"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
@@ -23,7 +23,8 @@ import (
 // A Runner runs one llc in the sandbox. It is safe for concurrent use.
 type Runner struct {
 	llvm    toolchain.Toolchain
-	limits  probe.Limits
+	stamp   toolchain.Stamp
+	limits  backend.Limits
 	noProbe string
 	life    context.Context
 	end     context.CancelFunc
@@ -35,10 +36,11 @@ type Runner struct {
 
 var errClosed = errors.New("the compiler is closed")
 
-// New starts nothing. noProbe says why the probe is not used, and what mends that.
-func New(llvm toolchain.Toolchain, limits probe.Limits, noProbe string) *Runner {
+// New starts nothing. stamp is of the build to run, and
+// noProbe says why the probe is not used, and what mends that.
+func New(llvm toolchain.Toolchain, stamp toolchain.Stamp, limits backend.Limits, noProbe string) *Runner {
 	life, end := context.WithCancel(context.Background())
-	return &Runner{llvm: llvm, limits: limits, noProbe: noProbe, life: life, end: end}
+	return &Runner{llvm: llvm, stamp: stamp, limits: limits, noProbe: noProbe, life: life, end: end}
 }
 
 // Close ends any compile.
@@ -66,13 +68,31 @@ func (r *Runner) Ready(ctx context.Context) error {
 	return nil
 }
 
-// Capture does what `llc FLAGS < input` does, with llc's printing options added.
-func (r *Runner) Capture(ctx context.Context, input []byte, flags []string) (*capture.Capture, error) {
-	if err := refusal(flags); err != nil {
-		return nil, err
+// Abilities says that llc can only compile.
+func (r *Runner) Abilities() backend.Abilities { return backend.Abilities{} }
+
+// Run runs a job.
+func (r *Runner) Run(ctx context.Context, j backend.Job) (result *backend.Result, err error) {
+	if j.Background {
+		ctx = sandbox.WithLowPriority(ctx)
 	}
-	assertions := strings.Contains(r.banner, "with assertions")
-	out, flags, err := r.compile(ctx, input, logs.Flags(r.llvm.Major, assertions), flags)
+	result = &backend.Result{}
+	if j.Tables {
+		result.Tables, err = r.tables(ctx, j.Source, j.Flags)
+	} else if err = refusal(j.Flags); err == nil {
+		result.Capture, err = r.captureWanted(ctx, j)
+	}
+	if err == nil && r.llvm.Stamp() != r.stamp { // llc is read from its tree at each run
+		err = errors.New("llc changed during the compile")
+	}
+	return result, err
+}
+
+func (r *Runner) hasAssertions() bool { return strings.Contains(r.banner, "with assertions") }
+
+// capture does what `llc FLAGS < input` does, with llc's printing options added.
+func (r *Runner) capture(ctx context.Context, input []byte, printing, flags []string) (*capture.Capture, error) {
+	out, flags, err := r.compile(ctx, input, printing, flags)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +108,7 @@ func (r *Runner) Capture(ctx context.Context, input []byte, flags []string) (*ca
 			return nil, err
 		}
 	}
-	if !assertions {
+	if !r.hasAssertions() {
 		c.Diagnostics = append(c.Diagnostics, capture.Diagnostic{Severity: capture.Note, Message: fmt.Sprintf(
 			"There are no DAGs and no ISel trace, because llc %s was built without assertions, and %s. An llc built with -DLLVM_ENABLE_ASSERTIONS=ON also gives them.",
 			r.llvm.Version, r.noProbe)})
@@ -103,7 +123,7 @@ type outcome struct {
 	timedOut, outputTooLarge bool
 }
 
-func (r *Runner) runProgram(ctx context.Context, program *sandbox.Program, limits probe.Limits, stdin []byte, args []string) (*outcome, error) {
+func (r *Runner) runProgram(ctx context.Context, program *sandbox.Program, limits backend.Limits, stdin []byte, args []string) (*outcome, error) {
 	limited, kill := context.WithTimeout(ctx, limits.Time)
 	defer kill()
 	defer context.AfterFunc(r.life, kill)()

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
-	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
 )
 
 var (
@@ -34,7 +34,7 @@ func liftWarnings(c *capture.Capture, stderr string) {
 
 // conclude says how the compile ended. The log knows where and in which words,
 // but only the process knows whether.
-func conclude(c *capture.Capture, out *outcome, limits probe.Limits) {
+func conclude(c *capture.Capture, out *outcome, limits backend.Limits) {
 	if out.state.Success() && !out.outputTooLarge {
 		c.Status, c.Failure = capture.OK, nil
 		return
@@ -47,7 +47,7 @@ func conclude(c *capture.Capture, out *outcome, limits probe.Limits) {
 	case out.timedOut:
 		c.Status, f.Message = capture.Timeout, fmt.Sprintf("LLVM did not finish within %v", limits.Time)
 	case out.outputTooLarge:
-		c.Status, f.Message = capture.TooLarge, fmt.Sprintf("LLVM's output passed the limit of %d MB; try fewer or smaller functions", limits.Output>>20)
+		c.Status, f.Message = capture.TooLarge, fmt.Sprintf("LLVM's output passed the limit of %d MB", limits.Output>>20)
 	case outOfMemory.MatchString(out.stderr):
 		c.Status, f.Message = capture.TooLarge, fmt.Sprintf("LLVM needed more than the limit of %d MB of memory", limits.Memory>>20)
 	case !out.state.Exited() && !fatalError.MatchString(out.stderr): // A fatal error aborts.

@@ -7,24 +7,24 @@ import (
 	"strings"
 	"time"
 
-	"github.com/isel-explorer/isel-explorer/compiler/internal/probe"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/target"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 // tableLimits are for the runs that list what llc knows, whatever a compile's are.
-var tableLimits = probe.Limits{Time: time.Minute, Memory: 2 << 30, Output: 16 << 20}
+var tableLimits = backend.Limits{Time: time.Minute, Memory: 2 << 30, Output: 16 << 20}
 
 var (
 	tableRow      = regexp.MustCompile(`(?m)^ +(\S+) +- (.*)$`)
 	defaultTarget = regexp.MustCompile(`Default target: (\S+)`)
 )
 
-// Tables lists the targets of --version and the processors and features of
+// tables lists the targets of --version and the processors and features of
 // -mcpu=help. llc does not tell which features are on, so they have no States.
 // The input is bitcode, or else only the triple that a text source names.
-func (r *Runner) Tables(ctx context.Context, input []byte, flags []string) (*probe.Tables, error) {
+func (r *Runner) tables(ctx context.Context, input []byte, flags []string) (*backend.Tables, error) {
 	named := string(input)
 	if source.IsBitcode(input) {
 		// Stopping at once prints the module as text.
@@ -34,10 +34,10 @@ func (r *Runner) Tables(ctx context.Context, input []byte, flags []string) (*pro
 		}
 		named = source.Triple(out.stdout)
 	}
-	t := &probe.Tables{Triple: r.triple(named, flags), Stateless: true}
+	t := &backend.Tables{Triple: r.triple(named, flags), Stateless: true}
 	_, targets, _ := strings.Cut(r.banner, "Registered Targets:")
 	for _, row := range tableRow.FindAllStringSubmatch(targets, -1) {
-		t.Targets = append(t.Targets, probe.Target{Name: row[1], Description: row[2], Triple: target.Triple(row[1])})
+		t.Targets = append(t.Targets, backend.Target{Name: row[1], Description: row[2], Triple: target.Triple(row[1])})
 	}
 	out, err := r.runProgram(ctx, r.program, tableLimits, nil, []string{"-mtriple=" + t.Triple, "-mcpu=help"})
 	if err != nil {
@@ -49,7 +49,7 @@ func (r *Runner) Tables(ctx context.Context, input []byte, flags []string) (*pro
 		t.Processors = append(t.Processors, row[1])
 	}
 	for _, row := range tableRow.FindAllStringSubmatch(features, -1) {
-		t.Features = append(t.Features, probe.Feature{Name: row[1], Description: strings.TrimSuffix(row[2], ".")})
+		t.Features = append(t.Features, backend.Feature{Name: row[1], Description: strings.TrimSuffix(row[2], ".")})
 	}
 	return t, nil
 }

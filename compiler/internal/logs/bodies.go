@@ -89,7 +89,7 @@ func (r *reader) readUntil(first string, isLast func(line string) bool) string {
 			break
 		}
 	}
-	return withoutAddresses(text.String())
+	return syntax.WithoutAddresses(text.String())
 }
 
 func (r *reader) readFunction(attributes string) body {

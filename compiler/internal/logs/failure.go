@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
 
 const cannotSelect = "Cannot select: "
@@ -81,7 +82,7 @@ func (r *reader) readDiagnostic(severity capture.Severity, place, message string
 		f.Function, _, _ = strings.Cut(after, " ")
 		f.Function = strings.TrimSuffix(f.Function, ":")
 	}
-	r.capture.Diagnostics = append(r.capture.Diagnostics, capture.Diagnostic{Severity: severity, Message: withoutAddresses(f.Message), Function: f.Function})
+	r.capture.Diagnostics = append(r.capture.Diagnostics, capture.Diagnostic{Severity: severity, Message: syntax.WithoutAddresses(f.Message), Function: f.Function})
 	if severity == capture.Error {
 		r.fail(capture.InvalidInput, f) // or Failed, if a pass turns out to have run
 	}
@@ -191,7 +192,7 @@ func (r *reader) readFatal(message string) {
 			b.steps = append(b.steps, &step{root: root})
 		}
 	}
-	r.failHere(capture.Failed, replaceAddresses(withoutAddresses(text.String()), func(_, address, _ string) string {
+	r.failHere(capture.Failed, replaceAddresses(syntax.WithoutAddresses(text.String()), func(_, address, _ string) string {
 		if id, isNode := b.addresses[address]; isNode {
 			return "t" + strconv.Itoa(id)
 		}

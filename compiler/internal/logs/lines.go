@@ -120,16 +120,3 @@ func replaceAddresses(text string, with func(before, address, after string) stri
 		text = text[end:]
 	}
 }
-
-// withoutAddresses spells metadata that has no number as the probe does.
-func withoutAddresses(text string) string {
-	if !strings.Contains(text, "<0x") {
-		return text
-	}
-	return replaceAddresses(text, func(before, address, after string) string {
-		if strings.HasSuffix(before, "<") && strings.HasPrefix(after, ">") {
-			return "unnumbered"
-		}
-		return address
-	})
-}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
 
 // A printed is a node as one line spells it, before its leaves have ids.
@@ -159,7 +160,7 @@ func cutSuffix(n *capture.Node, text string) (rest string, ok bool) {
 	if detailEnd > 0 {
 		n.Detail = text[:detailEnd]
 		if !strings.HasSuffix(n.Opcode, "BasicBlock") {
-			n.Detail = withoutAddresses(n.Detail)
+			n.Detail = syntax.WithoutAddresses(n.Detail)
 		}
 		n.Memory = memoryOperands(n.Detail)
 		n.Machine = strings.HasPrefix(n.Detail, "<Mem:")

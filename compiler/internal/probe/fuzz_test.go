@@ -5,49 +5,28 @@ package probe
 import (
 	"encoding/json"
 	"errors"
-	"os"
-	"path/filepath"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
-	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/assemble"
 )
 
 func FuzzReport(f *testing.F) {
-	llvm, err := toolchain.Resolve("22")
-	if err != nil {
-		f.Fatal(err)
-	}
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		f.Fatal(err)
-	}
-	limits := Limits{Time: time.Minute, Memory: 2 << 30, Output: 64 << 20}
-	p := New(Config{Toolchain: llvm, CacheDir: filepath.Join(cache, "isel-explorer"), Limits: limits, Progress: func(string) {}})
-	defer p.Close()
 	for _, source := range []string{knownInput, "no IR"} {
-		out, err := p.run(f.Context(), job{kind: "compile", stdin: []byte(source), flags: []string{"-mtriple=x86_64"}, limits: limits})
-		if err != nil {
-			f.Fatal(err)
-		}
-		f.Add(out.report, out.stdout, false)
-		f.Add(out.report[:len(out.report)*2/3], "", true)
+		written, exit := rawReport(f, source)
+		f.Add(written, exit.Stdout, false)
+		f.Add(written[:len(written)*2/3], "", true)
 	}
-	f.Fuzz(func(t *testing.T, report []byte, stdout string, crashed bool) {
-		out := &outcome{report: report, stdout: stdout}
+	f.Fuzz(func(t *testing.T, written []byte, stdout string, crashed bool) {
+		exit := &assemble.Exit{Stdout: stdout}
 		if crashed {
-			out.signal = syscall.SIGSEGV
+			exit.Signal = syscall.SIGSEGV
 		}
-		if packed, err := decodePacked(out, limits); err == nil {
-			if _, err := json.Marshal(packed.Unpacked()); err != nil {
-				t.Fatal(err)
-			}
-		}
-		c, err := decodeCapture(out, limits)
+		c, err := assembled(written, exit, 64<<20)
 		if err != nil {
-			if crashed && !errors.As(err, new(Refusal)) {
+			if crashed && !errors.As(err, new(backend.Refusal)) {
 				t.Fatalf("what came before a crash is lost: %v", err)
 			}
 			return

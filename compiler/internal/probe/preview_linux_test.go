@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
 )
 
 func TestAPreviewIsPartOfTheWholeCapture(t *testing.T) {
@@ -15,27 +16,24 @@ func TestAPreviewIsPartOfTheWholeCapture(t *testing.T) {
 	}
 	p := newProbe(t, testConfig(t))
 	for _, c := range []struct {
-		asked          Preview
+		asked          backend.Preview
 		function, last string // that has stages, and the last of them
 	}{
-		{Preview{Stage: capture.Selected}, "a", capture.Selected},
-		{Preview{Function: "gone", Stage: capture.Initial}, "a", capture.Selected},
-		{Preview{Function: "b", Stage: capture.Trace}, "b", capture.Selected},
-		{Preview{Function: "b", Stage: capture.VectorLegalized}, "b", capture.Asm},
-		{Preview{Function: "c", Stage: "greedy"}, "c", capture.Asm},
-		{Preview{Function: "b", Stage: capture.Asm}, "b", capture.Asm},
+		{backend.Preview{Stage: capture.Selected}, "a", capture.Selected},
+		{backend.Preview{Function: "gone", Stage: capture.Initial}, "a", capture.Selected},
+		{backend.Preview{Function: "b", Stage: capture.Trace}, "b", capture.Selected},
+		{backend.Preview{Function: "b", Stage: capture.VectorLegalized}, "b", capture.Asm},
+		{backend.Preview{Function: "c", Stage: "greedy"}, "c", capture.Asm},
+		{backend.Preview{Function: "b", Stage: capture.Asm}, "b", capture.Asm},
 	} {
 		t.Run(c.asked.Function+"/"+c.asked.Stage, func(t *testing.T) {
 			var shown []*capture.Capture
-			c.asked.Show = func(partial *capture.Capture) { shown = append(shown, partial, partial.Unpacked()) }
-			whole, err := p.CapturePacked(t.Context(), []byte(source), x86, &c.asked)
-			if err != nil || len(shown) != 2 {
-				t.Fatal(len(shown)/2, "previews;", err)
+			c.asked.Show = func(partial *capture.Capture) { shown = append(shown, partial) }
+			whole, err := p.CaptureJob(t.Context(), backend.Job{Source: []byte(source), Flags: x86, Preview: &c.asked})
+			if err != nil || len(shown) != 1 {
+				t.Fatal(len(shown), "previews;", err)
 			}
-			partial := shown[1]
-			if !reflect.DeepEqual(shown[0].Unpacked(), partial) {
-				t.Error("the preview changed as the compile went on")
-			}
+			partial := shown[0]
 			if partial.Status != "" || partial.LLVM != whole.LLVM || len(partial.Functions) != 3 {
 				t.Fatalf("%+v", partial)
 			}
@@ -44,7 +42,7 @@ func TestAPreviewIsPartOfTheWholeCapture(t *testing.T) {
 					t.Fatalf("@%s has %d stages", f.Name, len(f.Stages))
 				}
 			}
-			stages, all := partial.Function(c.function).Stages, whole.Unpacked().Function(c.function)
+			stages, all := partial.Function(c.function).Stages, whole.Function(c.function)
 			if last := stages[len(stages)-1].Name; last != c.last {
 				t.Errorf("it ends with %s", last)
 			}

@@ -1,43 +1,39 @@
 // Package probe builds and runs the probe: a C++ program that does what llc
-// does, and reports what LLVM's backend did on the way. docs/probe.md says how
+// does, and reports what LLVM's backend did on the way. docs/internals/probe.md says how
 // it works.
 package probe
 
 import (
 	"context"
+	"embed"
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"sync"
-	"syscall"
-	"time"
 
-	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/assemble"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/build"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
 )
 
-// Limits bound one run of LLVM.
-type Limits struct {
-	Time   time.Duration
-	Memory int64
-	Output int64 // for each of stdout, stderr and the report; a Capture may take twice this
-}
-
-func (l Limits) room() int64 { return 2 * l.Output }
+//go:embed src
+var sources embed.FS
 
 // A Config says which probe to run, and how.
 type Config struct {
 	Toolchain toolchain.Toolchain
 	CacheDir  string
-	Limits    Limits
+	Limits    backend.Limits
 	Progress  func(message string) // called during a build, and with "" at its end
 }
 
-// A Refusal is the reason why the probe will not take a command line.
-type Refusal string
+func (c Config) build() build.Config {
+	return build.Config{Toolchain: c.Toolchain, Sources: sources, CacheDir: c.CacheDir, Progress: c.Progress, Check: selfCheck}
+}
 
-func (r Refusal) Error() string { return string(r) }
+// A BuildError says that there can be no probe for this LLVM.
+type BuildError = build.Error
 
 // A Probe runs jobs on one LLVM. It is safe for concurrent use.
 type Probe struct {
@@ -85,99 +81,75 @@ func (p *Probe) Ready(ctx context.Context) error {
 	return err
 }
 
-// Capture does what `llc FLAGS < source` does.
-func (p *Probe) Capture(ctx context.Context, source []byte, flags []string) (*capture.Capture, error) {
-	return p.capture(ctx, "compile", source, flags, nil)
+// IsBuilt reports whether the probe can start without a build.
+func (p *Probe) IsBuilt() bool { return build.IsBuilt(p.config.build()) }
+
+// Abilities says that the probe can do all that a Job may ask.
+func (p *Probe) Abilities() backend.Abilities {
+	return backend.Abilities{Experiments: true, Batches: true}
 }
 
-// CapturePacked does the same, and leaves texts and DAGs to be decoded when they are asked for. preview may be nil.
-func (p *Probe) CapturePacked(ctx context.Context, source []byte, flags []string, preview *Preview) (*capture.Capture, error) {
-	return p.capture(ctx, "compile", source, flags, &packOptions{preview})
-}
-
-// CaptureDetailed does the same, and records rewrites and lineage too.
-func (p *Probe) CaptureDetailed(ctx context.Context, source []byte, flags []string) (*capture.Capture, error) {
-	c, err := p.capture(ctx, "detailed", source, flags, nil)
-	if err == nil {
-		c.Detailed = true
-		addMIRLines(c, source)
+// Run runs a job in a child of the server.
+func (p *Probe) Run(ctx context.Context, j backend.Job) (*backend.Result, error) {
+	if !j.Background {
+		return p.run(ctx, j)
 	}
-	return c, err
+	// On a busy machine a child of the lowest priority is slow even to die, so nobody waits for that.
+	var result *backend.Result
+	ended := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = p.run(ctx, j)
+		ended <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case err := <-ended:
+		return result, err
+	}
 }
 
-// packOptions are nil for a Capture that is decoded whole.
-type packOptions struct{ preview *Preview }
+// backgroundPatience is how many times its limit on CPU time a child of the
+// lowest priority may take by the clock.
+const backgroundPatience = 10
 
-func (p *Probe) capture(ctx context.Context, kind string, source []byte, flags []string, pack *packOptions) (*capture.Capture, error) {
-	var d *decoder
-	limits := p.config.Limits
-	out, err := p.run(ctx, job{kind: kind, stdin: source, flags: flags, limits: limits, follow: func(report io.Reader, stdout io.ReaderAt) {
-		d = newDecoder(newReport(&pacer{Reader: report, tick: func() { tellProgress(ctx, d) }, last: time.Now()}, limits.room()))
-		d.stdout, d.capture.LLVM, d.capture.Flags = stdout, p.config.Toolchain.Version, append([]string{}, flags...)
-		if pack != nil {
-			d.packer = newPacker(pack.preview)
-		}
-		d.readAll()
-	}})
+// A child is the work of one forked process.
+type child struct {
+	source  []byte
+	request request
+	limits  backend.Limits
+	// follow reads the report while the child writes it. If it returns false, the child is killed.
+	follow func(report io.Reader, stdout io.ReaderAt) bool
+}
+
+func (s *server) runJob(ctx context.Context, j backend.Job, llvm string, limits backend.Limits) (*backend.Result, error) {
+	assembler := assemble.New(j, llvm, limits)
+	c := child{j.Source, requestFor(j, limits), limits, assembler.Read}
+	if j.Background {
+		c.limits.Time = max(limits.Time, limits.Time*backgroundPatience) // It may overflow.
+	}
+	exit, err := s.run(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	return d.finish(out, limits)
+	return assembler.Finish(exit)
 }
-
-// A job is the work of one forked child.
-type job struct {
-	kind   string
-	stdin  []byte
-	flags  []string
-	limits Limits
-	// If set, this reads the report while the child writes it, and the outcome has none.
-	// A read that finds nothing new waits a moment and returns no bytes.
-	follow func(report io.Reader, stdout io.ReaderAt)
-}
-
-// request spells the job as the child reads it.
-func (j job) request() []byte {
-	words := []string{j.kind, strconv.FormatInt(j.limits.Memory, 10), strconv.FormatInt(j.limits.Output, 10), "llc"}
-	var b []byte
-	for _, word := range append(words, j.flags...) {
-		b = append(append(b, word...), 0)
-	}
-	return b
-}
-
-// An outcome is all that a child left behind.
-type outcome struct {
-	stdout, stderr string
-	report         []byte
-	exitCode       int
-	signal         syscall.Signal // 0 if it exited
-	signalName     string
-	timedOut       bool
-	outputTooLarge bool
-	verdicts       []Verdict // once the report is decoded
-}
-
-// A child's exit codes, as in src/Confine.h.
-const (
-	exitOutOfMemory = 86
-	exitOutOfStack  = 88
-)
 
 // maxAttempts bounds the tries of a job whose process is lost through no fault of its own.
 const maxAttempts = 3
 
-func (p *Probe) run(ctx context.Context, j job) (*outcome, error) {
+func (p *Probe) run(ctx context.Context, j backend.Job) (*backend.Result, error) {
 	for attempt := 1; ; attempt++ {
 		l, err := p.running(ctx)
 		if err != nil {
 			return nil, err
 		}
-		out, err := l.server.run(ctx, j)
+		result, err := l.server.runJob(ctx, j, p.config.Toolchain.Version, p.config.Limits)
 		if errors.Is(err, errServerDied) {
 			p.retire(l)
 		} else if !errors.Is(err, errChildKilled) {
-			return out, err
+			return result, err
 		}
 		if attempt == maxAttempts {
 			return nil, fmt.Errorf("LLVM %s: %w", p.config.Toolchain.Name, err)
@@ -213,7 +185,7 @@ func (p *Probe) running(ctx context.Context) (*launch, error) {
 
 func (p *Probe) launch(l *launch) {
 	defer close(l.done)
-	program, err := obtain(p.life, p.config)
+	program, err := build.Obtain(p.life, p.config.build())
 	if err == nil {
 		l.server, err = startServer(p.life, program)
 	}

@@ -1,12 +1,13 @@
 package probe
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -15,12 +16,15 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/assemble"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/build"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
 )
 
 var x86 = []string{"-mtriple=x86_64"}
 
-func testConfig(t *testing.T) Config {
+func testConfig(t testing.TB) Config {
 	llvm, err := toolchain.Resolve("22")
 	if err != nil {
 		t.Fatal(err)
@@ -29,13 +33,60 @@ func testConfig(t *testing.T) Config {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Config{llvm, filepath.Join(dir, "isel-explorer"), Limits{time.Minute, 2 << 30, 64 << 20}, func(string) {}}
+	return Config{llvm, filepath.Join(dir, "isel-explorer"), backend.Limits{Time: time.Minute, Memory: 2 << 30, Output: 64 << 20}, func(string) {}}
 }
 
-func newProbe(t *testing.T, config Config) *Probe {
+func newProbe(t testing.TB, config Config) *Probe {
 	p := New(config)
 	t.Cleanup(p.Close)
 	return p
+}
+
+// Capture compiles with every function wanted.
+func (p *Probe) Capture(ctx context.Context, source []byte, flags []string) (*capture.Capture, error) {
+	return p.CaptureJob(ctx, backend.Job{Source: source, Flags: flags})
+}
+
+func (p *Probe) CaptureJob(ctx context.Context, j backend.Job) (*capture.Capture, error) {
+	result, err := p.Run(ctx, j)
+	if err != nil {
+		return nil, err
+	}
+	return result.Capture, nil
+}
+
+func (p *Probe) Batch(ctx context.Context, source []byte, flags, changes []string) ([]*capture.Capture, error) {
+	result, err := p.Run(ctx, backend.Job{Source: source, Flags: flags, Wanted: capture.Only(), Background: true, Batch: changes})
+	if err != nil {
+		return nil, err
+	}
+	return result.Batch, nil
+}
+
+// rawReport returns the report of a compile as the child wrote it.
+func rawReport(t testing.TB, source string) (written []byte, exit *assemble.Exit) {
+	config := testConfig(t)
+	l, err := newProbe(t, config).running(t.Context())
+	if err == nil {
+		exit, err = l.server.run(t.Context(), child{[]byte(source), requestFor(backend.Job{Flags: x86}, config.Limits), config.Limits, func(from io.Reader, _ io.ReaderAt) bool {
+			written, _ = io.ReadAll(from)
+			return true
+		}})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return written, exit
+}
+
+func assembled(written []byte, exit *assemble.Exit, outputLimit int) (*capture.Capture, error) {
+	a := assemble.New(backend.Job{}, "22", backend.Limits{Output: int64(outputLimit)})
+	a.Read(bytes.NewReader(written), strings.NewReader(exit.Stdout))
+	result, err := a.Finish(exit)
+	if err != nil {
+		return nil, err
+	}
+	return result.Capture, nil
 }
 
 func mustCapture(t *testing.T, p *Probe, want capture.Status) *capture.Capture {
@@ -128,20 +179,12 @@ func TestOutputLimitKeepsTheStagesBeforeIt(t *testing.T) {
 }
 
 func TestReportCutAnywhereDecodes(t *testing.T) {
-	config := testConfig(t)
-	out, err := newProbe(t, config).run(t.Context(), job{kind: "compile", stdin: []byte(knownInput), flags: x86, limits: config.Limits})
-	if err != nil {
-		t.Fatal(err)
-	}
-	whole, stages := out.report, 0
+	whole, exit := rawReport(t, knownInput)
+	stages := 0
 	for size := 0; size <= len(whole); size += 7 {
-		out.report = whole[:size]
-		c, err := decodeCapture(out, config.Limits)
+		c, err := assembled(whole[:size], exit, 64<<20)
 		if err != nil {
 			t.Fatalf("at %d bytes: %v", size, err)
-		}
-		if packed, err := decodePacked(out, config.Limits); err != nil || !reflect.DeepEqual(packed.Unpacked(), c) {
-			t.Fatalf("at %d bytes the packed Capture is another: %v", size, err)
 		}
 		if f := c.Function("known"); f != nil {
 			if len(f.Stages) < stages {
@@ -153,15 +196,14 @@ func TestReportCutAnywhereDecodes(t *testing.T) {
 	if stages < 50 {
 		t.Errorf("only %d stages", stages)
 	}
-	out.report = []byte{tagDAG, 0, 0}
-	if _, err := decodeCapture(out, config.Limits); err == nil {
+	if _, err := assembled([]byte{'D', 0, 0}, exit, 64<<20); err == nil {
 		t.Error("a DAG outside any block is no error")
 	}
 }
 
 func TestBuildOutlivesACancelledRequest(t *testing.T) {
 	config := testConfig(t)
-	built, err := obtain(t.Context(), config)
+	built, err := build.Obtain(t.Context(), config.build())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -206,20 +248,5 @@ func TestFailedBuildLeavesNoProbe(t *testing.T) {
 	}
 	if selfCheck(t.Context(), "true") == nil {
 		t.Error("a program that is no probe passed the check")
-	}
-}
-
-func TestRebuiltLibraryChangesTheIdentity(t *testing.T) {
-	llvm := toolchain.Toolchain{Prefix: t.TempDir()}
-	library := filepath.Join(llvm.Prefix, "lib", "libLLVMCodeGen.a")
-	if err := errors.Join(os.Mkdir(filepath.Dir(library), 0o700), os.WriteFile(library, nil, 0o600)); err != nil {
-		t.Fatal(err)
-	}
-	before, err1 := identity(llvm)
-	again, err2 := identity(llvm)
-	err3 := os.Chtimes(library, time.Time{}, time.Now().Add(time.Hour))
-	after, err4 := identity(llvm)
-	if err := errors.Join(err1, err2, err3, err4); err != nil || before != again || before == after {
-		t.Errorf("%s, %s, then %s: %v", before, again, after, err)
 	}
 }

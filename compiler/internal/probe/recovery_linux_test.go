@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/build"
 )
 
 func TestHungServerIsReplaced(t *testing.T) {
@@ -68,12 +69,8 @@ func TestChildIsConfined(t *testing.T) {
 }
 
 func TestDecodedSizeIsBounded(t *testing.T) {
-	config := testConfig(t)
-	out, err := newProbe(t, config).run(t.Context(), job{kind: "compile", stdin: []byte(knownInput), flags: x86, limits: config.Limits})
-	if err != nil {
-		t.Fatal(err)
-	}
-	c, err := decodeCapture(out, Limits{Output: int64(len(out.report))})
+	whole, exit := rawReport(t, knownInput)
+	c, err := assembled(whole, exit, len(whole))
 	if err != nil || c.Status != capture.TooLarge || c.Function("known").Stage(capture.Input) == nil {
 		t.Errorf("%+v, %v", c, err)
 	}
@@ -108,7 +105,7 @@ esac
 `
 
 func TestBuildsShareACache(t *testing.T) {
-	built, err := obtain(t.Context(), testConfig(t))
+	built, err := build.Obtain(t.Context(), testConfig(t).build())
 	dir := t.TempDir()
 	object := filepath.Join(dir, "empty.o")
 	if err := errors.Join(err,
@@ -125,7 +122,10 @@ func TestBuildsShareACache(t *testing.T) {
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
 		}
-		eventually(t, until, func() bool { return exists(sign) })
+		eventually(t, until, func() bool {
+			_, err := os.Stat(sign)
+			return err == nil
+		})
 		return cmd
 	}
 	ctx, kill := context.WithCancel(t.Context())

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
 )
 
 const knownInput = `define i32 @known(i32 %a, i32 %b) {
@@ -25,28 +26,24 @@ func selfCheck(ctx context.Context, program string) error {
 		return err
 	}
 	defer s.stop()
-	limits := Limits{Time: time.Minute, Memory: 2 << 30, Output: 64 << 20}
-	out, err := s.run(ctx, job{kind: "subtarget", limits: limits})
-	if err != nil {
-		return fmt.Errorf("it was built, but does not run: %w", err)
-	}
-	tables, err := decodeTables(out)
+	limits := backend.Limits{Time: time.Minute, Memory: 2 << 30, Output: 64 << 20}
+	listed, err := s.runJob(ctx, backend.Job{Tables: true}, "", limits)
 	if err != nil {
 		return fmt.Errorf("it was built, but does not run: %w", err)
 	}
 
 	// A build of LLVM may lack the host's target, and not all use SelectionDAG.
-	triples := []string{tables.Triple}
-	for _, target := range tables.Targets {
+	triples := []string{listed.Tables.Triple}
+	for _, target := range listed.Tables.Targets {
 		triples = append(triples, target.Triple)
 	}
 	var first error
 	for _, triple := range triples {
-		out, err := s.run(ctx, job{kind: "compile", stdin: []byte(knownInput), flags: []string{"-mtriple=" + triple}, limits: limits})
-		if err != nil {
-			return err
+		result, err := s.runJob(ctx, backend.Job{Source: []byte(knownInput), Flags: []string{"-mtriple=" + triple}}, "", limits)
+		if err == nil {
+			err = checkKnownCapture(result.Capture)
 		}
-		if err = checkKnownCapture(out, limits); err == nil {
+		if err == nil {
 			return nil
 		}
 		if first == nil {
@@ -56,11 +53,7 @@ func selfCheck(ctx context.Context, program string) error {
 	return first
 }
 
-func checkKnownCapture(out *outcome, limits Limits) error {
-	c, err := decodeCapture(out, limits)
-	if err != nil {
-		return err
-	}
+func checkKnownCapture(c *capture.Capture) error {
 	if c.Failure != nil {
 		return errors.New(c.Failure.Message)
 	}

@@ -8,14 +8,13 @@ import (
 	"io"
 	"net"
 	"os"
-	"os/exec"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/assemble"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/sandbox"
 )
 
@@ -69,10 +68,10 @@ const (
 
 // run gives a job files in memory and not pipes, so that the child never waits
 // for a reader, and a limit on file size bounds its output.
-func (s *server) run(ctx context.Context, j job) (*outcome, error) {
+func (s *server) run(ctx context.Context, c child) (*assemble.Exit, error) {
 	var files [fileCount]*os.File
 	var descriptors []int
-	for i, content := range [fileCount][]byte{sourceFile: j.stdin, requestFile: j.request()} {
+	for i, content := range [fileCount][]byte{sourceFile: c.source, requestFile: c.request} {
 		descriptor, err := unix.MemfdCreate("probe", unix.MFD_CLOEXEC)
 		if err != nil {
 			return nil, fmt.Errorf("making the probe's files: %w", err)
@@ -84,7 +83,7 @@ func (s *server) run(ctx context.Context, j job) (*outcome, error) {
 		}
 		descriptors = append(descriptors, descriptor)
 	}
-	report, err := newTail(files[reportFile], j.limits.Output)
+	report, err := newTail(files[reportFile], c.limits.Output)
 	if err != nil {
 		return nil, fmt.Errorf("making the probe's files: %w", err)
 	}
@@ -101,29 +100,28 @@ func (s *server) run(ctx context.Context, j job) (*outcome, error) {
 		return nil, fmt.Errorf("%w: %w", errServerDied, err)
 	}
 
+	limited, kill := context.WithTimeout(ctx, c.limits.Time)
+	defer kill()
 	var following sync.WaitGroup
-	if j.follow != nil {
-		following.Go(func() { j.follow(report, files[stdoutFile]) })
-	}
-	out, err := s.await(ctx, status, j.limits)
+	following.Go(func() {
+		if !c.follow(report, files[stdoutFile]) {
+			kill()
+		}
+	})
+	exit, err := s.await(ctx, limited, status)
 	close(report.ended)
 	following.Wait()
 	if err != nil {
 		return nil, err
 	}
 	var err1, err2 error
-	out.stdout, err1 = contents(files[stdoutFile])
-	out.stderr, err2 = contents(files[stderrFile])
-	if j.follow == nil {
-		out.report, err = io.ReadAll(report)
-	}
-	return out, errors.Join(err1, err2, err)
+	exit.Stdout, err1 = contents(files[stdoutFile])
+	exit.Stderr, err2 = contents(files[stderrFile])
+	return exit, errors.Join(err1, err2)
 }
 
-// await waits for a child to end, and has the server kill it if it must.
-func (s *server) await(ctx context.Context, status *net.UnixConn, limits Limits) (*outcome, error) {
-	limited, cancel := context.WithTimeout(ctx, limits.Time)
-	defer cancel()
+// await waits for a child to end, and has the server kill it once limited is done.
+func (s *server) await(ctx, limited context.Context, status *net.UnixConn) (*assemble.Exit, error) {
 	stop := context.AfterFunc(limited, func() { _ = status.CloseWrite() })
 	defer stop()
 
@@ -140,14 +138,14 @@ func (s *server) await(ctx context.Context, status *net.UnixConn, limits Limits)
 	case ended.Signal() == unix.SIGKILL && limited.Err() == nil:
 		return nil, errChildKilled
 	case ended.Exited():
-		return &outcome{exitCode: ended.ExitStatus()}, nil
+		return &assemble.Exit{Code: ended.ExitStatus()}, nil
 	}
 	signal := ended.Signal()
-	return &outcome{
-		signal:         signal,
-		signalName:     unix.SignalName(signal),
-		timedOut:       signal == unix.SIGKILL || signal == unix.SIGPROF,
-		outputTooLarge: signal == unix.SIGXFSZ,
+	return &assemble.Exit{
+		Signal:         signal,
+		SignalName:     unix.SignalName(signal),
+		TimedOut:       signal == unix.SIGKILL || signal == unix.SIGPROF,
+		OutputTooLarge: signal == unix.SIGXFSZ,
 	}, nil
 }
 
@@ -175,11 +173,4 @@ func contents(f *os.File) (string, error) {
 	text.Grow(int(size))
 	_, err = io.Copy(&text, io.NewSectionReader(f, 0, size))
 	return text.String(), err
-}
-
-// cancelWithChildren makes a cancelled compiler driver take its own children
-// with it.
-func cancelWithChildren(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return unix.Kill(-cmd.Process.Pid, unix.SIGKILL) }
 }

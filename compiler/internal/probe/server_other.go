@@ -5,14 +5,14 @@ package probe
 import (
 	"context"
 	"errors"
-	"os/exec"
+
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/assemble"
 )
 
 var errNeedsLinux = errors.New("the probe needs Linux")
 
 type server struct{}
 
-func startServer(context.Context, string) (*server, error) { return nil, errNeedsLinux }
-func (*server) run(context.Context, job) (*outcome, error) { return nil, errNeedsLinux }
-func (*server) stop()                                      {}
-func cancelWithChildren(*exec.Cmd)                         {}
+func startServer(context.Context, string) (*server, error)         { return nil, errNeedsLinux }
+func (*server) run(context.Context, child) (*assemble.Exit, error) { return nil, errNeedsLinux }
+func (*server) stop()                                              {}

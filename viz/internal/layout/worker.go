@@ -65,7 +65,6 @@ func work(in io.Reader, out io.Writer) error {
 		if err := encoder.Encode(r); err != nil {
 			return err
 		}
-		runtime.GC() // while nobody waits, so that the next layout reuses the memory
 	}
 }
 

@@ -2,6 +2,7 @@ package assets
 
 import (
 	"encoding/base64"
+	"path"
 	"regexp"
 
 	"github.com/isel-explorer/isel-explorer/static"
@@ -13,10 +14,10 @@ func Text(name string) string {
 	return string(content)
 }
 
-var localImport = regexp.MustCompile(`(?m)^(import .* from ")\./([\w.-]+)";`)
+var localImport = regexp.MustCompile(`(?m)^(import .* from ")(\.[\w./-]+)";`)
 
-// ImportMap returns a module of js/ and all that it imports as data URLs, by file
-// name. Their imports become bare names, since nothing is relative to a data URL.
+// ImportMap returns a module of js/ and all that it imports as data URLs, by their
+// path there. Their imports become bare names, since nothing is relative to a data URL.
 func ImportMap(entry string) map[string]string {
 	urls := map[string]string{}
 	for pending := []string{entry}; len(pending) > 0; pending = pending[1:] {
@@ -24,11 +25,13 @@ func ImportMap(entry string) map[string]string {
 		if urls[name] != "" {
 			continue
 		}
-		source := Text("js/" + name)
-		for _, match := range localImport.FindAllStringSubmatch(source, -1) {
-			pending = append(pending, match[2])
-		}
-		urls[name] = "data:text/javascript;base64," + base64.StdEncoding.EncodeToString([]byte(localImport.ReplaceAllString(source, `$1$2";`)))
+		source := localImport.ReplaceAllStringFunc(Text("js/"+name), func(statement string) string {
+			match := localImport.FindStringSubmatch(statement)
+			imported := path.Join(path.Dir(name), match[2])
+			pending = append(pending, imported)
+			return match[1] + imported + `";`
+		})
+		urls[name] = "data:text/javascript;base64," + base64.StdEncoding.EncodeToString([]byte(source))
 	}
 	return urls
 }

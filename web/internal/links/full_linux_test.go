@@ -31,7 +31,7 @@ func TestAFailedWriteLeavesNothingAndHarmsNoLink(t *testing.T) {
 	if files, _ := os.ReadDir(store.dir); len(files) != 1 {
 		t.Errorf("the folder has %v", files)
 	}
-	if r, err := store.Get(first); err != nil || r.Capture.Asm != "first" {
+	if r, err := store.Get(t.Context(), first); err != nil || r.Capture.Asm != "first" {
 		t.Errorf("got %v, %v", r, err)
 	}
 }
@@ -42,7 +42,7 @@ func TestANewerFormatSaysSo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := store.Get(id); err == nil || !strings.Contains(err.Error(), "newer") {
+	if _, err := store.Get(t.Context(), id); err == nil || !strings.Contains(err.Error(), "newer") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -7,27 +7,43 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/why"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
 // Version is the format of the records that this release writes. Every later
 // release must open them; testdata holds one of each format.
-const Version = 1
+//
+// In format 2, a function may have only its assembly, and each says whether it has details.
+const Version = 2
 
 // A Record is all that a link needs to open, with no LLVM.
 type Record struct {
-	Version   int                   `json:"version"`
-	State     state.State           `json:"state"`
-	Capture   *capture.Capture      `json:"capture"`
-	Base      *capture.Capture      `json:"base,omitempty"`
-	Subtarget *compiler.Subtarget   `json:"subtarget,omitempty"`
-	Why       *compiler.Explanation `json:"why,omitempty"`
+	Version   int                 `json:"version"`
+	State     state.State         `json:"state"`
+	Capture   *capture.Capture    `json:"capture"`
+	Base      *capture.Capture    `json:"base,omitempty"`
+	Subtarget *compiler.Subtarget `json:"subtarget,omitempty"`
+	Why       *why.Explanation    `json:"why,omitempty"`
+
+	reports scene.Reports
+}
+
+// migrate brings a record of an older format up to date.
+func (r *Record) migrate() {
+	for _, c := range []*capture.Capture{r.Capture, r.Base} {
+		if r.Version == 1 && c != nil {
+			for _, f := range c.Functions {
+				f.Detailed = c.Detailed
+			}
+		}
+	}
 }
 
 // Of returns the record that shows a scene.
 func Of(s *scene.Scene) *Record {
-	r := &Record{Version: Version, State: s.State, Capture: s.Latest.Unpacked(), Base: s.Base.Unpacked(), Subtarget: s.Subtarget, Why: s.Experiments.Why}
+	r := &Record{Version: Version, State: s.State, Capture: s.Latest, Base: s.Base, Subtarget: s.Subtarget, Why: s.Experiments.Why}
 	r.State.Version = state.Version
 	if len(r.State.Inputs()) == 1 {
 		r.State.Compare.Base = nil // text that the link does not show must not travel in it
@@ -35,13 +51,13 @@ func Of(s *scene.Scene) *Record {
 	return r
 }
 
-// Material returns what the record's scenes are made from.
-func (r *Record) Material() scene.Material {
-	return scene.Material{Latest: r.Capture, Base: r.Base, Subtarget: r.Subtarget, Stored: true, Experiments: scene.Experiments{Why: r.Why}, Memo: &scene.Memo{}}
+// Inputs returns what the record's scenes are made from.
+func (r *Record) Inputs() scene.Inputs {
+	return scene.Inputs{Latest: r.Capture, Base: r.Base, Subtarget: r.Subtarget, Stored: true, Experiments: scene.Experiments{Why: r.Why}, Memo: &scene.Memo{}, Reports: &r.reports}
 }
 
 // Scene returns the linked view.
-func (r *Record) Scene() *scene.Scene { return scene.New(r.State, r.Material()) }
+func (r *Record) Scene() *scene.Scene { return scene.New(r.State, r.Inputs()) }
 
 // Serves reports whether the record holds every compile that a state needs.
 func (r *Record) Serves(s state.State) bool {

@@ -3,7 +3,9 @@ package links
 import (
 	"bytes"
 	"cmp"
-	"compress/gzip"
+	"context"
+	"sync"
+
 	"crypto/sha256"
 	"encoding/base32"
 	"encoding/json"
@@ -16,7 +18,12 @@ import (
 	"regexp"
 	"runtime"
 
-	lru "github.com/hashicorp/golang-lru/v2"
+	jsonv2 "github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/internal/cache"
 )
 
 // ErrNotFound says that no link has that id.
@@ -31,26 +38,32 @@ var (
 	idPattern = regexp.MustCompile(fmt.Sprintf(`^[a-z2-7]{%d}$`, idLength))
 )
 
-func idOf(text []byte) string {
-	sum := sha256.Sum256(text)
-	return idDigits.EncodeToString(sum[:])[:idLength]
-}
+func idOf(sum []byte) string { return idDigits.EncodeToString(sum)[:idLength] }
 
 const (
-	cachedRecords = 16
-	largestCached = 4 << 20
+	// maxRecordSize bounds a record's JSON. Two Captures with every stage that the limits allow take less.
+	maxRecordSize = 512 << 20
+	cacheSize     = 64 << 20
 )
+
+var errTooLarge = fmt.Errorf("a link may hold at most %d MB, and this one unpacks to more", maxRecordSize>>20)
 
 // A Store keeps records as immutable files, so several servers can share its folder.
 type Store struct {
-	dir    string
-	quota  quota
-	recent *lru.Cache[string, *Record]
+	dir     string
+	quota   quota
+	recent  *cache.Cache[*Record]
+	loading sync.Mutex // so that only one record at a time is on its way into memory
 }
 
 // NewStore returns the store under a data folder, which may take limit bytes. It touches nothing yet.
 func NewStore(dataDir string, limit int64) *Store {
-	recent, _ := lru.New[string, *Record](cachedRecords) // fails only for a size below 1
+	recent := cache.New(cacheSize, func(r *Record) (size int) {
+		for i, input := range r.State.Inputs() {
+			size += len(input.Source) + cmp.Or([]*capture.Capture{r.Capture, r.Base}[i], &capture.Capture{}).Size()
+		}
+		return size
+	})
 	return &Store{dir: filepath.Join(dataDir, "links"), quota: quota{limit: limit}, recent: recent}
 }
 
@@ -62,9 +75,13 @@ func (s *Store) Put(r *Record) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	id := idOf(text)
+	if len(text) > maxRecordSize {
+		return "", errTooLarge
+	}
+	sum := sha256.Sum256(text)
+	id := idOf(sum[:])
 	// A damaged file of that name is written again, which mends the link.
-	if _, err = s.read(id); err != nil {
+	if _, err = s.readChecked(id); err != nil {
 		err = s.write(id, text)
 	}
 	if err == nil {
@@ -115,48 +132,59 @@ func syncFolder(path string) error {
 	return dir.Sync()
 }
 
-// Get returns a record, which is shared and must not be changed.
-func (s *Store) Get(id string) (*Record, error) {
-	if r, ok := s.recent.Get(id); ok {
-		return r, nil
+// Get returns a record, which all its readers share and none may change.
+func (s *Store) Get(ctx context.Context, id string) (*Record, error) {
+	if !idPattern.MatchString(id) {
+		return nil, ErrNotFound
 	}
-	text, err := s.read(id)
+	return s.recent.Get(ctx, cache.KeyOf(nil, id), func(context.Context) (*Record, bool, error) {
+		r, err := s.load(id)
+		return r, true, err
+	})
+}
+
+func (s *Store) load(id string) (*Record, error) {
+	packed, err := s.readChecked(id)
 	if err != nil {
 		return nil, err
 	}
+	s.loading.Lock()
+	defer s.loading.Unlock()
 	var r Record
-	err = json.Unmarshal(text, &r)
+	text, err := gzip.NewReader(bytes.NewReader(packed))
+	if err == nil {
+		err = jsonv2.UnmarshalRead(text, &r, jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
+	}
 	switch {
 	case r.Version > Version:
 		return nil, fmt.Errorf("this link has format %d, from a newer ISel Explorer: upgrade this one to open it", r.Version)
 	case err != nil || r.Capture == nil:
 		return nil, damaged(id)
 	}
-	if len(text) <= largestCached {
-		s.recent.Add(id, &r)
-	}
+	r.migrate()
 	return &r, nil
 }
 
-func (s *Store) read(id string) ([]byte, error) {
-	if !idPattern.MatchString(id) {
-		return nil, ErrNotFound
-	}
+// readChecked returns a link's file, once its size and hash have been checked without keeping what it unpacks to.
+func (s *Store) readChecked(id string) ([]byte, error) {
 	packed, err := os.ReadFile(s.path(id))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrNotFound
 	} else if err != nil {
 		return nil, fmt.Errorf("the link could not be read: %w", withoutPath(err))
 	}
-	unpacker, err := gzip.NewReader(bytes.NewReader(packed))
+	text, err := gzip.NewReader(bytes.NewReader(packed))
 	if err != nil {
 		return nil, damaged(id)
 	}
-	text, err := io.ReadAll(unpacker)
-	if err != nil || idOf(text) != id {
+	sum := sha256.New()
+	switch size, err := io.Copy(sum, io.LimitReader(text, maxRecordSize+1)); {
+	case size > maxRecordSize:
+		return nil, errTooLarge
+	case err != nil || idOf(sum.Sum(nil)) != id:
 		return nil, damaged(id)
 	}
-	return text, nil
+	return packed, nil
 }
 
 func damaged(id string) error {

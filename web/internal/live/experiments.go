@@ -4,33 +4,47 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/scan"
+	"github.com/isel-explorer/isel-explorer/compiler/trial"
+	"github.com/isel-explorer/isel-explorer/compiler/why"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
-	"github.com/isel-explorer/isel-explorer/web/internal/views"
 )
+
+// experiments are a page's explanation and scans.
+type experiments struct {
+	life   context.Context
+	config Config
+	spawn  func(func())
+	why    *experiment
+	scans  map[string]*experiment // by kind
+}
+
+func newExperiments(life context.Context, config Config, spawn func(func())) *experiments {
+	return &experiments{life: life, config: config, spawn: spawn, scans: map[string]*experiment{}}
+}
 
 // An experiment is an explanation or a scan. Like a compile, it outlives changes of view.
 type experiment struct {
 	request  compiler.Request
 	input    state.Input
-	question compiler.Question
+	question why.Question
 	cancel   context.CancelFunc
 
 	mu          sync.Mutex
 	running     bool
-	explanation *compiler.Explanation
-	trials      []compiler.Trial
+	explanation *why.Explanation
+	trials      []trial.Trial
 	total       int
 	problem     string
 }
 
-func (s *Session) start(r compiler.Request, work func(context.Context, *experiment) error) *experiment {
-	ctx, cancel := context.WithCancel(s.life)
+func (x *experiments) start(r compiler.Request, work func(context.Context, *experiment) error) *experiment {
+	ctx, cancel := context.WithCancel(x.life)
 	e := &experiment{request: r, cancel: cancel, running: true}
-	s.spawn(func() {
+	x.spawn(func() {
 		var err error
 		defer func() {
 			e.mu.Lock()
@@ -50,81 +64,70 @@ func (e *experiment) stop() {
 	}
 }
 
-// steerScans starts the scan that the update asks for, and stops those that it outdates. Their
+// steer starts the scan that the update asks for, and stops the experiments that it outdates. Scans'
 // results stay for as long as the code and the target do, since trying one of them changes the settings.
-func (s *Session) steerScans(u update, r compiler.Request) {
+func (x *experiments) steer(u update, r compiler.Request, isRebuilt bool) {
+	if x.why != nil && (isRebuilt || !sameInput(x.why.request, r)) {
+		x.why.stop()
+		x.why = nil
+	}
 	input := u.State.Input
-	for kind, e := range s.scans {
-		if kind == u.Scan || u.Scan == "stop" || !sameCompile(e.request, r) {
+	for kind, e := range x.scans {
+		if kind == u.Scan || u.Scan == "stop" || !sameInput(e.request, r) {
 			e.stop()
 		}
 		if e.input.Source != input.Source || e.input.Triple != input.Triple || e.input.LLVM != input.LLVM {
-			delete(s.scans, kind)
+			delete(x.scans, kind)
 		}
 	}
 	if u.Scan != "features" && u.Scan != "processors" {
 		return
 	}
-	r.Detailed = false
-	s.scans[u.Scan] = s.start(r, func(ctx context.Context, e *experiment) error {
-		return s.compiler.Scan(ctx, r, compiler.ScanOptions{Processors: u.Scan == "processors"}, func(t compiler.Trial, _, total int) {
+
+	x.scans[u.Scan] = x.start(r, func(ctx context.Context, e *experiment) error {
+		return x.config.Scan(ctx, r, scan.Options{Processors: u.Scan == "processors"}, func(t trial.Trial, _, total int) {
 			e.mu.Lock()
 			defer e.mu.Unlock()
 			e.trials, e.total = append(e.trials, t), total
 		})
 	})
-	s.scans[u.Scan].input = input
+	x.scans[u.Scan].input = input
 }
 
-// steerWhy keeps the explanation in step with what the scene wants explained.
-func (s *Session) steerWhy(sc *scene.Scene, r compiler.Request) {
+// ask keeps the explanation in step with what the scene wants explained.
+func (x *experiments) ask(sc *scene.Scene, r compiler.Request) {
 	q, wanted := sc.Question()
-	if wanted && s.why != nil && s.why.question == q && sameCompile(s.why.request, r) {
+	if wanted && x.why != nil && x.why.question == q && sameInput(x.why.request, r) {
 		return
 	}
-	s.why.stop()
-	if s.why = nil; !wanted {
+	x.why.stop()
+	if x.why = nil; !wanted {
 		return
 	}
-	s.why = s.start(r, func(ctx context.Context, e *experiment) error {
-		explanation, err := s.compiler.Why(ctx, r, q)
+	x.why = x.start(r, func(ctx context.Context, e *experiment) error {
+		explanation, err := x.config.Explain(ctx, r, q)
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		e.explanation = explanation
 		return err
 	})
-	s.why.question = q
+	x.why.question = q
 }
 
 // findings returns what the experiments have so far, and whether more will come.
-func (s *Session) findings(r compiler.Request) (found scene.Experiments, more bool) {
-	if e := s.why; e != nil {
+func (x *experiments) findings(r compiler.Request) (found scene.Experiments, more bool) {
+	if e := x.why; e != nil {
 		e.mu.Lock()
 		found.Why, found.Asking, found.WhyProblem, more = e.explanation, e.running, e.problem, e.running
 		e.mu.Unlock()
 	}
-	for kind, scan := range map[string]**scene.Scan{"features": &found.Features, "processors": &found.Processors} {
-		if e := s.scans[kind]; e != nil {
+	for kind, field := range map[string]**scene.Scan{"features": &found.Features, "processors": &found.Processors} {
+		if e := x.scans[kind]; e != nil {
 			e.mu.Lock()
-			*scan = &scene.Scan{Trials: slices.Clip(e.trials), Total: e.total, Running: e.running, Outdated: !sameCompile(e.request, r), Problem: e.problem}
+			*field = &scene.Scan{Trials: slices.Clip(e.trials), Total: e.total, Running: e.running, Outdated: !sameInput(e.request, r), Problem: e.problem}
 			more = more || e.running
 			e.mu.Unlock()
 		}
 	}
 	return found, more
-}
-
-const findingsEvery = 150 * time.Millisecond
-
-// streamFindings keeps the page up to date with the experiments, until they end or a newer update takes over.
-func (s *Session) streamFindings(ctx context.Context, seq int, sc *scene.Scene, r compiler.Request) {
-	for more := true; more; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(findingsEvery):
-			sc.Experiments, more = s.findings(r)
-			s.sendPanes(ctx, reply{Seq: seq}, views.ExperimentPanes(sc))
-		}
-	}
 }

@@ -41,7 +41,7 @@ func FuzzUpdate(f *testing.F) {
 			}
 		}
 		// Whatever the state asks to see, a refused compile can be shown.
-		refused := scene.New(u.State, scene.Material{Refusal: "refused", Memo: &scene.Memo{}})
+		refused := scene.New(u.State, scene.Inputs{Refusal: "refused", Memo: &scene.Memo{}})
 		for _, pane := range views.Panes(refused) {
 			if err := pane.Body.Render(t.Context(), io.Discard); err != nil {
 				t.Fatalf("%s: %v", pane.ID, err)

@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
-	"github.com/isel-explorer/isel-explorer/web/internal/download"
+	"github.com/isel-explorer/isel-explorer/web/internal/export/download"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
-// An update is the browser's whole state. static/js/socket.js is the other end.
+// An update is the browser's whole state. static/js/app/socket.js is the other end.
 type update struct {
 	Seq   int         `json:"seq"`
 	Seen  int         `json:"seen"` // the last update whose result the page shows, and in whose compile its selection is named
@@ -27,8 +26,6 @@ type update struct {
 	// The sources of the input and of the base. A number stands for that entry of
 	// the previous update's list, so a click does not send the text again.
 	Sources []json.RawMessage `json:"sources"`
-
-	request compiler.Request // of the input; the compile reports flags that cannot be read
 }
 
 // inputs returns the places in the state that hold a source.
@@ -57,11 +54,10 @@ func (u *update) fillSources(previous []string) (sources []string, err error) {
 	return sources, nil
 }
 
-// A reply carries the panes that changed. The picture may follow the rest, and findings and guesses follow that.
+// A reply carries the panes that changed. The picture may follow the rest, and findings follow that.
 type reply struct {
 	Seq      int          `json:"seq"`
 	Panes    patch        `json:"panes,omitempty"`
-	Guess    *guess       `json:"guess,omitempty"`
 	Result   *result      `json:"result,omitempty"`
 	Done     bool         `json:"done,omitempty"`
 	Progress *string      `json:"progress,omitempty"`
@@ -71,18 +67,18 @@ type reply struct {
 
 // A result is what the browser's code, rather than its reader, needs to know.
 type result struct {
-	Parsed   bool             `json:"parsed"`
-	Stored   bool             `json:"stored"` // the page still shows its link
-	Settings state.Settings   `json:"settings"`
-	View     state.View       `json:"view"` // with the selection resolved
-	Lit      scene.Lit        `json:"lit"`
-	Failure  *capture.Failure `json:"failure,omitempty"`
-	Download *download.File   `json:"download,omitempty"`
-	Problem  string           `json:"problem,omitempty"` // why there is no download
+	Parsed    bool             `json:"parsed"`
+	Stored    bool             `json:"stored"` // the page still shows its link
+	Settings  state.Settings   `json:"settings"`
+	View      state.View       `json:"view"` // with the selection resolved
+	Highlight scene.Highlight  `json:"highlight"`
+	Failure   *capture.Failure `json:"failure,omitempty"`
+	Download  *download.File   `json:"download,omitempty"`
+	Problem   string           `json:"problem,omitempty"` // why there is no download
 }
 
 func resultOf(sc *scene.Scene) *result {
-	r := &result{Parsed: scene.Parsed(sc.Latest), Stored: sc.Stored, Settings: sc.Settings(), View: sc.State.View, Lit: sc.Lit()}
+	r := &result{Parsed: scene.Parsed(sc.Latest), Stored: sc.Stored, Settings: sc.Settings(), View: sc.State.View, Highlight: sc.Highlight()}
 	if sc.Latest != nil {
 		r.Failure = sc.Latest.Failure
 	}

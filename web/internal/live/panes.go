@@ -12,15 +12,15 @@ import (
 // A part that the browser has is nil.
 type patch map[string][]*string
 
-// held has a hash of each part of each pane that the browser was sent.
-type held map[string][]uint64
+// paneHashes has a hash of each part of each pane that the browser was sent.
+type paneHashes map[string][]uint64
 
 var partSeed = maphash.MakeSeed()
 
 // patchFor renders panes, and also returns the hashes of those that differ.
 // It fails only if ctx has ended.
-func (h held) patchFor(ctx context.Context, panes []views.Pane) (patch, held, error) {
-	changes, hashes := patch{}, held{}
+func (h paneHashes) patchFor(ctx context.Context, panes []views.Pane) (patch, paneHashes, error) {
+	changes, hashes := patch{}, paneHashes{}
 	for _, pane := range panes {
 		var html strings.Builder
 		if err := pane.Body.Render(ctx, &html); err != nil {
@@ -38,15 +38,4 @@ func (h held) patchFor(ctx context.Context, panes []views.Pane) (patch, held, er
 		}
 	}
 	return changes, hashes, ctx.Err()
-}
-
-func (p patch) size() (bytes int) {
-	for _, parts := range p {
-		for _, part := range parts {
-			if part != nil {
-				bytes += len(*part)
-			}
-		}
-	}
-	return bytes
 }

@@ -5,13 +5,15 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
 // Carry returns the name in this scene of what was selected in an earlier compile,
 // which numbered its nodes and instructions differently. It is empty if that is gone.
 func (s *Scene) Carry(selection string, from Side) string {
-	letter, id := numbered(selection)
-	kind, isValue := valueKinds[letter]
+	ref := state.ParseRef(selection)
+	id := ref.Number
+	kind, isValue := valueKinds[ref.Kind]
 	if !isValue || from.Function == nil || s.Now.Function == nil || from.Capture == s.Now.Capture {
 		return selection
 	}

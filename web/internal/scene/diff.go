@@ -59,7 +59,7 @@ func (s *Scene) diff() *Diff {
 	if s.Partial && options.FuncB == "" {
 		options.FuncB = s.Now.Function.Name
 	}
-	d.Report = cmp.Or(s.Memo, &Memo{}).captures(base, s.Now.Capture, options)
+	d.Report = cmp.Or(s.Reports, &cmp.Or(s.Memo, &Memo{}).reports).of(base, s.Now.Capture, options)
 	if pair := d.findCounterpart(base); d.comparable() && d.Now.IsDAG() {
 		d.DAG = d.Function.DAGs(pair, [2]int{d.Then.Block, d.Now.Block})
 	} else if d.Obstacle == "" {
@@ -103,6 +103,10 @@ func (d *Diff) findCounterpart(base *capture.Capture) (pair compare.Stage) {
 	f := d.Then.Function
 	if f == nil {
 		d.Obstacle = fmt.Sprintf("The base has no function @%s.", d.Now.Function.Name)
+		return pair
+	}
+	if f.AssemblyOnly && d.Now.Stage.Kind != capture.KindAsm {
+		d.Obstacle = "The base has only the assembly of this function."
 		return pair
 	}
 	for _, pair := range d.Function.Blocks() {

@@ -6,11 +6,13 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/trial"
+	"github.com/isel-explorer/isel-explorer/compiler/why"
 )
 
 // Experiments are what further compiles have found out so far.
 type Experiments struct {
-	Why        *compiler.Explanation
+	Why        *why.Explanation
 	Asking     bool   // Why is on its way
 	WhyProblem string // or why it never came
 
@@ -19,7 +21,7 @@ type Experiments struct {
 
 // A Scan is the state of a scan.
 type Scan struct {
-	Trials   []compiler.Trial
+	Trials   []trial.Trial
 	Total    int
 	Running  bool
 	Outdated bool // the settings have changed since it started
@@ -27,15 +29,15 @@ type Scan struct {
 }
 
 // Question returns what the scene wants explained: the step in view if the user asked, or else a failure.
-func (s *Scene) Question() (q compiler.Question, ok bool) {
+func (s *Scene) Question() (q why.Question, ok bool) {
 	if s.Stale || s.Now.Function == nil || s.IsLog() {
 		return q, false
 	}
 	if s.State.View.Explain && s.HasFalsePredicate() {
-		return compiler.Question{Func: s.Now.Function.Name, Block: s.Now.Block, Step: s.Replay.Number}, true
+		return why.Question{Func: s.Now.Function.Name, Block: s.Now.Block, Step: s.Replay.Number}, true
 	}
 	if s.Now.Function.Removed != nil {
-		return compiler.Question{Func: s.Now.Function.Name}, true
+		return why.Question{Func: s.Now.Function.Name}, true
 	}
 	return q, s.Latest.Status == capture.Failed || s.Latest.Status == capture.Crashed
 }
@@ -50,12 +52,12 @@ func (s *Scene) HasFalsePredicate() bool {
 // A FeatureRow is a feature, and what flipping it did if that is known.
 type FeatureRow struct {
 	compiler.Feature
-	Trial *compiler.Trial
+	Trial *trial.Trial
 }
 
-var byWeight = []compiler.Outcome{compiler.Compiles, compiler.DifferentCode, compiler.CannotSelect, compiler.Removed, compiler.Fails, compiler.Crashes}
+var byWeight = []trial.Outcome{trial.Compiles, trial.DifferentCode, trial.CannotSelect, trial.Removed, trial.Fails, trial.Crashes}
 
-func weight(t *compiler.Trial) int {
+func weight(t *trial.Trial) int {
 	if t == nil || !slices.Contains(byWeight, t.Outcome) {
 		return len(byWeight)
 	}
@@ -64,7 +66,7 @@ func weight(t *compiler.Trial) int {
 
 // FeatureRows returns the features, those that a scan found to matter first.
 func (s *Scene) FeatureRows() []FeatureRow {
-	trials := map[string]*compiler.Trial{}
+	trials := map[string]*trial.Trial{}
 	if scan := s.Experiments.Features; scan != nil {
 		for i, t := range scan.Trials {
 			if name := t.Features[0][1:]; trials[name] == nil || weight(&t) < weight(trials[name]) {
@@ -83,7 +85,7 @@ func (s *Scene) FeatureRows() []FeatureRow {
 // Matter counts the trials that had an effect.
 func (s *Scan) Matter() (n int) {
 	for _, t := range s.Trials {
-		if t.Outcome != compiler.NoEffect {
+		if t.Outcome != trial.NoEffect {
 			n++
 		}
 	}
@@ -92,8 +94,8 @@ func (s *Scan) Matter() (n int) {
 
 // A Group is the processors that give the same code, or fail alike.
 type Group struct {
-	compiler.Trial // of the first
-	Processors     []string
+	trial.Trial // of the first
+	Processors  []string
 }
 
 // Groups returns the scan's processors by what they gave, the largest groups that compile first.
@@ -101,7 +103,7 @@ func (s *Scan) Groups() (groups []*Group) {
 	byResult := map[[2]string]*Group{}
 	for _, t := range s.Trials {
 		key := [2]string{t.Code, ""}
-		if t.Code == "" || t.Outcome != compiler.NoEffect && t.Outcome != compiler.DifferentCode && t.Outcome != compiler.Compiles {
+		if t.Code == "" || t.Outcome != trial.NoEffect && t.Outcome != trial.DifferentCode && t.Outcome != trial.Compiles {
 			key = [2]string{"", string(t.Outcome)}
 		}
 		if byResult[key] == nil {
@@ -111,7 +113,7 @@ func (s *Scan) Groups() (groups []*Group) {
 		byResult[key].Processors = append(byResult[key].Processors, t.Processor)
 	}
 	rank := func(g *Group) int {
-		if g.Outcome == compiler.NoEffect {
+		if g.Outcome == trial.NoEffect {
 			return -1
 		}
 		return weight(&g.Trial)

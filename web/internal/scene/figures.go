@@ -51,4 +51,4 @@ func (f Figure) Delta() string {
 }
 
 // Worse reports whether the change is for the worse.
-func (f Figure) Worse() bool { return f.Now > f.Then != (f.Name == "occupancy") }
+func (f Figure) Worse() bool { return f.Now > f.Then != compare.MoreIsBetter(f.Name) }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/lineage"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
 // NodeFacts is what the inspector knows about a node.
@@ -99,7 +100,7 @@ type RegisterFacts struct {
 // Register describes the selected register, or returns nil if the text in view has none such.
 func (s *Scene) Register() *RegisterFacts {
 	name := s.State.View.Node
-	if name == "" || s.State.View.Node[0] == '#' || s.Selected != nil || s.Now.Stage == nil || s.Now.IsDAG() {
+	if name == "" || s.State.View.Ref().Kind == state.ListingLine || s.Selected != nil || s.Now.Stage == nil || s.Now.IsDAG() {
 		return nil
 	}
 	ends := `[^\w]`

@@ -3,7 +3,7 @@ package scene
 import (
 	"cmp"
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -18,61 +18,54 @@ type Selected struct {
 	graph  *lineage.Graph
 }
 
-var valueKinds = map[byte]capture.Kind{'t': capture.KindDAG, 'i': capture.KindIR, 'm': capture.KindMIR}
+var valueKinds = map[state.RefKind]capture.Kind{state.DAGNode: capture.KindDAG, state.IRInstruction: capture.KindIR, state.MachineInstr: capture.KindMIR}
 
 // ValueName spells a value as View.Node does.
 func ValueName(v capture.Value) string {
-	return map[capture.Kind]string{capture.KindDAG: "t", capture.KindIR: "i", capture.KindMIR: "m"}[v.Kind] + strconv.Itoa(v.ID)
-}
-
-// numbered splits a name such as "t7". The number is -1 if there is none.
-func numbered(name string) (letter byte, number int) {
-	if len(name) > 1 {
-		if number, err := strconv.Atoi(name[1:]); err == nil {
-			return name[0], number
-		}
-	}
-	return 0, -1
+	kinds := map[capture.Kind]state.RefKind{capture.KindDAG: state.DAGNode, capture.KindIR: state.IRInstruction, capture.KindMIR: state.MachineInstr}
+	return state.Ref{Kind: kinds[v.Kind], Number: v.ID}.String()
 }
 
 // withFunctionOfLine moves the view to the function that holds the selected line of the source.
 func withFunctionOfLine(c *capture.Capture, view state.View) state.View {
-	letter, line := numbered(view.Node)
-	if letter != 'L' || c == nil {
+	ref := view.Ref()
+	if ref.Kind != state.SourceLine || c.Origin != capture.FromProbe {
 		return view
 	}
-	for _, f := range c.Functions {
-		if lineage.OnLine(f, line) != nil {
-			if f.Name != view.Func {
-				view.Func, view.Block, view.Step = f.Name, 0, 0
-			}
-			return view
-		}
+	f := c.FunctionAt(ref.Number)
+	if i := slices.IndexFunc(c.Functions, func(f *capture.Function) bool { return lineage.OnLine(f, ref.Number) != nil }); i >= 0 {
+		f = c.Functions[i]
+	} else if f == nil || f.Detailed { // no instruction is on that line
+		view.Node = ""
+		return view
 	}
-	view.Node = ""
+	if f.Name != view.Func {
+		view.Func, view.Block, view.Step = f.Name, 0, 0
+	}
 	return view
 }
 
 // follow resolves the selection. A line of the text in view becomes the instruction on it, which holds across stages.
 func (s *Scene) follow() *Selected {
 	view, f := &s.State.View, s.Now.Function
-	if s.Now.Stage == nil || !s.Now.Capture.Detailed {
+	if s.Now.Stage == nil || !f.Detailed {
 		return nil
 	}
 	var values []capture.Value
-	switch letter, number := numbered(view.Node); letter {
-	case 'L':
+	ref := view.Ref()
+	switch number := ref.Number; ref.Kind {
+	case state.SourceLine:
 		values = lineage.OnLine(f, number)
-	case '#':
+	case state.ListingLine:
 		view.Node = ""
 		if lines := s.lines(); number >= 1 && number <= len(lines) && lines[number-1].ID != 0 {
 			values = []capture.Value{lineage.ValueOn(s.Now.Stage.Kind, lines[number-1].ID)}
 			view.Node = ValueName(values[0])
 		}
-	case 't':
+	case state.DAGNode:
 		values = []capture.Value{{Kind: capture.KindDAG, Block: view.Block, ID: number}}
-	case 'i', 'm':
-		values = []capture.Value{{Kind: valueKinds[letter], ID: number}}
+	case state.IRInstruction, state.MachineInstr:
+		values = []capture.Value{{Kind: valueKinds[ref.Kind], ID: number}}
 	}
 	if values == nil {
 		return nil
@@ -108,40 +101,40 @@ func (s *Scene) lines() []capture.Line {
 	return s.Now.Function.Lines(s.Now.Stage)
 }
 
-// Lit lists what the browser should light, each with whether the link to it is inferred.
-type Lit struct {
+// Highlight lists what the browser should highlight, each with whether the link to it is inferred.
+type Highlight struct {
 	Nodes  map[string]bool `json:"nodes"`
 	Lines  map[int]bool    `json:"lines"`  // of the text in view
 	Own    []int           `json:"own"`    // those of them that are the selection itself
 	Source []int           `json:"source"` // lines of the editor
 }
 
-// Lit returns the selection's kin in the stage in view.
-func (s *Scene) Lit() Lit {
-	lit := Lit{Nodes: map[string]bool{}, Lines: map[int]bool{}, Own: []int{}, Source: []int{}}
+// Highlight returns the selection's kin in the stage in view.
+func (s *Scene) Highlight() Highlight {
+	lights := Highlight{Nodes: map[string]bool{}, Lines: map[int]bool{}, Own: []int{}, Source: []int{}}
 	if s.Selected == nil {
-		return lit
+		return lights
 	}
 	kin := s.Selected.Kin
 	if !s.Stale {
-		lit.Source = append(lit.Source, kin.Lines...)
+		lights.Source = append(lights.Source, kin.Lines...)
 	}
 	if dag := s.DAG(); dag != nil {
 		for _, n := range dag.Nodes {
 			if v := (capture.Value{Kind: capture.KindDAG, Block: s.Now.Block, ID: n.ID}); kin.Has(v) && !n.IsLeaf() {
-				lit.Nodes[NodeName(n.ID)] = kin.Inferred[v]
+				lights.Nodes[NodeName(n.ID)] = kin.Inferred[v]
 			}
 		}
 	} else if !s.Now.IsDAG() {
 		for i, line := range s.lines() {
 			if v := lineage.ValueOn(s.Now.Stage.Kind, line.ID); kin.Has(v) {
-				if lit.Lines[i+1] = kin.Inferred[v]; v == s.Selected.Values[0] {
-					lit.Own = append(lit.Own, i+1)
+				if lights.Lines[i+1] = kin.Inferred[v]; v == s.Selected.Values[0] {
+					lights.Own = append(lights.Own, i+1)
 				}
 			}
 		}
 	}
-	return lit
+	return lights
 }
 
 // An Entry is an event of the selection's history, in words.

@@ -1,6 +1,8 @@
 package scene
 
 import (
+	"sync"
+
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
 	"github.com/isel-explorer/isel-explorer/compiler/lineage"
@@ -9,9 +11,7 @@ import (
 
 // A Memo keeps what is slow to work out, and what a change of view alone does not outdate.
 type Memo struct {
-	a, b    *capture.Capture
-	options compare.Options
-	report  *compare.Report
+	reports Reports
 
 	compared *compare.Function
 	sides    [2]string
@@ -27,11 +27,21 @@ type Memo struct {
 	runs   []lit.RunLine
 }
 
-func (m *Memo) captures(a, b *capture.Capture, o compare.Options) *compare.Report {
-	if m.report == nil || m.a != a || m.b != b || m.options != o {
-		m.a, m.b, m.options, m.report = a, b, o, compare.Captures(a, b, o)
+// Reports keeps the latest comparison of two Captures. It is safe for concurrent use, so all readers of a link share one.
+type Reports struct {
+	mu      sync.Mutex
+	a, b    *capture.Capture
+	options compare.Options
+	report  *compare.Report
+}
+
+func (r *Reports) of(a, b *capture.Capture, o compare.Options) *compare.Report {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.report == nil || r.a != a || r.b != b || r.options != o {
+		r.a, r.b, r.options, r.report = a, b, o, compare.Captures(a, b, o)
 	}
-	return m.report
+	return r.report
 }
 
 // texts compares a stage as text. Most passes change nothing, and so differ as the one before did.

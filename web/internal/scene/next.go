@@ -7,15 +7,15 @@ import (
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
-// NextViews returns the views that are one key away, and then those of the other DAG phases, nearest first.
-func (s *Scene) NextViews() (likely, possible []state.View) {
+// NextViews returns the views whose pictures may be asked for next, nearest first.
+func (s *Scene) NextViews() (views []state.View) {
 	view := s.State.View
 	if s.Now.Stage == nil || view.DrawAll {
-		return nil, nil
+		return nil
 	}
 	if r := s.Replay; r != nil && r.Number < len(r.Steps) {
 		view.Step = r.Number + 1
-		likely = append(likely, view)
+		views = append(views, view)
 	}
 	var stops []Stop
 	for _, section := range s.Rail() {
@@ -27,14 +27,12 @@ func (s *Scene) NextViews() (likely, possible []state.View) {
 			if i < 0 || i >= len(stops) {
 				continue
 			}
-			// As static/js/store.js changes the view.
+			// As static/js/app/store.js changes the view.
 			view.Stage, view.Step, view.Centre, view.Expanded = stops[i].Name, 0, view.Node, nil
-			if distance == 1 || stops[i].Landmark {
-				likely = append(likely, view)
-			} else if stops[i].Kind == capture.KindDAG {
-				possible = append(possible, view)
+			if stops[i].Kind == capture.KindDAG || stops[i].Kind == capture.KindTrace || distance == 1 && view.CodeAsGraph {
+				views = append(views, view)
 			}
 		}
 	}
-	return likely, possible
+	return views
 }

@@ -45,6 +45,7 @@ func (s *Scene) Notices() (notices []Notice) {
 		}
 		notices = append(notices, n)
 	}
+	notices = append(notices, s.missingStages()...)
 	if s.Stale || s.Now.Capture == nil {
 		return notices
 	}
@@ -68,11 +69,38 @@ func (s *Scene) Notices() (notices []Notice) {
 	return notices
 }
 
+// missingStages says why the function in view lacks its earlier stages, or the details that the view asks for.
+func (s *Scene) missingStages() []Notice {
+	f := s.Now.Function
+	if f == nil || s.Partial || !f.AssemblyOnly && (s.Pending || f.Detailed || s.Stale || s.ReadOnly || !s.State.View.NeedsDetail() || s.Now.Capture.Origin != capture.FromProbe) {
+		return nil
+	}
+	n := Notice{Severity: capture.Note, Title: "This function has no steps and no lineage"}
+	if f.AssemblyOnly {
+		n.Title = "This function has only its assembly"
+	}
+	switch {
+	case s.Pending:
+		n.Title = "Capturing the earlier stages of this function…"
+	case s.Stale:
+		n.Text = "Its other stages return once the input compiles."
+	case s.ReadOnly:
+		n.Text = "Its earlier stages were not captured. Open it in the explorer to see them."
+	case s.Stored:
+		n.Text = fmt.Sprintf("The link holds no more of it, and this explorer has no LLVM %s that gives the same code.", s.Now.Capture.LLVM)
+	case s.Now.Capture.PassedLimit():
+		n.Text = "The compile passed a limit before more could be captured."
+	default:
+		n.Text = "Capturing more of it passes the limit on time or size."
+	}
+	return []Notice{n}
+}
+
 // notes returns what the Capture says of itself, such as what a log or a plain llc cannot show.
 func (s *Scene) notes() string {
 	var notes []string
 	for _, d := range cmp.Or(s.Latest, &capture.Capture{}).Diagnostics {
-		if d.Severity == capture.Note {
+		if d.Severity == capture.Note && d.Kind != capture.DidNotFit { // missingStages speaks of the function in view
 			notes = append(notes, d.Message)
 		}
 	}

@@ -92,8 +92,8 @@ func (s *Scene) seeds(changes []string) []string {
 		return []string{view.Centre}
 	}
 	// A click on a node in sight changes the kin, and must not move the picture.
-	if clicked := strings.HasPrefix(view.Node, "t") && view.Node != view.Centre; !clicked {
-		if kin := slices.Sorted(maps.Keys(s.Lit().Nodes)); kin != nil {
+	if clicked := view.Ref().Kind == state.DAGNode && view.Node != view.Centre; !clicked {
+		if kin := slices.Sorted(maps.Keys(s.Highlight().Nodes)); kin != nil {
 			return kin[:min(len(kin), maxSeeds)]
 		}
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
-// Material is what a scene is made from.
-type Material struct {
+// Inputs are what a scene is made from.
+type Inputs struct {
 	Toolchains  []compiler.Toolchain
 	Subtarget   *compiler.Subtarget // nil if the flags name none
 	Latest      *capture.Capture    // of the state's input; nil if the request was refused
@@ -25,17 +25,19 @@ type Material struct {
 	Base        *capture.Capture
 	BaseRefusal string
 	Partial     bool   // Latest is a preview, and has only the function in view
+	Pending     bool   // more of the Captures is on its way
 	Stored      bool   // the Captures come from a link
 	ReadOnly    bool   // the scene is for the panel, which cannot ask for more
 	Rebuilt     bool   // Base is the same input, on LLVM as it was before a rebuild
 	Search      string // what the user is looking for in the stage
 	Experiments Experiments
-	Memo        *Memo // optional
+	Memo        *Memo    // optional
+	Reports     *Reports // optional, and may be shared
 }
 
 // A Scene is a state resolved against its Captures.
 type Scene struct {
-	Material
+	Inputs
 	State    state.State
 	Stale    bool // Now is of an earlier input
 	Now      Side
@@ -49,13 +51,13 @@ type Scene struct {
 }
 
 // New resolves a state.
-func New(s state.State, m Material) *Scene {
-	scene := &Scene{Material: m, State: s}
-	shown := m.Latest
-	if !Parsed(shown) && m.LastGood != nil {
-		shown, scene.Stale = m.LastGood, true
+func New(s state.State, in Inputs) *Scene {
+	scene := &Scene{Inputs: in, State: s}
+	shown := in.Latest
+	if !Parsed(shown) && in.LastGood != nil {
+		shown, scene.Stale = in.LastGood, true
 	}
-	if shown != nil && shown.Detailed {
+	if shown != nil {
 		scene.State.View = withFunctionOfLine(shown, s.View)
 	}
 	scene.Now = locate(shown, scene.State.View)
@@ -69,7 +71,7 @@ func New(s state.State, m Material) *Scene {
 func (s *Scene) At(view state.View) *Scene {
 	other := s.State
 	other.View = view
-	return New(other, s.Material)
+	return New(other, s.Inputs)
 }
 
 // Parsed reports whether a compile got as far as its first pass.

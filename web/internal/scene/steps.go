@@ -4,11 +4,11 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
 	"github.com/isel-explorer/isel-explorer/compiler/lineage"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
 // A Replay is the stage in view as one of its steps left it.
@@ -38,7 +38,7 @@ func (s *Scene) CanStep() bool {
 	if stage.Kind == capture.KindDAG {
 		return s.Now.DAG != nil && stage.Name != capture.Initial && stage.Name != capture.Selected
 	}
-	if s.Now.Capture.Detailed {
+	if s.Now.Function.Detailed {
 		return len(stage.Rewrites) > 0
 	}
 	return stage.Kind == capture.KindMIR && steppedPass.MatchString(stage.Name)
@@ -50,7 +50,7 @@ var steppedPass = regexp.MustCompile(`^(legalizer|instruction-select)\b|legalize
 func (s *Scene) replay() *Replay {
 	now := s.Now
 	tracing := now.DAG != nil && now.Stage.Kind == capture.KindTrace
-	if !tracing && (!s.State.View.Stepping || !s.CanStep() || !now.Capture.Detailed) {
+	if !tracing && (!s.State.View.Stepping || !s.CanStep() || !now.Function.Detailed) {
 		return nil
 	}
 	r := &Replay{Steps: lineage.Steps(now.Function, now.Stage, now.Block)}
@@ -155,7 +155,7 @@ func (s *Scene) DAG() *capture.DAG {
 }
 
 // NodeName spells a node's id as LLVM does.
-func NodeName(id int) string { return "t" + strconv.Itoa(id) }
+func NodeName(id int) string { return state.Ref{Kind: state.DAGNode, Number: id}.String() }
 
 // Focus names the node that the picture should keep in sight, if there is one.
 func (s *Scene) Focus() string {

@@ -31,6 +31,8 @@ func (s *Scene) Summary() string {
 		verdict := "no difference"
 		if s.Diff.Report.Differs {
 			verdict = "first difference at " + s.Diff.Report.First
+		} else if s.Diff.Report.AssemblyOnly > 0 {
+			verdict = "the same assembly"
 		}
 		text += fmt.Sprintf(" Against %s: %s.", s.Against(), verdict)
 	}

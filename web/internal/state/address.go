@@ -8,7 +8,7 @@ import (
 )
 
 // Fragment returns the end of an address that opens the state on any explorer.
-// static/js/address.js reads it.
+// static/js/app/address.js reads it.
 func (s State) Fragment() string {
 	var packed bytes.Buffer
 	// None of these can fail: the level is valid, the state is plain data, and the output is memory.

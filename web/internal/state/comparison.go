@@ -19,6 +19,14 @@ type Comparison struct {
 	Encodings   bool `json:"encodings,omitempty"`
 }
 
+// PinnedFunction returns the function of a pinned base that stands for the one in view, or "".
+func (c Comparison) PinnedFunction() string {
+	if c.Against != Pinned {
+		return ""
+	}
+	return c.Func
+}
+
 // Against is a kind of base.
 type Against string
 

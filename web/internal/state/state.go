@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
-	"regexp"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -72,8 +71,7 @@ type View struct {
 	Func  string `json:"func,omitempty"`
 	Block int    `json:"block,omitempty"` // index into the function's DAG blocks
 	Stage string `json:"stage,omitempty"`
-	// Node is the selection: a node "t7", an IR instruction "i3", a machine instruction "m5",
-	// a line of the source "L6", a line of the text in view "#12", or a register such as "%12".
+	// Node is the selection: a Ref such as "t7", or a register such as "%12".
 	Node     string `json:"node,omitempty"`
 	Step     int    `json:"step,omitempty"`     // of the trace or the stage's rewrites, from 1
 	Explain  bool   `json:"explain,omitempty"`  // say what would make the step's false predicates true
@@ -126,18 +124,8 @@ func (s Settings) Flags() ([]string, error) {
 	return layered.Flags(), nil
 }
 
-var followed = regexp.MustCompile(`^[timL#]\d+$`)
-
 // NeedsDetail reports whether the view shows rewrites or lineage, which cost more to capture.
-func (v View) NeedsDetail() bool { return v.Stepping || followed.MatchString(v.Node) }
+func (v View) NeedsDetail() bool { return v.Stepping || v.Ref().Kind != ByName }
 
 // WantedStage is the stage that the view names, or else the one that a page opens on.
 func (v View) WantedStage() string { return cmp.Or(v.Stage, capture.Selected) }
-
-// WithoutSources returns the state less its texts, which are its bulk.
-func (s State) WithoutSources() State {
-	if s.Input.Source = ""; s.Compare.Base != nil {
-		s.Compare.Base = &Input{Base64: s.Compare.Base.Base64, Settings: s.Compare.Base.Settings}
-	}
-	return s
-}

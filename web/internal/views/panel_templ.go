@@ -17,7 +17,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 )
 
-// A File holds every view of an exported panel, for static/js/panel.js.
+// A File holds every view of an exported panel, for static/js/app/panel.js.
 type File struct {
 	Functions []FileFunction `json:"functions"`
 	Parts     []string       `json:"-"` // HTML, each text once
@@ -77,9 +77,9 @@ func Embed(s *scene.Scene, linkedStage, explorer, theme string) templ.Component 
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var3 string
-		templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression("../../" + assets.Path("js/panel.js")).ResolveURL(ctx)
+		templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression("../../" + assets.Path("js/app/panel.js")).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/views/panel.templ`, Line: 33, Col: 68}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/views/panel.templ`, Line: 33, Col: 72}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 		if templ_7745c5c3_Err != nil {
@@ -142,11 +142,11 @@ func PanelFile(s *scene.Scene, file File, explorer string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templ.JSONScript("modules", map[string]any{"imports": assets.ImportMap("panel.js")}).WithType("importmap").WithNonceFromString("").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = templ.JSONScript("modules", map[string]any{"imports": assets.ImportMap("app/panel.js")}).WithType("importmap").WithNonceFromString("").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<script type=\"module\">import \"panel.js\";</script></head><body class=\"file\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<script type=\"module\">import \"app/panel.js\";</script></head><body class=\"file\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

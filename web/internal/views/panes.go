@@ -1,5 +1,5 @@
 // Package views renders scenes as HTML. Controls say what they do in data
-// attributes, which static/js/controls.js carries out.
+// attributes, which static/js/app/controls.js carries out.
 package views
 
 import (
@@ -65,7 +65,7 @@ type Pane struct {
 // PartBreak stands between the elements of a long pane, each of which is then sent and patched alone.
 const PartBreak = "<!---->"
 
-// sliceBreak stands between the children of a listing, where static/js/slices.js may cut a huge one.
+// sliceBreak stands between the children of a listing, where static/js/panes/slices.js may cut a huge one.
 var sliceBreak = templ.Raw("<!--|-->")
 
 func breakBefore(part int) templ.Component { return templ.Raw(strings.Repeat(PartBreak, min(part, 1))) }
@@ -83,7 +83,7 @@ func Panes(s *scene.Scene) []Pane {
 
 // ExperimentPanes returns the panes that change as explanations and scans come in.
 func ExperimentPanes(s *scene.Scene) []Pane {
-	panes := []Pane{{"why", why(s)}, {"feature-scan", featureScan(s)}, {"processor-table", processorTable(s)}}
+	panes := []Pane{{"why", whyCard(s)}, {"feature-scan", featureScan(s)}, {"processor-table", processorTable(s)}}
 	if s.Subtarget != nil {
 		panes = append(panes, Pane{"features", features(s)})
 	}

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/trial"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 )
 
@@ -214,8 +214,8 @@ func featureScan(s *scene.Scene) templ.Component {
 }
 
 // effect says in a few words what a trial did.
-func effect(t compiler.Trial) string {
-	if t.Outcome != compiler.DifferentCode {
+func effect(t trial.Trial) string {
+	if t.Outcome != trial.DifferentCode {
 		return string(t.Outcome)
 	}
 	parts := []string{"differs at " + t.First}
@@ -320,7 +320,7 @@ func processorTable(s *scene.Scene) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if g.Outcome == compiler.NoEffect {
+				if g.Outcome == trial.NoEffect {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 25, "the same")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

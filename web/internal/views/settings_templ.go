@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/trial"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 )
 
@@ -235,7 +235,7 @@ func feature(f scene.FeatureRow) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		t, matters := f.Trial, f.Trial != nil && f.Trial.Outcome != compiler.NoEffect
+		t, matters := f.Trial, f.Trial != nil && f.Trial.Outcome != trial.NoEffect
 		{
 			templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 			templ_7745c5c3_Buffer := templ.GetBuffer()

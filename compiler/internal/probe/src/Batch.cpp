@@ -1,13 +1,13 @@
 #include "Batch.h"
-#include "Confine.h"
-#include "Jobs.h"
+
+#include "Job.h"
 #include "Report.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/raw_ostream.h"
 #include <csetjmp>
 #include <ctime>
-#include <malloc.h>
+
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -21,27 +21,10 @@ namespace {
 /// and others get the worker.
 constexpr clock_t Turn = CLOCKS_PER_SEC / 2;
 
-bool IsBatch;
 jmp_buf AfterCompile;
-
-/// At the lowest priority, time on the clock says little about a compile.
-void limitCPUTime(uint64_t Microseconds) {
-  itimerval Timer = {};
-  Timer.it_value.tv_sec = Microseconds / 1000000;
-  Timer.it_value.tv_usec = Microseconds % 1000000;
-  setitimer(ITIMER_PROF, &Timer, nullptr);
-}
 
 template <class Option> Option &option(StringRef Name) {
   return *static_cast<Option *>(cl::getRegisteredOptions().lookup(Name));
-}
-
-/// Memory that goes back to the kernel is slow to get again.
-void keepFreedMemory() {
-#ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 256 << 20);
-#endif
 }
 
 void compileOrAbandon() {
@@ -69,35 +52,30 @@ void compileWith(StringRef Change) {
 
 } // namespace
 
-bool isBatch() { return IsBatch; }
-
 void resumeBatchAfter(StringRef FatalError) {
   // These are common, and leave nothing half done but the compile's own
   // objects.
-  if (IsBatch && (FatalError.starts_with_insensitive("cannot select") ||
-                  FatalError.starts_with("unable to legalize")))
+  if (!job().Batch.empty() &&
+      (FatalError.starts_with_insensitive("cannot select") ||
+       FatalError.starts_with("unable to legalize")))
     longjmp(AfterCompile, 1);
 }
 
 void lowerPriority() { setpriority(PRIO_PROCESS, 0, 19); }
 
-void scan(StringRef Job) {
-  SmallVector<StringRef> Words;
-  Job.split(Words, ' ');
-  uint64_t Limit;
-  if (Words[1].getAsInteger(10, Limit))
-    leave(BadRequest);
-  IsBatch = Words.size() > 2;
-  if (!IsBatch) {
-    limitCPUTime(Limit);
-    compile();
-  }
-  keepFreedMemory();
-  for (StringRef Change : drop_begin(Words, 2)) {
-    limitCPUTime(Limit);
+void limitCPUTime() {
+  itimerval Timer = {};
+  Timer.it_value.tv_sec = job().CPUMicroseconds / 1000000;
+  Timer.it_value.tv_usec = job().CPUMicroseconds % 1000000;
+  setitimer(ITIMER_PROF, &Timer, nullptr);
+}
+
+void runBatch() {
+  for (const std::string &Change : job().Batch) {
+    limitCPUTime();
     compileWith(Change);
     outs().flush();
-    const bool IsLast = Change.end() == Job.end() || clock() > Turn;
+    const bool IsLast = &Change == &job().Batch.back() || clock() > Turn;
     Event(Tag::TrialEnd) << outs().tell() << IsLast;
     if (IsLast)
       break;

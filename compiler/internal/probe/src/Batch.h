@@ -1,15 +1,11 @@
-// The compiles of a scan, which yield to all other work.
+// The compiles of a scan, which yield to all other work. A batch is many of
+// them in one child, and observes no function.
 #ifndef PROBE_BATCH_H
 #define PROBE_BATCH_H
 
 #include "llvm/ADT/StringRef.h"
 
 namespace probe {
-
-/// Whether this child compiles many times, and reports of each compile only
-/// its assembly, its diagnostics and the functions that it removed. A hook that
-/// watches anything else must do nothing then.
-bool isBatch();
 
 /// These make Stages.cpp and LegacyPipeline.cpp ready for another compile.
 void forgetStages();
@@ -21,11 +17,13 @@ void resumeBatchAfter(llvm::StringRef FatalError);
 /// Must come before the child is confined.
 void lowerPriority();
 
-/// Runs the job "scan MICROSECONDS CHANGE...", where the number bounds each
-/// compile's CPU time and a change is a processor, or a feature with its sign.
-/// It ends early at most failures, or once it has had its turn. Without
-/// changes it is one ordinary compile.
-[[noreturn]] void scan(llvm::StringRef Job);
+/// Starts the job's limit on CPU time afresh, if it has one. At the lowest
+/// priority, time on the clock says little about a compile.
+void limitCPUTime();
+
+/// Compiles once with each change of the job's batch. It ends early at most
+/// failures, or once it has had its turn.
+[[noreturn]] void runBatch();
 
 } // namespace probe
 

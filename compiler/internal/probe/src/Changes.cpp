@@ -1,9 +1,8 @@
 // Wraps the ways in which LLVM builds and changes a DAG that reach no listener,
 // or reach it without saying what replaced what.
-#include "Batch.h"
+
 #include "Hooks.h"
 #include "Instructions.h"
-#include "Report.h"
 #include "Rewrites.h"
 
 using namespace llvm;
@@ -11,14 +10,15 @@ using namespace llvm;
 namespace probe {
 
 void reportReplacement(SDValue From, SDValue To) {
-  if (isDetailed() && From && To && From.getNode() != To.getNode())
-    NodeTracker::current().reportReplacement(From, To);
+  NodeTracker *Nodes = NodeTracker::current();
+  if (Nodes && Nodes->IsDetailed && From && To &&
+      From.getNode() != To.getNode())
+    Nodes->reportReplacement(From, To);
 }
 
-/// A batch tracks no nodes.
 static void touch(const SDNode *N) {
-  if (!isBatch())
-    NodeTracker::current().touch(N);
+  if (NodeTracker *Nodes = NodeTracker::current())
+    Nodes->touch(N);
 }
 
 static void replacing(SDValue From, SDValue To) {
@@ -127,9 +127,7 @@ PROBE_UPDATE("8ArrayRefINS_7SDValueEEE", UpdateAll, ArrayRef<SDValue> All) {
 
 PROBE_WRAP("_ZN4llvm19SelectionDAGBuilder5visitERKNS_11InstructionE", void,
            Build, void *Builder, const Instruction &I) {
-  if (isDetailed())
-    NodeTracker::Building = {NodeTracker::Source::Instruction,
-                             instructionID(I)};
+  NodeTracker::Building = {NodeTracker::Source::Instruction, instructionID(I)};
   realBuild(Builder, I);
   NodeTracker::Building = {};
 }

@@ -1,6 +1,6 @@
 // Takes the source from stdin to the start of a pipeline, as llc does.
 #include "Diagnostics.h"
-#include "Jobs.h"
+#include "Job.h"
 #include "Options.h"
 #include "Pipelines.h"
 #include "Report.h"
@@ -102,7 +102,7 @@ void compile() {
     if (MIR)
       M = MIR->parseIRModule(Layout);
   } else {
-    watchParser(isDetailed());
+    watchParser(job().Detailed);
     M = parseIRFile("-", Error, Context, ParserCallbacks(Layout));
     watchParser(false);
   }

@@ -11,7 +11,10 @@ namespace probe {
 namespace {
 
 /// A bundle's members are listed, since printers emit them unseen.
-void reportEmitted(const MachineInstr &MI, uint64_t Begin) {
+void reportEmitted(AsmPrinter &Printer, const MachineInstr &MI,
+                   uint64_t Begin) {
+  if (!trackerOf(*Printer.MF))
+    return;
   SmallVector<unsigned> Members;
   for (const MachineInstr *Member = &MI; Member;
        Member = Member->getNextNode()) {
@@ -31,14 +34,14 @@ using EmitImplicitDef = Virtual<&AsmPrinter::emitImplicitDef>;
 template <class Emit> void onEmit(AsmPrinter *Printer, const MachineInstr *MI) {
   uint64_t Begin = outs().tell();
   Emit::callOriginal(Printer, MI);
-  reportEmitted(*MI, Begin);
+  reportEmitted(*Printer, *MI, Begin);
 }
 
 } // namespace
 
 PROBE_WRAP("_ZN4llvm10AsmPrinter16emitFunctionBodyEv", void, EmitBody,
            AsmPrinter *Printer) {
-  if (isDetailed()) {
+  if (trackerOf(*Printer->MF)) {
     EmitInstruction::hook(Printer, onEmit<EmitInstruction>);
     EmitImplicitDef::hook(Printer, onEmit<EmitImplicitDef>);
   }
@@ -55,8 +58,7 @@ PROBE_WRAP(PROBE_PRINTER "13emitInlineAsmEPKNS_12MachineInstrE", void,
            EmitInlineAsm, AsmPrinter *Printer, const MachineInstr *MI) {
   uint64_t Begin = outs().tell();
   realEmitInlineAsm(Printer, MI);
-  if (isDetailed())
-    reportEmitted(*MI, Begin);
+  reportEmitted(*Printer, *MI, Begin);
 }
 
 } // namespace probe

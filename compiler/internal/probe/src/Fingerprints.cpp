@@ -1,4 +1,5 @@
 #include "Fingerprints.h"
+#include "Job.h"
 #include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -6,6 +7,7 @@
 #include "llvm/CodeGen/PseudoSourceValue.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/DebugProgramInstruction.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
@@ -15,8 +17,6 @@ using namespace llvm;
 
 namespace probe {
 namespace {
-
-bool IsDistrusted;
 
 /// What is added is hashed whenever this fills, so it stays in the cache.
 constexpr size_t MostWords = 1024;
@@ -71,7 +71,7 @@ void addUnhashed() {
 }
 
 Fingerprint finish() {
-  if (IsDistrusted)
+  if (job().PrintsAfterEveryPass)
     addUnhashed();
   XXH128_hash_t Hash = takeWords();
   return {Hash.low64, Hash.high64};
@@ -140,14 +140,39 @@ void addSpecialState(const Instruction &I) {
   else if (auto *Switch = dyn_cast<SwitchInst>(&I))
     for (auto Case : Switch->cases())
       add(Case.getCaseValue());
+  else if (auto *Pad = dyn_cast<LandingPadInst>(&I))
+    add(Pad->isCleanup());
+  else if (auto *Invoke = dyn_cast<InvokeInst>(&I);
+           Invoke && !Invoke->hasOperandBundles())
+    add(Invoke->getAttributes(), Invoke->getCallingConv(),
+        Invoke->getFunctionType());
   else if (auto *Call = dyn_cast<CallInst>(&I);
            Call && !Call->hasOperandBundles())
     add(Call->getAttributes(), Call->getCallingConv(), Call->getTailCallKind(),
         Call->getFunctionType());
   else if (!isa<BinaryOperator, UnaryOperator, CastInst, SelectInst, FreezeInst,
                 ExtractElementInst, InsertElementInst, ReturnInst, BranchInst,
-                UnreachableInst>(I))
+                ResumeInst, UnreachableInst>(I))
     addUnhashed();
+}
+
+void addOperandValue(const Value *V) {
+  isa_and_nonnull<Instruction>(V) ? add(V) : addValue(V);
+}
+
+void addDebugRecord(const DbgRecord &Record) {
+  add(Record.getDebugLoc().getAsMDNode());
+  auto *Variable = dyn_cast<DbgVariableRecord>(&Record);
+  if (!Variable)
+    return add(cast<DbgLabelRecord>(Record).getRawLabel());
+  add(Variable->getType(), Variable->getRawVariable(),
+      Variable->getRawExpression(), Variable->getRawLocation());
+  for (const Value *Location : Variable->location_ops())
+    addOperandValue(Location);
+  if (Variable->isDbgAssign()) {
+    add(Variable->getRawAssignID(), Variable->getRawAddressExpression());
+    addOperandValue(Variable->getAddress());
+  }
 }
 
 /// Adds a value that machine code names. Only constants come and go under it.
@@ -288,8 +313,8 @@ Fingerprint fingerprint(const Function &F) {
   addText(F.getPartition());
   addText(F.hasComdat() ? F.getComdat()->getName() : "");
   addAttachments(F);
-  if (F.hasGC() || F.hasPersonalityFn() || F.hasPrefixData() ||
-      F.hasPrologueData())
+  addValue(F.hasPersonalityFn() ? F.getPersonalityFn() : nullptr);
+  if (F.hasGC() || F.hasPrefixData() || F.hasPrologueData())
     addUnhashed();
   for (const Argument &Parameter : F.args())
     addValue(&Parameter);
@@ -301,12 +326,11 @@ Fingerprint fingerprint(const Function &F) {
       addValue(&I);
       add(I.getRawSubclassOptionalData(), I.getNumOperands());
       for (const Value *Operand : I.operand_values())
-        isa_and_nonnull<Instruction>(Operand) ? add(Operand)
-                                              : addValue(Operand);
+        addOperandValue(Operand);
       addSpecialState(I);
       addAttachments(I);
-      if (I.hasDbgRecords())
-        addUnhashed();
+      for (const DbgRecord &Record : I.getDbgRecordRange())
+        addDebugRecord(Record);
     }
   }
   return finish();
@@ -340,7 +364,5 @@ Fingerprint fingerprint(const MachineInstr &MI) {
   addInstruction(MI, *MI.getMF());
   return finish();
 }
-
-void distrustFingerprints() { IsDistrusted = true; }
 
 } // namespace probe

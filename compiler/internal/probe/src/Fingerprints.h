@@ -30,9 +30,6 @@ Fingerprint fingerprint(const llvm::Function &F);
 Fingerprint fingerprint(const llvm::MachineBasicBlock &Block);
 Fingerprint fingerprint(const llvm::MachineInstr &MI);
 
-/// Makes every fingerprint new, so that a test can see what they would hide.
-void distrustFingerprints();
-
 } // namespace probe
 
 #endif

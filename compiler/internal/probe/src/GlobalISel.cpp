@@ -5,7 +5,7 @@
 #include "Hooks.h"
 #include "MachineInstrs.h"
 #include "Report.h"
-#include "Stages.h"
+#include "Slots.h"
 #include "llvm/CodeGen/GlobalISel/Combiner.h"
 #include "llvm/CodeGen/GlobalISel/GenericMachineInstrs.h"
 #include "llvm/CodeGen/GlobalISel/InstructionSelector.h"
@@ -274,7 +274,7 @@ void stepRemoves(const MachineInstr &MI) {
 
 PROBE_WRAP("_ZN4llvm8Combiner20combineMachineInstrsEv", bool, CombineAll,
            Combiner *C) {
-  if (!isDetailed() || Recording || !PassFunction)
+  if (Recording || !PassFunction)
     return realCombineAll(C);
   TryCombine::hook(C, onCombine);
   Recording = std::make_unique<Recorder>(Combining, *PassFunction);

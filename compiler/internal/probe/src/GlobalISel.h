@@ -1,5 +1,5 @@
 // Reports each step of GlobalISel's combiners, legalizer and selector. They
-// do nothing unless a detailed compile has called beginSteps.
+// do nothing unless beginSteps was given a function.
 #ifndef PROBE_GLOBALISEL_H
 #define PROBE_GLOBALISEL_H
 

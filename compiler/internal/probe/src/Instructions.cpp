@@ -1,11 +1,9 @@
 #include "Instructions.h"
 #include "Report.h"
 #include "SourceLines.h"
-#include "llvm/IR/AssemblyAnnotationWriter.h"
+
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/ValueHandle.h"
-#include "llvm/Support/FormattedStream.h"
-#include <deque>
+
 #include <map>
 
 using namespace llvm;
@@ -13,40 +11,8 @@ using namespace llvm;
 namespace probe {
 namespace {
 
-struct Tracked;
+using Tracked = TrackedInstruction;
 DenseMap<const Value *, Tracked *> ByAddress;
-
-/// An instruction, as the last report found it.
-struct Tracked final : CallbackVH {
-  unsigned Function, ID, Opcode = 0, Position = 0;
-  std::vector<unsigned> Operands; // ids, or 0 for what is no instruction
-  WeakTrackingVH Replacement;
-
-  Tracked(unsigned Function, unsigned ID) : Function(Function), ID(ID) {}
-
-  Instruction *get() const { return cast_or_null<Instruction>(getValPtr()); }
-  void follow(Instruction &I) {
-    if (ByAddress.lookup(getValPtr()) == this)
-      ByAddress.erase(getValPtr());
-    setValPtr(&I);
-    ByAddress[&I] = this;
-    Replacement = nullptr;
-  }
-  void deleted() override {
-    ByAddress.erase(getValPtr());
-    setValPtr(nullptr);
-  }
-  void allUsesReplacedWith(Value *New) override {
-    if (isa<Instruction>(New))
-      Replacement = New;
-  }
-};
-
-struct Body {
-  std::deque<Tracked> All; // by id, less one
-  std::vector<Tracked *> Order;
-};
-std::map<unsigned, Body> Bodies;
 
 unsigned idOf(const Value *V) {
   const Tracked *Known = ByAddress.lookup(V);
@@ -75,13 +41,13 @@ class Origins {
   void findReplacements() {
     for (Tracked *Old : Before) {
       auto *New = dyn_cast_or_null<Instruction>(Old->Replacement);
-      const Tracked *Heir = ByAddress.lookup(New);
-      if (!Heir || Heir == Old || Heir->Function != Function)
+      const Tracked *Successor = ByAddress.lookup(New);
+      if (!Successor || Successor == Old || Successor->Function != Function)
         continue;
       // An older instruction takes over its equal's work, but not its user's.
       if (isNew(New) || (New->getOpcode() == Old->Opcode &&
-                         !is_contained(Old->Operands, Heir->ID)))
-        Found[Heir->ID].From.push_back(Old->ID);
+                         !is_contained(Old->Operands, Successor->ID)))
+        Found[Successor->ID].From.push_back(Old->ID);
     }
   }
 
@@ -159,63 +125,53 @@ public:
   }
 };
 
-/// Notes the id on each line as a function is printed, and writes nothing.
-struct LineIDs : AssemblyAnnotationWriter {
-  std::vector<unsigned> IDs;
-
-  void emitInstructionAnnot(const Instruction *,
-                            formatted_raw_ostream &OS) override {
-    IDs.resize(OS.getLine());
-  }
-  void printInfoComment(const Value &V, formatted_raw_ostream &OS) override {
-    if (isa<Instruction>(V))
-      IDs.resize(OS.getLine() + 1, idOf(&V));
-  }
-};
-
-void reportLines(const Function &F, unsigned Number) {
-  std::string Text;
-  raw_string_ostream OS(Text);
-  LineIDs Lines;
-  F.print(OS, &Lines);
-  Lines.IDs.resize(StringRef(OS.str()).count('\n'));
-  // A stage's text does not start with blank lines.
-  auto IDs = ArrayRef(Lines.IDs).drop_front(Text.find_first_not_of('\n'));
-  Event E(Tag::InstructionLines);
-  E << Number << IDs.size();
-  for (unsigned ID : IDs)
-    E << ID;
-}
-
 } // namespace
 
 unsigned instructionID(const Instruction &I) { return idOf(&I); }
 
-void reportInstructions(Function &F, unsigned Number, bool Changed) {
-  Body &B = Bodies[Number];
+void TrackedInstruction::follow(Instruction &I) {
+  if (ByAddress.lookup(getValPtr()) == this)
+    ByAddress.erase(getValPtr());
+  setValPtr(&I);
+  ByAddress[&I] = this;
+  Replacement = nullptr;
+}
+
+void TrackedInstruction::deleted() {
+  ByAddress.erase(getValPtr());
+  setValPtr(nullptr);
+}
+
+void TrackedInstruction::allUsesReplacedWith(Value *New) {
+  if (isa<Instruction>(New))
+    Replacement = New;
+}
+
+void InstructionTracker::report(llvm::Function &F, bool Changed) {
   if (!Changed) {
     // A pass may have rebuilt an instruction just as it was.
-    for (auto [I, T] : zip(instructions(F), B.Order))
+    for (auto [I, T] : zip(instructions(F), Order))
       if (T->get() != &I)
         T->follow(I);
     return;
   }
 
-  unsigned FirstNew = B.All.size() + 1;
-  std::vector<Tracked *> Order;
+  unsigned FirstNew = All.size() + 1;
+  std::vector<Tracked *> Now;
   for (Instruction &I : instructions(F)) {
     Tracked *T = ByAddress.lookup(&I);
-    if (!T || T->Function != Number) {
-      T = &B.All.emplace_back(Number, B.All.size() + 1);
+    if (!T || T->Function != Function) {
+      T = &All.emplace_back(Function, All.size() + 1);
       T->follow(I);
     }
-    Order.push_back(T);
+    Now.push_back(T);
   }
-  Origins(B.Order, Order, Number, FirstNew).report();
-  reportLines(F, Number);
-
-  B.Order = std::move(Order);
-  for (auto [Position, T] : enumerate(B.Order)) {
+  Origins(Order, Now, Function, FirstNew).report();
+  Order = std::move(Now);
+  Event IDs(Tag::InstructionIDs);
+  IDs << Function << Order.size();
+  for (auto [Position, T] : enumerate(Order)) {
+    IDs << T->ID;
     T->Position = Position;
     T->Opcode = T->get()->getOpcode();
     T->Replacement = nullptr;

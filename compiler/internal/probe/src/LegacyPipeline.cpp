@@ -2,6 +2,7 @@
 #include "Batch.h"
 #include "Diagnostics.h"
 #include "Hooks.h"
+#include "Job.h"
 #include "Options.h"
 #include "Pipelines.h"
 #include "Report.h"
@@ -260,7 +261,8 @@ void runLegacyPipeline(Compilation &C) {
   }
   cl::PrintOptionValues();
   Passes.run(C.Module);
-  if (!isBatch() || C.Module.getContext().getDiagHandlerPtr()->HasErrors)
+  if (job().Batch.empty() ||
+      C.Module.getContext().getDiagHandlerPtr()->HasErrors)
     finish(C);
 }
 

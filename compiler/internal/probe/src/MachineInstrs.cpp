@@ -2,95 +2,91 @@
 #include "GlobalISel.h"
 #include "Hooks.h"
 #include "MachineOrigins.h"
+#include "Observer.h"
 #include "Report.h"
+
 #include "llvm/CodeGen/MachineFunction.h"
-#include <unordered_map>
 
 using namespace llvm;
 
 namespace probe {
-namespace {
-
-enum Deed { Cloned, Inserted, Removed, OpcodeChanged };
-
-/// The place is the one that the instruction had at that moment.
-struct Entry {
-  Deed What;
-  unsigned ID;
-  unsigned Original = 0;
-  unsigned Previous = 0, Next = 0, BlockPlusOne = 0;
-  bool IsBranch = false;
-};
-
-struct Ledger {
-  unsigned Count = 0;
-  std::vector<unsigned> Reported;
-  std::vector<Entry> Journal;
-};
 
 /// An address is reused, and its next instruction then overwrites the id.
-DenseMap<const MachineInstr *, unsigned> IDs;
-std::unordered_map<const Function *, Ledger> Ledgers;
+static DenseMap<const MachineInstr *, unsigned> MachineIDs;
 
-/// LLVM announces an insertion before it links the instruction to its
-/// neighbours, so its place is read at the next event.
-const MachineInstr *Unsettled;
-
-Ledger &ledgerOf(const MachineFunction &MF) {
-  return Ledgers[&MF.getFunction()];
+unsigned machineID(const MachineInstr *MI) {
+  return MI ? MachineIDs.lookup(MI) : 0;
 }
 
-void enter(Deed What, const MachineInstr &MI) {
-  ledgerOf(*MI.getMF())
-      .Journal.push_back(
-          {What, machineID(&MI), 0, machineID(MI.getPrevNode()),
-           machineID(MI.getNextNode()),
-           static_cast<unsigned>(MI.getParent()->getNumber() + 1),
-           MI.isBranch(MachineInstr::IgnoreBundle)});
+MachineInstrTracker *trackerOf(const MachineFunction &MF) {
+  Lineage *Details = lineageOf(MF.getFunction());
+  return Details ? &Details->MachineInstrs : nullptr;
 }
 
-void number(MachineInstr &MI, MachineFunction &MF) {
+void MachineInstrTracker::record(MutationKind Kind, const MachineInstr &MI) {
   settleInsertion();
-  IDs[&MI] = ++ledgerOf(MF).Count;
-  reportOrigin(MI);
+  Journal.push_back({Kind, machineID(&MI), 0, machineID(MI.getPrevNode()),
+                     machineID(MI.getNextNode()),
+                     static_cast<unsigned>(MI.getParent()->getNumber() + 1),
+                     MI.isBranch(MachineInstr::IgnoreBundle)});
 }
 
-} // namespace
-
-unsigned machineID(const MachineInstr *MI) { return MI ? IDs.lookup(MI) : 0; }
-
-void settleInsertion() {
+void MachineInstrTracker::settleInsertion() {
   if (const MachineInstr *MI = std::exchange(Unsettled, nullptr))
-    enter(Inserted, *MI);
+    record(Inserted, *MI);
 }
 
-void reportMachineIDs(unsigned Function, const MachineFunction &MF,
-                      bool TextChanged) {
+void MachineInstrTracker::created(const MachineInstr &MI,
+                                  const MachineInstr *Original) {
   settleInsertion();
-  Ledger &L = ledgerOf(MF);
-  std::vector<Entry> Journal = std::exchange(L.Journal, {});
+  MachineIDs[&MI] = ++Count;
+  reportOrigin(MI);
+  if (Original)
+    Journal.push_back({Cloned, Count, machineID(Original)});
+}
+
+void MachineInstrTracker::inserted(const MachineInstr &MI) {
+  settleInsertion();
+  Unsettled = &MI;
+  stepPlaces(MI);
+}
+
+void MachineInstrTracker::removing(const MachineInstr &MI) {
+  record(Removed, MI);
+  stepRemoves(MI);
+}
+
+void MachineInstrTracker::changingOpcode(const MachineInstr &MI) {
+  record(OpcodeChanged, MI);
+  stepChanges(MI);
+}
+
+void MachineInstrTracker::report(const MachineFunction &MF, bool TextChanged) {
+  settleInsertion();
+  std::vector<Mutation> Mutations = std::exchange(Journal, {});
   if (!TextChanged) {
     // Whatever the pass replaced, it replaced with its equal.
-    auto Old = L.Reported.begin();
-    for (const MachineBasicBlock &Block : MF)
-      for (const MachineInstr &MI : Block.instrs())
-        if (Old != L.Reported.end())
-          IDs[&MI] = *Old++;
+    auto Old = Reported.begin();
+    if (!Mutations.empty())
+      for (const MachineBasicBlock &Block : MF)
+        for (const MachineInstr &MI : Block.instrs())
+          if (Old != Reported.end())
+            MachineIDs[&MI] = *Old++;
     return;
   }
 
-  L.Reported.clear();
+  Reported.clear();
   for (const MachineBasicBlock &Block : MF)
     for (const MachineInstr &MI : Block.instrs())
-      L.Reported.push_back(machineID(&MI));
+      Reported.push_back(machineID(&MI));
   Event E(Tag::MachineIDs);
-  E << Function << L.Reported.size();
-  for (unsigned ID : L.Reported)
+  E << Function << Reported.size();
+  for (unsigned ID : Reported)
     E << ID;
-  E << Journal.size();
-  for (const Entry &J : Journal)
-    E << J.What << J.ID << J.Original << J.Previous << J.Next << J.BlockPlusOne
-      << J.IsBranch;
+  E << Mutations.size();
+  for (const Mutation &M : Mutations)
+    E << M.Kind << M.ID << M.Original << M.Previous << M.Next << M.BlockPlusOne
+      << M.IsBranch;
 }
 
 PROBE_WRAP("_ZN4llvm12MachineInstrC1ERNS_15MachineFunctionERKNS_"
@@ -98,50 +94,40 @@ PROBE_WRAP("_ZN4llvm12MachineInstrC1ERNS_15MachineFunctionERKNS_"
            void, MakeInstr, MachineInstr *MI, MachineFunction &MF,
            const MCInstrDesc &Description, void *Location, bool NoImplicit) {
   realMakeInstr(MI, MF, Description, Location, NoImplicit);
-  if (isDetailed())
-    number(*MI, MF);
+  if (MachineInstrTracker *Tracker = trackerOf(MF))
+    Tracker->created(*MI, nullptr);
 }
 
 PROBE_WRAP("_ZN4llvm12MachineInstrC1ERNS_15MachineFunctionERKS0_", void,
            CloneInstr, MachineInstr *MI, MachineFunction &MF,
            const MachineInstr &Original) {
   realCloneInstr(MI, MF, Original);
-  if (!isDetailed())
-    return;
-  number(*MI, MF);
-  // The outliner clones from other functions, whose ids mean nothing here.
-  if (!Original.getParent() || Original.getMF() == &MF)
-    ledgerOf(MF).Journal.push_back(
-        {Cloned, machineID(MI), machineID(&Original)});
+  if (MachineInstrTracker *Tracker = trackerOf(MF)) {
+    // The outliner clones from other functions, whose ids mean nothing here.
+    bool IsLocal = !Original.getParent() || Original.getMF() == &MF;
+    Tracker->created(*MI, IsLocal ? &Original : nullptr);
+  }
 }
 
 PROBE_WRAP("_ZN4llvm15MachineFunction15handleInsertionERNS_12MachineInstrE",
            void, InsertInstr, MachineFunction *MF, MachineInstr &MI) {
   realInsertInstr(MF, MI);
-  if (!isDetailed())
-    return;
-  settleInsertion();
-  Unsettled = &MI;
-  stepPlaces(MI);
+  if (MachineInstrTracker *Tracker = trackerOf(*MF))
+    Tracker->inserted(MI);
 }
 
 PROBE_WRAP("_ZN4llvm15MachineFunction13handleRemovalERNS_12MachineInstrE", void,
            RemoveInstr, MachineFunction *MF, MachineInstr &MI) {
   realRemoveInstr(MF, MI);
-  if (!isDetailed())
-    return;
-  settleInsertion();
-  enter(Removed, MI);
-  stepRemoves(MI);
+  if (MachineInstrTracker *Tracker = trackerOf(*MF))
+    Tracker->removing(MI);
 }
 
 PROBE_WRAP("_ZN4llvm12MachineInstr7setDescERKNS_11MCInstrDescE", void,
            SetOpcode, MachineInstr *MI, const MCInstrDesc &Description) {
-  if (isDetailed() && MI->getParent()) {
-    settleInsertion();
-    enter(OpcodeChanged, *MI);
-    stepChanges(*MI);
-  }
+  if (MI->getParent())
+    if (MachineInstrTracker *Tracker = trackerOf(*MI->getMF()))
+      Tracker->changingOpcode(*MI);
   realSetOpcode(MI, Description);
 }
 

@@ -2,6 +2,7 @@
 #include "Hooks.h"
 #include "Instructions.h"
 #include "MachineInstrs.h"
+#include "Nodes.h"
 #include "Report.h"
 #include "Selection.h"
 #include "llvm/CodeGen/FunctionLoweringInfo.h"
@@ -38,7 +39,7 @@ void reportOrigin(const MachineInstr &MI) {
     return;
   if (Emitting)
     Event(Tag::Origin) << machineID(&MI) << /*IsNode=*/true
-                       << scheduledNodeID(Emitting);
+                       << NodeTracker::current()->id(Emitting);
   reportInstruction(MI, Translating);
   reportInstruction(MI, Folding);
 }
@@ -66,10 +67,11 @@ PROBE_WRAP("_ZN4llvm12InstrEmitter15EmitSpecialNodeEPNS_"
            void, EmitSpecialNode, void *Emitter, SDNode *N, bool IsClone,
            bool IsCloned, void *Registers) {
   // The copy of an argument out of its register is made after all blocks.
-  if (isDetailed() && N->getOpcode() == ISD::CopyFromReg)
+  NodeTracker *Nodes = NodeTracker::current();
+  if (Nodes && Nodes->IsDetailed && N->getOpcode() == ISD::CopyFromReg)
     if (Register Read = cast<RegisterSDNode>(N->getOperand(1))->getReg();
         Read.isVirtual())
-      Event(Tag::RegisterRead) << Read.virtRegIndex() << scheduledNodeID(N);
+      Event(Tag::RegisterRead) << Read.virtRegIndex() << Nodes->id(N);
   SaveAndRestore<const SDNode *> During(Emitting, N);
   realEmitSpecialNode(Emitter, N, IsClone, IsCloned, Registers);
 }
@@ -79,7 +81,8 @@ PROBE_WRAP("_ZN4llvm20FunctionLoweringInfo3setERKNS_8FunctionERNS_"
            void, PrepareBlocks, FunctionLoweringInfo *Info, const Function &F,
            MachineFunction &MF, SelectionDAG *DAG) {
   realPrepareBlocks(Info, F, MF, DAG);
-  if (!isDetailed())
+  beginSelection(F, *DAG);
+  if (!trackerOf(MF))
     return;
   DenseMap<Register, const PHINode *> ByFirstRegister;
   for (const BasicBlock &Block : F)
@@ -116,7 +119,7 @@ PROBE_WRAP(
     void, InstallDelegate, void *Installer, MachineFunction &MF,
     void *Delegate) {
   realInstallDelegate(Installer, MF, Delegate);
-  if (isDetailed())
+  if (trackerOf(MF))
     FallsBack::hook(
         const_cast<TargetLowering *>(MF.getSubtarget().getTargetLowering()),
         onTranslate);

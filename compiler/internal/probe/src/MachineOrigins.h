@@ -1,5 +1,4 @@
 // Reports the node or IR instruction that a machine instruction is made for.
-// Only a detailed compile calls these.
 #ifndef PROBE_MACHINEORIGINS_H
 #define PROBE_MACHINEORIGINS_H
 

@@ -54,7 +54,7 @@ Function *functionOf(const Any &Unit) {
 
 /// Callbacks give only a pass's class, so its place in the pipeline is told by
 /// how often that class has run on the same function.
-class Observer {
+class PassWatcher {
   Module &M;
   PassInstrumentationCallbacks &Callbacks;
   std::map<std::pair<StringRef, const Function *>, unsigned> Runs;
@@ -91,7 +91,7 @@ class Observer {
   }
 
 public:
-  Observer(Module &M, PassInstrumentationCallbacks &Callbacks)
+  PassWatcher(Module &M, PassInstrumentationCallbacks &Callbacks)
       : M(M), Callbacks(Callbacks) {
     Callbacks.registerBeforeNonSkippedPassCallback(
         [this](StringRef Class, Any Unit) { before(Class, Unit); });
@@ -167,7 +167,7 @@ void runNewPipeline(Compilation &C) {
                                &OfMachineFunctions);
   Standard.registerCallbacks(Callbacks, &OfModules);
 
-  Observer Watching(C.Module, Callbacks);
+  PassWatcher Watching(C.Module, Callbacks);
   FindMachineFunction = [&](Function &F) -> const MachineFunction * {
     auto *Result = OfFunctions.getCachedResult<MachineFunctionAnalysis>(F);
     return Result ? &Result->getMF() : nullptr;

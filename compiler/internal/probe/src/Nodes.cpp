@@ -1,9 +1,11 @@
 #include "Nodes.h"
+#include "Hooks.h"
 #include "Report.h"
 #include "Rewrites.h"
-#include "Stages.h"
+#include "Slots.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/ModuleSlotTracker.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -51,6 +53,29 @@ static uint64_t fingerprint(const SDNode &N) {
   return Sum;
 }
 
+/// The function whose node print_details is printing. For each memory operand
+/// and unnamed global, that would number the module afresh. These two wrappers
+/// give it the numbers that are already made.
+static const Function *NodesFunction;
+
+PROBE_WRAP("_ZNK4llvm17MachineMemOperand5printERNS_11raw_ostreamERNS_"
+           "17ModuleSlotTrackerERNS_15SmallVectorImplINS_9StringRefEEERKNS_"
+           "11LLVMContextEPKNS_16MachineFrameInfoEPKNS_15TargetInstrInfoE",
+           void, PrintAccess, void *Access, void *OS, ModuleSlotTracker &Fresh,
+           void *Scopes, void *Context, void *Frame, void *Info) {
+  realPrintAccess(Access, OS, NodesFunction ? slotsOf(*NodesFunction) : Fresh,
+                  Scopes, Context, Frame, Info);
+}
+
+PROBE_WRAP("_ZNK4llvm5Value14printAsOperandERNS_11raw_ostreamEbPKNS_6ModuleE",
+           void, PrintOperand, const Value *V, raw_ostream &OS, bool WithType,
+           const Module *M) {
+  if (NodesFunction)
+    V->printAsOperand(OS, WithType, slotsOf(*NodesFunction));
+  else
+    realPrintOperand(V, OS, WithType, M);
+}
+
 /// Prints a node's flags and details, with names where LLVM prints addresses.
 static void printDetails(const SDNode &N, const SelectionDAG &DAG,
                          raw_ostream &OS) {
@@ -70,6 +95,7 @@ static void printDetails(const SDNode &N, const SelectionDAG &DAG,
     Metadata->getMD()->printAsOperand(OS << '<', slotsOf(F));
     OS << '>';
   } else {
+    SaveAndRestore Printing(NodesFunction, &F);
     N.print_details(OS, &DAG);
   }
 }
@@ -82,7 +108,9 @@ static auto usersOf(const SDNode &N) {
 #endif
 }
 
-NodeTracker::NodeTracker(SelectionDAG &DAG) : DAGUpdateListener(DAG) {
+NodeTracker::NodeTracker(SelectionDAG &DAG, bool IsDetailed)
+    : DAGUpdateListener(DAG), IsDetailed(IsDetailed) {
+  Current = this;
   for (SDNode &N : DAG.allnodes())
     NodeInserted(&N);
 }
@@ -90,17 +118,12 @@ NodeTracker::NodeTracker(SelectionDAG &DAG) : DAGUpdateListener(DAG) {
 void NodeTracker::NodeInserted(SDNode *N) {
   // Clearing the DAG for the next block inserts its entry token again.
   if (N->getOpcode() == ISD::EntryToken) {
-    if (std::exchange(IsLarge, false)) { // Later passes can use the memory.
-      IDs = decltype(IDs)();
-      Records = decltype(Records)();
-    }
     IDs.clear();
     Records.clear();
     Living.clear();
     Touched.clear();
-    KeepsTouches = false;
+    KeepsTouches = IsLarge = false;
   }
-  Current = this;
   // The last node at this address is gone, perhaps in the step that ends here.
   if (auto Known = IDs.find(N); Known != IDs.end())
     Records[Known->second].Node = nullptr;
@@ -278,7 +301,7 @@ void NodeTracker::reportReplacement(SDValue From, SDValue To) {
 }
 
 void NodeTracker::reportLeafUsers(const SDNode *N) {
-  if (!isDetailed() || !KeepsTouches || N->getNumOperands() > 0 ||
+  if (!IsDetailed || !KeepsTouches || N->getNumOperands() > 0 ||
       N->getOpcode() == ISD::EntryToken)
     return;
   SmallVector<unsigned> Users;
@@ -296,7 +319,7 @@ void NodeTracker::reportDAG() {
   // Up to this size, looking at every node after each selection costs little.
   constexpr size_t Small = 256;
   IsLarge = Living.size() > Small;
-  KeepsTouches = IsLarge || isDetailed();
+  KeepsTouches = IsLarge || IsDetailed;
   Event E(Tag::DAG);
   E << root() << DAG.allnodes_size();
   for (const SDNode &N : DAG.allnodes())

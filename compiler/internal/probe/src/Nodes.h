@@ -9,13 +9,18 @@
 namespace probe {
 
 /// Release builds do not number nodes, and reuse their addresses. So this
-/// listens for the DAG's whole life, and numbers nodes as they are inserted.
+/// listens while a function is selected, and numbers nodes as they are
+/// inserted.
 class NodeTracker : public llvm::SelectionDAG::DAGUpdateListener {
 public:
-  explicit NodeTracker(llvm::SelectionDAG &DAG);
+  NodeTracker(llvm::SelectionDAG &DAG, bool IsDetailed);
+  ~NodeTracker() override { Current = nullptr; }
 
-  /// The tracker of the DAG that LLVM is working on.
-  static NodeTracker &current() { return *Current; }
+  /// Null unless LLVM is selecting a function that has an observer.
+  static NodeTracker *current() { return Current; }
+
+  /// Whether rewrites and lineage are reported too.
+  const bool IsDetailed;
 
   /// What LLVM is building nodes for.
   struct Source {

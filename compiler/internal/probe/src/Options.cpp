@@ -1,6 +1,6 @@
 #include "Options.h"
 #include "Diagnostics.h"
-#include "Jobs.h"
+#include "Job.h"
 #include "Report.h"
 #include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/CodeGen/LinkAllAsmWriterComponents.h"
@@ -93,9 +93,13 @@ void initializeLLVM() {
   leave(1);
 }
 
-void parseOptions(int Argc, const char *const *Argv) {
+void parseOptions() {
   reportFatalErrors();
-  cl::ParseCommandLineOptions(Argc, Argv, "llvm system compiler\n");
+  std::vector<const char *> Words = {"llc"};
+  for (const std::string &Flag : job().Flags)
+    Words.push_back(Flag.c_str());
+  cl::ParseCommandLineOptions(Words.size(), Words.data(),
+                              "llvm system compiler\n");
 
   if (!Inputs.empty())
     refuse("\"" + Inputs.front() +

@@ -62,12 +62,6 @@ Event &Event::operator<<(StringRef Text) {
   return *this;
 }
 
-static bool IsDetailed;
-
-bool isDetailed() { return IsDetailed; }
-
-void enableDetails() { IsDetailed = true; }
-
 void leave(int ExitCode) {
   outs().flush();
   _exit(ExitCode);

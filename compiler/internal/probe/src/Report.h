@@ -1,5 +1,8 @@
-// The stream of events that a child writes for the Go side. docs/probe.md
-// describes the format, and report.go is its reader.
+// The stream of events that a child writes, and the package report reads.
+//
+// An event is a tag and its fields. A number is ULEB128, a string is its length
+// and bytes, and a list is its count and items. Both ends are in one binary, so
+// the format has no version.
 #ifndef PROBE_REPORT_H
 #define PROBE_REPORT_H
 
@@ -26,9 +29,10 @@ enum class Tag : char {
   Text = 't',
   Assembly = 'a',
   Removed = 'r',
+  SpillPseudos = 'w',
   // Details of IR and of SelectionDAGs.
   Instruction = 'i',
-  InstructionLines = 'I',
+  InstructionIDs = 'I',
   Built = 'H',
   Replacement = 'J',
   LeafUsers = 'l',
@@ -71,11 +75,6 @@ public:
   Event &operator<<(uint64_t Number);
   Event &operator<<(llvm::StringRef Text);
 };
-
-/// Whether this compile also reports rewrites and lineage. One that does not
-/// must not pay for them.
-bool isDetailed();
-void enableDetails();
 
 /// Ends the child without running destructors, which would only cost time.
 [[noreturn]] void leave(int ExitCode);

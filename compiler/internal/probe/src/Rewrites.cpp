@@ -212,9 +212,9 @@ bool noteSimplified(SDValue Op, bool Simplified) {
 } // namespace
 
 void recordRewrites(PhaseKind Kind, function_ref<void()> Run) {
-  if (!isDetailed())
+  NodeTracker &Nodes = *NodeTracker::current();
+  if (!Nodes.IsDetailed)
     return Run();
-  NodeTracker &Nodes = NodeTracker::current();
   auto *TLI = const_cast<TargetLowering *>(&Nodes.DAG.getTargetLoweringInfo());
   TargetCombine::hook(TLI, onTargetCombine);
   Lower::hook(TLI, onLower);

@@ -1,8 +1,9 @@
 #include "Selection.h"
-#include "Batch.h"
+
 #include "Hooks.h"
 #include "Instructions.h"
 #include "Nodes.h"
+#include "Observer.h"
 #include "Report.h"
 #include "Rewrites.h"
 #include "Why.h"
@@ -20,23 +21,24 @@ struct Watched {
   NodeTracker Nodes;
   bool AreVectorsLegal = false, HasTrace = false, IsSelecting = false;
 
-  explicit Watched(SelectionDAGISel &S) : Selector(S), Nodes(*S.CurDAG) {}
+  Watched(SelectionDAGISel &S, bool IsDetailed)
+      : Selector(S), Nodes(*S.CurDAG, IsDetailed) {}
 };
 
-DenseMap<const SelectionDAG *, Watched *> ByDAG;
+DenseMap<const SelectionDAG *, SelectionDAGISel *> Selectors;
 
-/// From a block's first combine until its scheduling.
+/// Null unless the function that is being selected has an observer.
+std::unique_ptr<Watched> Observed;
+
+/// The same, from a block's first combine until its scheduling.
 Watched *Active;
-
-/// From then until the next block's.
-Watched *Scheduled;
 
 void enterPhase(StringRef Name) { Event(Tag::Phase) << Name; }
 
 using Select = Virtual<&SelectionDAGISel::Select>;
 void onSelect(SelectionDAGISel *S, SDNode *N) {
   // A step includes whatever the target selects on the way.
-  if (Active->IsSelecting)
+  if (!Active || Active->IsSelecting)
     return Select::callOriginal(S, N);
   if (!std::exchange(Active->HasTrace, true))
     Active->Nodes.reportDAG();
@@ -57,6 +59,8 @@ enum CheckKind { OfSubtarget, OfNode, OfComplexPattern };
 template <class Callable>
 bool reportCheck(CheckKind Kind, unsigned Number, const SDNode *N,
                  Callable Check) {
+  if (!Active)
+    return Check();
   unsigned ID = N ? Active->Nodes.id(N) : 0;
   bool Holds = Check();
   Event(Tag::Check) << Kind << Number << ID << Holds;
@@ -95,8 +99,8 @@ bool onComplexPattern(SelectionDAGISel *S, SDNode *Root, SDNode *Parent,
   });
 }
 
-void beginBlock(SelectionDAG &DAG) {
-  Active = ByDAG.lookup(&DAG);
+void beginBlock() {
+  Active = Observed.get();
   Active->AreVectorsLegal = Active->HasTrace = false;
 
   SelectionDAGISel *S = &Active->Selector;
@@ -111,7 +115,7 @@ void beginBlock(SelectionDAG &DAG) {
   Event(Tag::Block) << Block.getNumber() << (IR ? IR->getName() : "");
   enterPhase("initial");
   Active->Nodes.reportDAG();
-  if (isDetailed())
+  if (Active->Nodes.IsDetailed)
     Active->Nodes.reportSources(IR ? instructionID(IR->back()) : 0);
 }
 
@@ -170,14 +174,7 @@ PROBE_WRAP("_ZN4llvm16SelectionDAGISelC2ERNS_13TargetMachineENS_"
            void, ConstructSelector, SelectionDAGISel *S, TargetMachine &Machine,
            CodeGenOptLevel Level) {
   realConstructSelector(S, Machine, Level);
-  if (!isBatch())
-    ByDAG[S->CurDAG] = new Watched(*S);
-}
-
-PROBE_WRAP("_ZN4llvm12SelectionDAGD1Ev", void, DestroyDAG, SelectionDAG *DAG) {
-  delete ByDAG.lookup(DAG);
-  ByDAG.erase(DAG);
-  realDestroyDAG(DAG);
+  Selectors[S->CurDAG] = S;
 }
 
 #if LLVM_VERSION_MAJOR >= 20
@@ -191,10 +188,10 @@ PROBE_WRAP(
     "ENS_15CodeGenOptLevelE",
     void, Combine, SelectionDAG *DAG, CombineLevel Level, void *Aliases,
     CodeGenOptLevel OptLevel) {
-  if (isBatch())
+  if (!Observed)
     return realCombine(DAG, Level, Aliases, OptLevel);
   if (Level == BeforeLegalizeTypes)
-    beginBlock(*DAG);
+    beginBlock();
   enterPhase(phaseOf(Level));
   recordRewrites(PhaseKind::Combine,
                  [&] { realCombine(DAG, Level, Aliases, OptLevel); });
@@ -205,7 +202,7 @@ PROBE_WRAP(
 
 PROBE_WRAP("_ZN4llvm12SelectionDAG13LegalizeTypesEv", bool, LegalizeTypes,
            SelectionDAG *DAG) {
-  if (isBatch())
+  if (!Active)
     return realLegalizeTypes(DAG);
   enterPhase(Active->AreVectorsLegal ? "vector-type-legalized"
                                      : "type-legalized");
@@ -217,7 +214,7 @@ PROBE_WRAP("_ZN4llvm12SelectionDAG13LegalizeTypesEv", bool, LegalizeTypes,
 
 PROBE_WRAP("_ZN4llvm12SelectionDAG15LegalizeVectorsEv", bool, LegalizeVectors,
            SelectionDAG *DAG) {
-  if (isBatch())
+  if (!Active)
     return realLegalizeVectors(DAG);
   enterPhase("vector-legalized");
   bool Changed = false;
@@ -231,7 +228,7 @@ PROBE_WRAP("_ZN4llvm12SelectionDAG15LegalizeVectorsEv", bool, LegalizeVectors,
 
 PROBE_WRAP("_ZN4llvm12SelectionDAG8LegalizeEv", void, Legalize,
            SelectionDAG *DAG) {
-  if (isBatch())
+  if (!Active)
     return realLegalize(DAG);
   enterPhase("legalized");
   recordRewrites(PhaseKind::Operations, [&] { realLegalize(DAG); });
@@ -241,7 +238,7 @@ PROBE_WRAP("_ZN4llvm12SelectionDAG8LegalizeEv", void, Legalize,
 PROBE_WRAP("_ZN4llvm16SelectionDAGISel16SelectCodeCommonEPNS_6SDNodeEPKhj",
            void, MatchTable, SelectionDAGISel *S, SDNode *N,
            const uint8_t *Table, unsigned Size) {
-  if (!isBatch() && !bypassesTable(*N))
+  if (Active && !bypassesTable(*N))
     Event{Tag::Table};
   realMatchTable(S, N, Table, Size);
 }
@@ -250,16 +247,25 @@ PROBE_WRAP("_ZN4llvm18ScheduleDAGSDNodes3RunEPNS_12SelectionDAGEPNS_"
            "17MachineBasicBlockE",
            void, Schedule, void *Scheduler, SelectionDAG *DAG,
            MachineBasicBlock *Block) {
-  if (isBatch())
+  if (!Active)
     return realSchedule(Scheduler, DAG, Block);
   enterPhase("selected");
   Active->Nodes.reportDAG();
-  Scheduled = std::exchange(Active, nullptr);
+  Active = nullptr;
   enterPhase("");
   realSchedule(Scheduler, DAG, Block);
 }
 
-unsigned scheduledNodeID(const SDNode *N) { return Scheduled->Nodes.id(N); }
+void beginSelection(const Function &F, SelectionDAG &DAG) {
+  endSelection();
+  if (Observer *O = observerOf(F))
+    Observed = std::make_unique<Watched>(*Selectors[&DAG], bool(O->Details));
+}
+
+void endSelection() {
+  Active = nullptr;
+  Observed.reset();
+}
 
 void reportInterruptedSelection() {
   Watched *Interrupted = std::exchange(Active, nullptr);

@@ -3,13 +3,16 @@
 #define PROBE_SELECTION_H
 
 namespace llvm {
-class SDNode;
+class Function;
+class SelectionDAG;
 } // namespace llvm
 
 namespace probe {
 
-/// Returns the id of a node of the DAG that was scheduled last.
-unsigned scheduledNodeID(const llvm::SDNode *N);
+/// These bracket the selection of a function, which is watched if the function
+/// has an observer.
+void beginSelection(const llvm::Function &F, llvm::SelectionDAG &DAG);
+void endSelection();
 
 /// Reports what a fatal error needs from the DAG that it interrupted, if any.
 void reportInterruptedSelection();

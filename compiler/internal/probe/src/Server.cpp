@@ -2,15 +2,13 @@
 // in a child of its own, and exits when that socket closes.
 #include "Batch.h"
 #include "Confine.h"
-#include "Fingerprints.h"
-#include "Jobs.h"
+#include "Job.h"
 #include "Report.h"
-#include "Why.h"
+
 #include <array>
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
-#include <malloc.h>
 #include <map>
 #include <poll.h>
 #include <string>
@@ -54,7 +52,7 @@ std::string readFile(int Descriptor) {
   return Text;
 }
 
-[[noreturn]] void runChild(const Descriptors &Job, pid_t Server) {
+[[noreturn]] void runChild(const Descriptors &Files, pid_t Server) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != Server)
     _exit(BadRequest);
@@ -62,17 +60,10 @@ std::string readFile(int Descriptor) {
   sigemptyset(&None);
   sigprocmask(SIG_SETMASK, &None, nullptr);
 
-  // The words are the job, the two limits and llc's argv, each ended by a NUL.
-  std::string Text = readFile(Job[Request]);
-  std::vector<const char *> Words;
-  for (size_t At = 0; At < Text.size(); At += strlen(&Text[At]) + 1)
-    Words.push_back(&Text[At]);
-  if (Words.size() < 4)
-    _exit(BadRequest);
-
+  readJob(readFile(Files[Request]));
   for (int Number : {Source, Stdout, Stderr, Report})
-    dup2(Job[Number], Number);
-  for (int Descriptor : Job)
+    dup2(Files[Number], Number);
+  for (int Descriptor : Files)
     close(Descriptor);
   for (auto &[Pid, Sibling] : Children)
     close(Sibling.Status);
@@ -80,28 +71,23 @@ std::string readFile(int Descriptor) {
   if (!openReport())
     _exit(BadRequest);
 
-  const bool IsScan = llvm::StringRef(Words[0]).starts_with("scan ");
-  if (IsScan)
+  if (job().CPUMicroseconds)
     lowerPriority();
-  confine(strtoull(Words[1], nullptr, 10), strtoull(Words[2], nullptr, 10));
-  parseOptions(Words.size() - 3, &Words[3]);
-  readExperiment(Words[0]);
-  if (IsScan)
-    scan(Words[0]);
-  if (strcmp(Words[0], "subtarget") == 0)
+  confine(job().MemoryLimit, job().OutputLimit);
+  parseOptions();
+  if (job().DescribesSubtarget)
     describeSubtarget();
-  if (strcmp(Words[0], "detailed") == 0)
-    enableDetails();
-  if (strcmp(Words[0], "print-all") == 0)
-    distrustFingerprints();
+  if (!job().Batch.empty())
+    runBatch();
+  limitCPUTime();
   compile();
   leave(0);
 }
 
-bool receive(Descriptors &Job) {
+bool receive(Descriptors &Files) {
   char Byte;
   iovec Data = {&Byte, 1};
-  alignas(cmsghdr) char Rights[CMSG_SPACE(sizeof Job)];
+  alignas(cmsghdr) char Rights[CMSG_SPACE(sizeof Files)];
   msghdr Message = {};
   Message.msg_iov = &Data;
   Message.msg_iovlen = 1;
@@ -110,23 +96,23 @@ bool receive(Descriptors &Job) {
   if (recvmsg(STDIN_FILENO, &Message, 0) <= 0)
     return false;
   cmsghdr *Header = CMSG_FIRSTHDR(&Message);
-  if (!Header || Header->cmsg_len != CMSG_LEN(sizeof Job))
+  if (!Header || Header->cmsg_len != CMSG_LEN(sizeof Files))
     return false;
-  memcpy(Job.data(), CMSG_DATA(Header), sizeof Job);
+  memcpy(Files.data(), CMSG_DATA(Header), sizeof Files);
   return true;
 }
 
-void start(const Descriptors &Job) {
+void start(const Descriptors &Files) {
   pid_t Server = getpid();
   pid_t Pid = fork();
   if (Pid == 0)
-    runChild(Job, Server);
+    runChild(Files, Server);
   for (int Number : {Source, Stdout, Stderr, Report, Request})
-    close(Job[Number]);
+    close(Files[Number]);
   if (Pid < 0)
-    close(Job[Status]);
+    close(Files[Status]);
   else
-    Children[Pid] = {Job[Status]};
+    Children[Pid] = {Files[Status]};
 }
 
 void tell(int Socket, int32_t Status) {
@@ -146,15 +132,6 @@ void reap(int Signals) {
   }
 }
 
-/// Once a large block is freed, glibc puts later ones in the heap, where the
-/// holes that they leave stay in memory.
-void keepLargeBlocksApart() {
-#ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, 512 << 10);
-  mallopt(M_TRIM_THRESHOLD, 4 << 20); // which the line above would fix too low
-#endif
-}
-
 } // namespace
 
 int main() {
@@ -167,7 +144,6 @@ int main() {
   dup2(signalfd(-1, &ChildEnded, 0), ReportDescriptor);
   const int Signals = ReportDescriptor;
 
-  keepLargeBlocksApart();
   initializeLLVM();
 
   for (;;) {
@@ -191,10 +167,10 @@ int main() {
     if (Watched[1].revents)
       reap(Signals);
     if (Watched[0].revents) {
-      Descriptors Job;
-      if (!receive(Job))
+      Descriptors Files;
+      if (!receive(Files))
         _exit(0);
-      start(Job);
+      start(Files);
     }
   }
 }

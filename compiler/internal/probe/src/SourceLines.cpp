@@ -21,7 +21,7 @@ struct StaysOnReplacement : ValueMapConfig<const Value *> {
 bool IsWatching;
 const LLLexer *SourceLexer;
 const char *Counted; // how far Line has been counted
-unsigned Line = 1, Parentheses;
+unsigned Line = 1, Parentheses, Braces;
 std::vector<Token> Tokens; // outside parentheses, since the last instruction
 ValueMap<const Value *, unsigned, StaysOnReplacement> Lines;
 
@@ -71,8 +71,12 @@ PROBE_WRAP("_ZN4llvm7LLLexer8LexTokenEv", lltok::Kind, LexToken,
   lltok::Kind Kind = realLexToken(Lexer);
   if (Lexer != SourceLexer)
     return Kind;
-  if (Kind == lltok::kw_define)
+  // Only a function has instructions, and its body is in braces.
+  Braces += (Kind == lltok::lbrace) - (Kind == lltok::rbrace);
+  if (Braces == 0 && Kind != lltok::rbrace) {
     Tokens.clear();
+    return Kind;
+  }
   Parentheses += (Kind == lltok::lparen) - (Kind == lltok::rparen);
   if (Parentheses == 0)
     Tokens.push_back({Kind, Lexer->getLoc().getPointer()});

@@ -1,16 +1,17 @@
 #include "Stages.h"
 #include "Batch.h"
-#include "Fingerprints.h"
 #include "GlobalISel.h"
-#include "Instructions.h"
-#include "MachineInstrs.h"
-#include "MachineText.h"
+#include "Job.h"
+#include "Observer.h"
 #include "Report.h"
+#include "Selection.h"
+
 #include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/ModuleSlotTracker.h"
 #include "llvm/IR/ValueHandle.h"
 #include <deque>
+#include <map>
 
 using namespace llvm;
 
@@ -24,21 +25,16 @@ struct Record {
   unsigned Number;
   std::string Name; // in the module now; empty for an unnamed function
   WeakVH Definition;
-  Fingerprint Reported;           // of its latest text
-  Fingerprint Printed, PrintedIn; // of the IR in that, and of its module
-  bool IsMachine = false, IsRemoved = false;
+  std::unique_ptr<Observer> Observing; // null unless the job wants it
+  bool IsRemoved = false;
 };
 
 std::vector<std::string> PassArguments;
 std::deque<Record> Records;
 Record *Latest;
+const Function *LastEntered;
 StringMap<Record *> ByName;
 DenseMap<const Function *, Record *> ByAddress;
-std::unique_ptr<ModuleSlotTracker> Slots;
-/// Walking the module after each pass on each function would be quadratic. So
-/// this is kept until a module pass runs, or some function changes.
-std::optional<Fingerprint> ModuleFingerprint;
-
 /// Passes rebuild functions under the same name, and rename others in place,
 /// so a function is known first by its name and then by its address.
 Record *find(Function &F) {
@@ -48,6 +44,16 @@ Record *find(Function &F) {
   if (Same && Same->Definition == &F && !F.getParent()->getFunction(Same->Name))
     return Same;
   return nullptr;
+}
+
+bool isWanted(StringRef Name, const Module &M) {
+  auto IsDefined = [&](StringRef Wanted) {
+    const Function *F = M.getFunction(Wanted);
+    return F && !F->isDeclaration();
+  };
+  const Job &J = job();
+  return J.WantsAll || J.Wanted.contains(Name) ||
+         (J.OrFirst && Records.empty() && none_of(J.Wanted.keys(), IsDefined));
 }
 
 Record &declare(Function &F, bool IsFromSource) {
@@ -60,10 +66,13 @@ Record &declare(Function &F, bool IsFromSource) {
   auto Attribute = [&](StringRef Key) {
     return IsFromSource ? F.getFnAttribute(Key).getValueAsString() : "";
   };
-  Event(Tag::Function) << Name << Attribute("target-cpu")
+  const bool IsWanted = isWanted(Name, *F.getParent());
+  Event(Tag::Function) << Name << IsWanted << Attribute("target-cpu")
                        << Attribute("target-features");
   Record &New = Records.emplace_back();
   New.Number = Records.size() - 1;
+  if (IsWanted)
+    New.Observing = std::make_unique<Observer>(New.Number);
   return New;
 }
 
@@ -86,37 +95,18 @@ Record &recordOf(Function &F, bool IsFromSource = false) {
   return *(Latest = R);
 }
 
-bool mayPrintDifferently(Record &R, const Function &F) {
-  Fingerprint Now = fingerprint(F);
-  bool Changed = std::exchange(R.Printed, Now) != Now;
-  if (Changed || !ModuleFingerprint)
-    ModuleFingerprint = fingerprint(*F.getParent());
-  Changed |= R.PrintedIn != *ModuleFingerprint;
-  R.PrintedIn = *ModuleFingerprint;
-  return Changed;
-}
-
-TextChange printIR(const Function &F) {
-  std::string Text;
-  raw_string_ostream OS(Text);
-  OS.SetBufferSize(4096); // Appending each token costs more than copying.
-  F.print(OS);
-  OS.flush();
-  TextChange Whole;
-  Whole.Hash = {Whole.insert(Text), Text.size()};
-  return Whole;
-}
-
-/// Returns an empty text unless it changed. Passes that change it may say they
-/// did not.
-TextChange newText(Record &R, const Function &F, const MachineFunction *MF) {
-  if (!MF && !mayPrintDifferently(R, F))
-    return {};
-  TextChange Text =
-      MF ? printMachineFunction(*MF, slotsOf(F), R.Reported) : printIR(F);
-  if (std::exchange(R.Reported, Text.Hash) == Text.Hash)
-    return {};
-  return Text;
+/// The assembly does not tell a spill to another register from an ordinary
+/// write, so spills are counted while they are still pseudo-instructions.
+void reportSpillPseudos(const MachineFunction &MF) {
+  const TargetInstrInfo &Info = *MF.getSubtarget().getInstrInfo();
+  std::map<StringRef, unsigned> Counts;
+  for (const MachineBasicBlock &Block : MF)
+    for (const MachineInstr &MI : Block.instrs())
+      if (StringRef Name = Info.getName(MI.getOpcode());
+          MI.getDesc().isPseudo() && Name.contains("SPILL"))
+        ++Counts[Name];
+  for (auto [Name, Count] : Counts)
+    Event(Tag::SpillPseudos) << Name << Count;
 }
 
 void reportRemoval(Record &R) {
@@ -126,13 +116,20 @@ void reportRemoval(Record &R) {
 
 } // namespace
 
-ModuleSlotTracker &slotsOf(const Function &F) {
-  if (!Slots)
-    Slots = std::make_unique<ModuleSlotTracker>(F.getParent());
-  if (Slots->getCurrentFunction() != &F)
-    forgetMachineText();
-  Slots->incorporateFunction(F);
-  return *Slots;
+Observer *observerOf(const Function &F) {
+  Function &Definition = const_cast<Function &>(F);
+  // Machine code can be made for a function before any pass has reported it,
+  // and functions are declared in the module's order.
+  if ((!Latest || Latest->Definition != &F) && !find(Definition))
+    for (Function &Other : *Definition.getParent())
+      if (!Other.isDeclaration())
+        recordOf(Other);
+  return recordOf(Definition).Observing.get();
+}
+
+Lineage *lineageOf(const Function &F) {
+  Observer *O = job().Detailed ? observerOf(F) : nullptr;
+  return O ? O->Details.get() : nullptr;
 }
 
 void forgetStages() {
@@ -158,46 +155,35 @@ unsigned declarePass(StringRef Argument, StringRef Title, bool Scheduled) {
 void enterPass(unsigned Pass, Function *F) {
   unsigned NumberPlusOne = F ? recordOf(*F).Number + 1 : 0;
   Event(Tag::Enter) << Pass << NumberPlusOne;
-  if (isDetailed()) {
-    settleInsertion();
-    beginSteps(PassArguments[Pass], F ? FindMachineFunction(*F) : nullptr);
-  }
+  if (std::exchange(LastEntered, F) != F)
+    outdateModule();
+
+  StringRef Name = PassArguments[Pass];
+  if (F && (Name == "postrapseudos" || Name == "post-ra-pseudos"))
+    if (const MachineFunction *MF = FindMachineFunction(*F))
+      reportSpillPseudos(*MF);
+  Lineage *Details = F ? lineageOf(*F) : nullptr;
+  if (Details)
+    Details->MachineInstrs.settleInsertion();
+  beginSteps(Name, Details ? FindMachineFunction(*F) : nullptr);
 }
 
-void leavePass() { Event{Tag::Leave}; }
+void leavePass() {
+  endSelection();
+  Event{Tag::Leave};
+}
 
 void reportFunction(Function &F) {
   Record &R = recordOf(F);
   if (F.isDeclaration())
-    return reportRemoval(R);
-  if (isBatch())
-    return;
-  const MachineFunction *MF =
-      FindMachineFunction ? FindMachineFunction(F) : nullptr;
-  if (R.IsMachine && !MF)
-    return; // It has been emitted and freed.
-  R.IsMachine = MF;
-  endSteps();
-
-  TextChange Text = newText(R, F, MF);
-  bool Changed = Text.size() > 0;
-  if (!MF && isDetailed())
-    reportInstructions(F, R.Number, Changed);
-  if (Changed) {
-    if (!MF)
-      Slots.reset();
-  } else if (F.hasAvailableExternallyLinkage()) {
-    return; // Machine passes skip it.
-  }
-  Event(Tag::Text) << R.Number << R.IsMachine << Text.size() << Text.Hash.first
-                   << Text.script();
-  if (MF && isDetailed())
-    reportMachineIDs(R.Number, *MF, Changed);
+    reportRemoval(R);
+  else if (R.Observing)
+    R.Observing->reportText(F, FindMachineFunction ? FindMachineFunction(F)
+                                                   : nullptr);
 }
 
 void reportModule(Module &M) {
-  Slots.reset();
-  ModuleFingerprint.reset();
+  outdateModule();
   for (Function &F : M)
     if (!F.isDeclaration())
       reportFunction(F);

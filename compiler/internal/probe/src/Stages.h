@@ -1,5 +1,5 @@
-// Reports which pass is running, and each function's text as a pass leaves it.
-// Both pass managers call this.
+// Reports the functions, which pass is running, and what it leaves. Both pass
+// managers call this.
 #ifndef PROBE_STAGES_H
 #define PROBE_STAGES_H
 
@@ -11,7 +11,7 @@ namespace llvm {
 class Function;
 class MachineFunction;
 class Module;
-class ModuleSlotTracker;
+
 } // namespace llvm
 
 namespace probe {
@@ -33,7 +33,7 @@ unsigned declarePass(llvm::StringRef Argument, llvm::StringRef Title,
 void enterPass(unsigned Pass, llvm::Function *F);
 void leavePass();
 
-/// Reports a function's text, or that it is unchanged or gone.
+/// Reports that a function is gone, or has its observer report its text.
 void reportFunction(llvm::Function &F);
 
 /// The same for every function that the module has or had.
@@ -41,10 +41,6 @@ void reportModule(llvm::Module &M);
 
 /// Reports which bytes of stdout are a function's assembly.
 void reportAssembly(llvm::Function &F, uint64_t Begin, uint64_t End);
-
-/// Returns the numbers of F's unnamed values. Making them walks the whole
-/// module, so they are kept until IR changes.
-llvm::ModuleSlotTracker &slotsOf(const llvm::Function &F);
 
 } // namespace probe
 

@@ -1,5 +1,5 @@
 // Reports LLVM's tables of targets, processors and features.
-#include "Jobs.h"
+#include "Job.h"
 #include "Options.h"
 #include "Report.h"
 #include "llvm/ADT/StringExtras.h"

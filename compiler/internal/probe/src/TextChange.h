@@ -1,5 +1,6 @@
-// A function's text, told as the change from its last one. docs/probe.md
-// describes the script, and texts.go follows it.
+// A function's text, told as a script that makes it from its last one. Each
+// step starts with a number: 2n is followed by n new bytes, and 2n + 1 by the
+// offset of n bytes to copy.
 #ifndef PROBE_TEXTCHANGE_H
 #define PROBE_TEXTCHANGE_H
 

@@ -1,6 +1,7 @@
 #include "Why.h"
+#include "Job.h"
 #include "Report.h"
-#include "llvm/ADT/StringExtras.h"
+
 #include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/CodeGen/SelectionDAGISel.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -13,26 +14,9 @@ using namespace llvm;
 namespace probe {
 namespace {
 
-struct {
-  bool IsOn = false;
-  unsigned Index = 0; // of the function, among the definitions
-  std::string Name;
-  bool Alone = false, Unpinned = false;
-  unsigned Step = 0; // among the function's selections, from 1
-  std::vector<unsigned> Predicates;
-  // Each is PROCESSOR:FEATURES. Without any, the predicates are forced.
-  std::vector<std::string> Candidates;
-} Experiment;
-
 const Function *Subject;
 bool IsPinned, IsAtStep;
 unsigned Steps;
-
-unsigned toNumber(StringRef Word) {
-  unsigned Number = 0;
-  Word.getAsInteger(10, Number);
-  return Number;
-}
 
 /// The target's selector keeps its subtarget in a private field, so it is
 /// found by its value.
@@ -57,8 +41,7 @@ void findPointers(void *Object, size_t Size, const void *Value,
   const AttributeList Original = F.getAttributes();
   const std::string Own =
       F.getFnAttribute("target-features").getValueAsString().str();
-  for (StringRef Candidate : Experiment.Candidates) {
-    auto [Processor, Change] = Candidate.split(':');
+  for (const auto &[Processor, Change] : job().Experiment->Candidates) {
     F.setAttributes(Original);
     std::string Features = Own;
     if (!Processor.empty()) {
@@ -68,13 +51,13 @@ void findPointers(void *Object, size_t Size, const void *Value,
     }
     if (!Features.empty() && !Change.empty())
       Features += ',';
-    F.addFnAttr("target-features", Features + Change.str());
+    F.addFnAttr("target-features", Features + Change);
 
     const TargetSubtargetInfo *Subtarget = MF.getTarget().getSubtargetImpl(F);
     for (const void **Pointer : Pointers)
       *Pointer = Subtarget;
     std::string Holds, Bits;
-    for (unsigned Number : Experiment.Predicates)
+    for (unsigned Number : job().Experiment->Predicates)
       Holds += Selector.CheckPatternPredicate(Number) ? '1' : '0';
     for (const auto &Feature : Subtarget->getAllProcessorFeatures())
       Bits += Subtarget->hasFeature(Feature.Value) ? '1' : '0';
@@ -85,27 +68,8 @@ void findPointers(void *Object, size_t Size, const void *Value,
 
 } // namespace
 
-void readExperiment(StringRef Job) {
-  SmallVector<StringRef> Lines, Numbers, Candidates;
-  Job.split(Lines, '\n', /*MaxSplit=*/7);
-  if (Lines.size() != 8 || Lines[0] != "why")
-    return;
-  Experiment.IsOn = true;
-  Experiment.Index = toNumber(Lines[1]);
-  Experiment.Alone = Lines[2] == "true";
-  Experiment.Unpinned = Lines[3] == "true";
-  Experiment.Step = toNumber(Lines[4]);
-  SplitString(Lines[5], Numbers);
-  for (StringRef Number : Numbers)
-    Experiment.Predicates.push_back(toNumber(Number));
-  SplitString(Lines[6], Candidates);
-  for (StringRef Candidate : Candidates)
-    Experiment.Candidates.push_back(Candidate.str());
-  Experiment.Name = Lines[7].str();
-}
-
 void prepareExperiment(Module &M) {
-  if (!Experiment.IsOn)
+  if (!job().Experiment)
     return;
   // What an alias or an ifunc names must stay a definition.
   SmallPtrSet<const GlobalObject *, 4> Needed;
@@ -119,14 +83,14 @@ void prepareExperiment(Module &M) {
     if (F.isDeclaration())
       continue;
     bool HasProcessor = F.hasFnAttribute("target-cpu");
-    if (Experiment.Unpinned && HasProcessor) {
+    if (job().Experiment->Unpinned && HasProcessor) {
       F.removeFnAttr("target-cpu");
       F.removeFnAttr("target-features");
     }
-    if (Index++ == Experiment.Index) {
+    if (Index++ == job().Experiment->Index) {
       Subject = &F;
       IsPinned = HasProcessor;
-    } else if (Experiment.Alone && !Needed.contains(&F)) {
+    } else if (job().Experiment->Alone && !Needed.contains(&F)) {
       F.deleteBody();
       F.setComdat(nullptr);
     }
@@ -134,14 +98,14 @@ void prepareExperiment(Module &M) {
 }
 
 void beforeSelection(SelectionDAGISel &Selector) {
-  if (Experiment.Step == 0)
+  if (!job().Experiment)
     return;
   // A pass may have put a new function of the same name in its place.
   const Function &F = Selector.MF->getFunction();
-  if (F.hasName() ? F.getName() != Experiment.Name : &F != Subject)
+  if (F.hasName() ? F.getName() != job().Experiment->Function : &F != Subject)
     return;
-  IsAtStep = ++Steps == Experiment.Step;
-  if (IsAtStep && !Experiment.Candidates.empty())
+  IsAtStep = ++Steps == job().Experiment->Step;
+  if (IsAtStep && !job().Experiment->Candidates.empty())
     survey(Selector);
 }
 
@@ -152,8 +116,8 @@ void afterSelection() {
 }
 
 bool isForced(unsigned Predicate) {
-  return IsAtStep && Experiment.Candidates.empty() &&
-         is_contained(Experiment.Predicates, Predicate);
+  return IsAtStep && job().Experiment->Candidates.empty() &&
+         is_contained(job().Experiment->Predicates, Predicate);
 }
 
 } // namespace probe

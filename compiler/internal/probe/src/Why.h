@@ -4,17 +4,12 @@
 #ifndef PROBE_WHY_H
 #define PROBE_WHY_H
 
-#include "llvm/ADT/StringRef.h"
-
 namespace llvm {
 class Module;
 class SelectionDAGISel;
 } // namespace llvm
 
 namespace probe {
-
-/// Reads a job's name, which why.go spells, if it is that of an experiment.
-void readExperiment(llvm::StringRef Job);
 
 /// Alters the source as the experiment asks, before -mcpu and -mattr apply.
 void prepareExperiment(llvm::Module &M);

@@ -1,0 +1,58 @@
+package capture
+
+import "unsafe"
+
+// Size estimates the Capture's memory, in bytes.
+func (c *Capture) Size() int {
+	const (
+		perRecord = 256 // a struct with its short strings and slices
+		perNode   = int(unsafe.Sizeof(Node{})) + 16
+		perCheck  = int(unsafe.Sizeof(Check{})) + 8
+	)
+	size := perRecord + len(c.Asm) + len(c.Stderr)
+	for _, flag := range c.Flags {
+		size += len(flag)
+	}
+	if c.Failure != nil {
+		size += len(c.Failure.Message)
+	}
+	for _, d := range c.Diagnostics {
+		size += perRecord + len(d.Message)
+	}
+	counted := map[*Stage]bool{} // The probe's functions share their unchanged stages.
+	for _, f := range c.Functions {
+		size += perRecord
+		for _, descent := range f.Lineage {
+			size += int(unsafe.Sizeof(descent)) + int(unsafe.Sizeof(descent.Value))*len(descent.From)
+		}
+		for _, stage := range f.Stages {
+			size += 8
+			if stage.Unchanged {
+				if counted[stage] {
+					continue
+				}
+				counted[stage] = true
+			}
+			size += perRecord + len(stage.Text) + 8*len(stage.IDs)
+			for _, step := range stage.Rewrites {
+				size += perRecord
+				for _, splice := range step.Lines {
+					size += int(unsafe.Sizeof(splice))
+					for _, line := range splice.Insert {
+						size += int(unsafe.Sizeof(line)) + len(line.Text)
+					}
+				}
+			}
+			for _, dag := range stage.DAGs {
+				size += perNode * len(dag.Nodes)
+				for _, step := range dag.Rewrites {
+					size += perRecord*(1+len(step.Changed)) + 8*len(step.Removed)
+				}
+				for _, step := range dag.Trace {
+					size += perRecord*(1+len(step.Changed)) + perCheck*len(step.Checks)
+				}
+			}
+		}
+	}
+	return size
+}

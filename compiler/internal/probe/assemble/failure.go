@@ -1,0 +1,129 @@
+package assemble
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/report"
+	"github.com/isel-explorer/isel-explorer/compiler/syntax"
+)
+
+// An Exit is all that a child left behind besides its report.
+type Exit struct {
+	Stdout, Stderr string
+	Code           int
+	Signal         syscall.Signal // 0 if it exited
+	SignalName     string
+	TimedOut       bool
+	OutputTooLarge bool
+}
+
+// A child's exit codes, as in src/Confine.h.
+const (
+	exitOutOfMemory = 86
+	exitOutOfStack  = 88
+)
+
+// failureHere blames whatever is running.
+func (a *Assembler) failureHere(message string) *capture.Failure { return new(a.blame(message)) }
+
+func (a *Assembler) blame(message string) capture.Failure {
+	f := capture.Failure{Message: strings.TrimSpace(message), Phase: a.phase}
+	if a.pass != nil {
+		f.Pass = a.pass.name
+	}
+	if a.function != nil {
+		f.Function = a.function.Name
+		// The verifier is no stage, and what it finds is the fault of the last one.
+		if stages := a.function.Stages; strings.HasPrefix(f.Pass, "machineverifier") && len(stages) > 0 {
+			f.Pass = stages[len(stages)-1].Name
+		}
+	}
+	if a.block.selecting() {
+		f.Node = &capture.Place{Block: a.block.index, ID: a.block.step.Node.ID}
+	}
+	return f
+}
+
+func (a *Assembler) addDiagnostic(e report.Diagnostic) {
+	here := a.blame(strings.TrimPrefix(e.Message, "<unknown>:0:0: "))
+	here.Line, here.Column = e.Line, e.Column
+	a.capture.Diagnostics = append(a.capture.Diagnostics, capture.Diagnostic{
+		Severity: e.Severity, Kind: e.Kind, Message: syntax.WithoutAddresses(here.Message),
+		Function: cmp.Or(e.Function, here.Function), Pass: here.Pass,
+	})
+	if e.Severity == capture.Error && a.firstError == nil {
+		a.firstError = new(here)
+	}
+}
+
+// conclude says how the compile ended.
+func (a *Assembler) conclude(exit *Exit) {
+	c, limits := a.capture, a.limits
+	c.Stderr = exit.Stderr
+	// Of a compile that stops early, llc prints only the buffers that happened to fill.
+	if a.finished || exit.Signal == 0 && exit.Code == 0 {
+		c.Asm = exit.Stdout
+	}
+	reported := capture.InvalidInput
+	if a.latestPass != nil {
+		reported = capture.Failed
+	}
+	switch {
+	case a.events.IsOverBudget():
+		c.Status, c.Failure = capture.TooLarge, a.failureHere(fmt.Sprintf("the stages would take more than %d MB", 2*limits.Output>>20))
+	case a.fatal != nil:
+		c.Status, c.Failure = reported, a.fatal
+		c.Failure.Message = a.withNodeIDs(c.Failure.Message) + verifierComplaint(exit.Stderr)
+	case exit.TimedOut:
+		c.Status, c.Failure = capture.Timeout, a.failureHere(fmt.Sprintf("LLVM did not finish within %v", limits.Time))
+	case exit.OutputTooLarge:
+		c.Status, c.Failure = capture.TooLarge, a.failureHere(fmt.Sprintf("LLVM's output passed the limit of %d MB", limits.Output>>20))
+	case exit.Code == exitOutOfMemory:
+		c.Status, c.Failure = capture.TooLarge, a.failureHere(fmt.Sprintf("LLVM needed more than the limit of %d MB of memory", limits.Memory>>20))
+	case exit.Code == exitOutOfStack:
+		c.Status, c.Failure = capture.TooLarge, a.failureHere("LLVM ran out of stack: the source nests types, constants, metadata or expressions too deeply, or LLVM recurses without end")
+	case exit.Signal != 0:
+		c.Status, c.Failure = capture.Crashed, a.failureHere(fmt.Sprintf("LLVM crashed with %s (%v)", exit.SignalName, exit.Signal))
+	case exit.Code == 0:
+		c.Status = capture.OK
+	case a.firstError != nil:
+		c.Status, c.Failure = reported, a.firstError
+	default: // The option parser, for one, prints its complaint and exits.
+		message := strings.TrimSpace(programName.ReplaceAllString(exit.Stderr, ""))
+		c.Status, c.Failure = reported, a.failureHere(cmp.Or(message, fmt.Sprintf("LLVM exited with code %d", exit.Code)))
+		c.Stderr = ""
+	}
+}
+
+var (
+	programName = regexp.MustCompile(`(?m)^llc: (error: )?| +Try: 'llc --help'`)
+	nodeAddress = regexp.MustCompile(`0x[0-9a-f]+`)
+)
+
+// withNodeIDs names nodes as a build with assertions does.
+func (a *Assembler) withNodeIDs(message string) string {
+	return nodeAddress.ReplaceAllStringFunc(syntax.WithoutAddresses(message), func(word string) string {
+		address, _ := strconv.ParseInt(word, 0, 64) // What overflows is no node.
+		if id, isNode := a.nodeIDs[int(address)]; isNode {
+			return "t" + strconv.Itoa(id)
+		}
+		return word
+	})
+}
+
+// verifierComplaint returns the first thing that the machine verifier found.
+// Its fatal error only counts them.
+func verifierComplaint(stderr string) string {
+	start := strings.Index(stderr, "*** Bad machine code")
+	if start < 0 {
+		return ""
+	}
+	complaint, _, _ := strings.Cut(stderr[start:], "\n\n")
+	return "\n" + strings.TrimSpace(complaint)
+}

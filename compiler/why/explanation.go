@@ -1,0 +1,35 @@
+package why
+
+import (
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/trial"
+)
+
+// A Question picks what to explain. The zero value asks why the compile failed, or lost a function.
+type Question struct {
+	Func string // empty for the function that failed or was removed
+	// With Step above 0, it asks instead about the false predicates of that step of a block's trace.
+	Block, Step int
+}
+
+// An Explanation says why something was not selected, and what would change that.
+type Explanation struct {
+	Func    string         `json:"func,omitempty"`
+	Problem string         `json:"problem"`           // one sentence; it also says so if nothing is wrong
+	Subject string         `json:"subject,omitempty"` // the node or instruction, with its types
+	Stage   string         `json:"stage,omitempty"`   // where the subject can be seen
+	Node    *capture.Place `json:"node,omitempty"`
+	Line    int            `json:"line,omitempty"` // of the source
+
+	Predicates []Predicate   `json:"predicates,omitempty"` // false ones that stand before an instruction
+	Findings   []string      `json:"findings,omitempty"`   // what else is known, a sentence each
+	Fixes      []trial.Trial `json:"fixes,omitempty"`      // all of which compile the function
+}
+
+// A Predicate is a subtarget predicate that was false.
+type Predicate struct {
+	Number      int           `json:"number"`                // as in a capture.Check; -1 under GlobalISel
+	Instruction string        `json:"instruction,omitempty"` // what is selected once it holds
+	Trials      []trial.Trial `json:"trials,omitempty"`      // the smallest feature changes that make it hold, and what comes of each
+	Processors  []string      `json:"processors,omitempty"`  // on which it holds, whether or not they then compile
+}

@@ -1,0 +1,290 @@
+package why
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lineage"
+	"github.com/isel-explorer/isel-explorer/compiler/trial"
+)
+
+// Kind tells apart the troubles that a function can have.
+type Kind int
+
+// The kinds of Subject.
+const (
+	Nothing            Kind = iota // to experiment on
+	SelectedStep                   // a step of the trace that did select
+	UnselectedNode                 // SelectionDAG's "Cannot select"
+	UnselectedGeneric              // GlobalISel's "cannot select"
+	UnlegalizedGeneric             // GlobalISel's "unable to legalize"
+	RemovedFunction
+	OtherError
+	Crash
+)
+
+// A Subject is what a question is about.
+type Subject struct {
+	Kind     Kind
+	Function *capture.Function // nil if none is to blame
+	Problem  string
+	Text     string // the node or instruction
+	Opcode   string // or the intrinsic's name
+	Stage    string
+	Node     *capture.Place
+	Step     *capture.Selection
+	Ordinal  int            // of Step among all of the function's, from 1
+	Value    *capture.Value // known for an instruction only in a detailed Capture
+}
+
+var (
+	intrinsicName = regexp.MustCompile(`intrinsic(?: %|\(@)(llvm\.[\w.]+)`)
+	genericOpcode = regexp.MustCompile(`\bG_\w+`)
+)
+
+// firstLine returns a message up to its first line break.
+func firstLine(message string) string {
+	line, _, _ := strings.Cut(message, "\n")
+	return strings.TrimSpace(line)
+}
+
+// isFinished reports whether the function came through the compile.
+func isFinished(c *capture.Capture, f *capture.Function) bool {
+	blamed := c.Failure != nil && c.Failure.Function == f.Name
+	return f.Removed == nil && !blamed && (c.Failure == nil || c.Failure.Function != "" && f.Stage(capture.Asm) != nil && !hasError(c, f))
+}
+
+// isMissing reports whether a compile that printed assembly has none for the
+// function. That is all that llc shows of a removal.
+func isMissing(c *capture.Capture, f *capture.Function) bool {
+	isAssembly := c.Asm != "" && !strings.HasPrefix(c.Asm, "---")
+	return isAssembly && (f == nil || f.Stage(capture.Asm) == nil)
+}
+
+func hasError(c *capture.Capture, f *capture.Function) bool {
+	return slices.ContainsFunc(c.Diagnostics, func(d capture.Diagnostic) bool { return d.Severity == capture.Error && d.Function == f.Name })
+}
+
+// troubleOf returns the trouble of a function, or with nil, of the compile.
+func troubleOf(c *capture.Capture, f *capture.Function) Subject {
+	isGone := func(f *capture.Function) bool {
+		return f.Removed != nil || c.Origin == capture.FromLLC && isMissing(c, f)
+	}
+	if f == nil && c.Failure != nil {
+		f = c.Function(c.Failure.Function)
+	} else if i := slices.IndexFunc(c.Functions, isGone); f == nil && i >= 0 {
+		f = c.Functions[i]
+	}
+	s := Subject{Function: f}
+	switch {
+	case c.Status == capture.InvalidInput:
+		s.Problem = "LLVM refused the input before any pass ran: " + sentence(c.Failure.Message)
+	case f != nil && f.Removed != nil:
+		s.Kind, s.Stage = RemovedFunction, f.Removed.Pass
+		s.Problem = fmt.Sprintf("The pass %s removed @%s without an error.", f.Removed.Pass, f.Name)
+		if f.Removed.Reason != "" {
+			s.Problem = strings.TrimSuffix(s.Problem, ".") + ": " + sentence(reasonOf(f.Removed))
+		}
+	case c.Origin == capture.FromLLC && c.Failure == nil && f != nil && isMissing(c, f):
+		s.Kind, s.Problem = RemovedFunction, fmt.Sprintf("LLVM dropped @%s without an error; -pass-remarks=.* may say why.", f.Name)
+	case f != nil && isFinished(c, f):
+		s.Problem = fmt.Sprintf("Nothing is wrong: @%s compiles.", f.Name)
+	case c.Failure == nil && c.Origin == capture.FromLog:
+		s.Problem = "The log shows no failure."
+	case c.Failure == nil:
+		s.Problem = "Nothing is wrong: every function compiles."
+	case f != nil && c.Failure.Function != "" && c.Failure.Function != f.Name:
+		s.Problem = fmt.Sprintf("The compile stopped in @%s, before it finished @%s.", c.Failure.Function, f.Name)
+	default:
+		s.readFailure(c)
+	}
+	return s
+}
+
+func sentence(message string) string { return strings.TrimRight(firstLine(message), ".!") + "." }
+
+func (s *Subject) readFailure(c *capture.Capture) {
+	failure, message := c.Failure, firstLine(c.Failure.Message)
+	if f := s.Function; f != nil && len(f.Stages) > 0 {
+		s.Stage = f.Stages[len(f.Stages)-1].Name
+		if failure.Node != nil {
+			s.findNode(*failure.Node)
+		}
+	}
+	if name := intrinsicName.FindStringSubmatch(message); name != nil {
+		s.Opcode = name[1]
+	}
+	where := ""
+	if place := cmp.Or(failure.Phase, failure.Pass); place != "" {
+		where = " in " + place
+	}
+	switch generic := trial.GenericFailure.FindStringSubmatch(message); {
+	case c.PassedLimit():
+		s.Problem = "The compile passed a limit, so no trials were run: " + sentence(message)
+	case strings.HasPrefix(message, "Cannot select"):
+		s.Kind, s.Text = UnselectedNode, cmp.Or(s.Text, strings.TrimPrefix(message, "Cannot select: "))
+		s.Problem = fmt.Sprintf("SelectionDAG cannot select %s.", cmp.Or(s.Opcode, s.Text))
+	case generic != nil:
+		verb := "select"
+		if s.Kind = UnselectedGeneric; generic[1] != "cannot select" {
+			s.Kind, verb = UnlegalizedGeneric, "legalize"
+		}
+		s.Text, s.Opcode = generic[2], cmp.Or(s.Opcode, genericOpcode.FindString(generic[2]), generic[2])
+		s.Problem = fmt.Sprintf("GlobalISel cannot %s %s.", verb, s.Opcode)
+		s.findInstruction()
+	case c.Status == capture.Crashed:
+		s.Kind, s.Problem = Crash, strings.TrimSuffix(sentence(message), ".")+where+"."
+	default:
+		s.Kind, s.Problem = OtherError, fmt.Sprintf("LLVM reported an error%s: %s", where, sentence(message))
+	}
+}
+
+func (s *Subject) findNode(place capture.Place) {
+	s.Node = &place
+	if trace := s.Function.Stage(capture.Trace); trace != nil && trace.DAG(place.Block) != nil {
+		for i, step := range slices.Backward(trace.DAG(place.Block).Trace) {
+			if step.Node.ID == place.ID {
+				s.readStep(trace, place.Block, i+1)
+				return
+			}
+		}
+	}
+}
+
+// stepSubject returns the subject that is a step of a block's trace, from 1.
+func stepSubject(f *capture.Function, block, step int) (Subject, error) {
+	trace := f.Stage(capture.Trace)
+	if trace == nil || trace.DAG(block) == nil {
+		return Subject{}, fmt.Errorf("@%s has no SelectionDAG trace for that block", f.Name)
+	}
+	if steps := len(trace.DAG(block).Trace); step > steps {
+		return Subject{}, fmt.Errorf("there is no step %d: the trace of %s in @%s has %d", step, f.Blocks[block], f.Name, steps)
+	}
+	s := Subject{Kind: SelectedStep, Function: f}
+	s.readStep(trace, block, step)
+	s.Problem = fmt.Sprintf("Step %d selected %s as %s.", step, s.Opcode, chosenAt(f, s.Ordinal))
+	if s.Step.Outcome == capture.Kept {
+		s.Problem = fmt.Sprintf("Step %d kept %s, which needs no selection.", step, s.Opcode)
+	}
+	return s, nil
+}
+
+func (s *Subject) readStep(trace *capture.Stage, block, number int) {
+	s.Ordinal = number
+	for _, dag := range trace.DAGs {
+		if dag.Block < block {
+			s.Ordinal += len(dag.Trace)
+		}
+	}
+	var nodes capture.Index
+	s.Step, nodes = stepAt(s.Function, s.Ordinal)
+	n := &s.Step.Node
+	s.Stage, s.Opcode, s.Text = capture.Trace, n.Opcode, nodes.Line(n)
+	s.Node, s.Value = &capture.Place{Block: block, ID: n.ID}, &capture.Value{Kind: capture.KindDAG, Block: block, ID: n.ID}
+
+	// Leaves show their own types.
+	var typed []string
+	for _, op := range n.Operands {
+		if spelled, kind := nodes.Operand(op), nodes.Type(op); kind != "" && !nodes[op.Node].IsLeaf() && kind != "ch" && kind != "glue" {
+			if entry := spelled + ": " + kind; !slices.Contains(typed, entry) {
+				typed = append(typed, entry)
+			}
+		}
+	}
+	if len(typed) > 0 {
+		s.Text += " (" + strings.Join(typed, ", ") + ")"
+	}
+}
+
+// stepAt returns the function's Nth selection, from 1, and the nodes as it found them.
+func stepAt(f *capture.Function, ordinal int) (*capture.Selection, capture.Index) {
+	if trace := f.Stage(capture.Trace); trace != nil {
+		for _, dag := range trace.DAGs {
+			if ordinal <= len(dag.Trace) {
+				nodes := dag.Index()
+				for _, earlier := range dag.Trace[:ordinal-1] {
+					nodes.Apply(earlier.Edit)
+				}
+				return &dag.Trace[ordinal-1], nodes
+			}
+			ordinal -= len(dag.Trace)
+		}
+	}
+	return nil, nil
+}
+
+// chosenAt names what the function's Nth selection gave, or is "" if it failed.
+func chosenAt(f *capture.Function, ordinal int) string {
+	step, nodes := stepAt(f, ordinal)
+	if step == nil || step.Outcome == capture.Unselectable {
+		return ""
+	}
+	var made, results []string
+	for _, n := range step.Changed {
+		if was := nodes[n.ID]; n.Machine && (was == nil || !was.Machine) && !slices.Contains(made, n.Opcode) {
+			made = append(made, n.Opcode)
+		}
+	}
+	nodes.Apply(step.Edit)
+	for _, id := range step.Results {
+		if n := nodes[id]; n != nil && !slices.Contains(results, n.Opcode) {
+			results = append(results, n.Opcode)
+		}
+	}
+	return cmp.Or(strings.Join(made, ", "), strings.Join(results, ", "), step.Node.Opcode)
+}
+
+// falsePredicates returns the numbers of the step's false subtarget predicates, in the order tried.
+func falsePredicates(step *capture.Selection) (numbers []int) {
+	for _, check := range step.Checks {
+		if check.Kind == capture.SubtargetPredicate && !check.Holds && !slices.Contains(numbers, check.Number) {
+			numbers = append(numbers, check.Number)
+		}
+	}
+	return numbers
+}
+
+// A failing pass has often changed the instruction's classes and registers since the last stage.
+var registerName = regexp.MustCompile(`(%\d+)(?::\w+)?(?:\([^)]*\))?`)
+
+// findInstruction looks in the last stage for the line that is most like the instruction.
+func (s *Subject) findInstruction() {
+	if s.Function == nil || s.Stage == "" {
+		return
+	}
+	wanted := strings.Fields(registerName.ReplaceAllString(s.Text, "$1 "))
+	best, tied := 0, false
+	for _, line := range s.Function.Lines(s.Function.Stage(s.Stage)) {
+		if line.ID == 0 || !strings.Contains(line.Text, s.Opcode) {
+			continue
+		}
+		score := 1
+		for i, word := range strings.Fields(registerName.ReplaceAllString(line.Text, "$1 ")) {
+			if i < len(wanted) && word == wanted[i] {
+				score++
+			}
+		}
+		if tied = score == best || tied && score < best; score > best {
+			best, s.Value = score, &capture.Value{Kind: capture.KindMIR, ID: line.ID}
+		}
+	}
+	if tied {
+		s.Value = nil
+	}
+}
+
+// Line returns the subject's line of the source, or 0. Its function must be detailed.
+func (s Subject) Line() int {
+	if s.Value == nil {
+		return 0
+	}
+	// Of several, the last is the one that uses the others' values.
+	if lines := lineage.New(s.Function).Kin(*s.Value).Lines; len(lines) > 0 {
+		return lines[len(lines)-1]
+	}
+	return 0
+}

@@ -1,0 +1,130 @@
+// The explorer's page: changes to the store go to the server, and its panes come back.
+
+import { follow, restore } from "./address.js";
+import { Canvas } from "../graph/canvas.js";
+import { enableComparison } from "../panes/comparison.js";
+import { enableControls } from "./controls.js";
+import { byId, first } from "./dom.js";
+import { createEditor } from "./editor.js";
+import { enableExperiments } from "../panes/experiments.js";
+import { editorText, enableFiles, followFile, save } from "./files.js";
+import { enableFrame } from "./frame.js";
+import { enableLists } from "../panes/lists.js";
+import { enableMinimap } from "../graph/minimap.js";
+import { enableNavigation, registerNavigation } from "../panes/navigation.js";
+import { Panes } from "../panes/panes.js";
+import { enableSearch } from "../panes/search.js";
+import { enableSettings } from "../panes/settings.js";
+import { enableSharing } from "../panes/share.js";
+import { Socket } from "./socket.js";
+import { registerStage } from "../panes/stage.js";
+import { Store } from "./store.js";
+
+/**
+ * How long typing must pause before it is sent, in milliseconds. The next keystroke cancels
+ * a compile at little cost, so only a source whose sending would stall the page waits long.
+ * @param {string} source
+ */
+const pause = (source) => Math.min(10 + source.length / 10_000, 400);
+
+
+/** @param {string} problem with the page itself; empty for none */
+function complain(problem) {
+  byId("complaint").textContent = problem;
+}
+
+byId("stage").ariaBusy = "true";
+enableFrame();
+/** @type {{state: import("./store.js").State, examples: {state: import("./store.js").State}[], link?: {id: string}}} */
+const start = JSON.parse(byId("start").textContent ?? "");
+const store = new Store(await restore(start.state).catch((error) => (complain(error.message), start.state)));
+const editor = await createEditor(editorText(store.state.input), (source) => store.type({ source, base64: false }), (line) => store.look({ node: `L${line}` }));
+const canvas = new Canvas(byId("canvas"), (node) => store.look({ node }));
+enableMinimap(byId("minimap", HTMLCanvasElement), byId("canvas"), canvas.camera);
+const panes = new Panes();
+registerNavigation(panes);
+registerStage(panes, canvas, enableSearch(canvas, (text) => {
+  socket.wishes.search = text;
+  if (first(byId("canvas"), ".more")) socket.send();
+}));
+enableLists();
+enableSettings(store, panes);
+enableComparison(store, panes);
+enableNavigation((change) => store.look(change));
+enableControls({ store, canvas, editor, examples: start.examples });
+
+/** @type {import("./store.js").Settings | undefined} the server's spelling of the present settings */
+let tidied;
+/** The server's own address, which a proxy may have put under a path. */
+const root = new URL("../../../../", import.meta.url);
+const fileSaved = followFile(store, start.state.input);
+/** @type {string | undefined} the selection whose kin are lit */
+let followed;
+let stored = Boolean(start.link);
+
+/** Whether the reply to the latest state is whole. */
+let answered = false;
+
+/** @param {import("./socket.js").Result} result */
+function takeResult(result) {
+  stored = result.stored;
+  store.parsed = result.parsed;
+  editor.showFailure(result.failure);
+  if (result.download) save(result.download.name, new Blob([result.download.text]));
+  if (result.problem) complain(result.problem);
+  store.resolve(result.view);
+  canvas.rename(result.view.node ?? "");
+  canvas.lightKin(result.highlight, followed !== result.view.node);
+  followed = result.view.node;
+  editor.light(result.highlight.source);
+  tidied = result.settings;
+  if (document.activeElement !== byId("more")) store.tidy(tidied);
+}
+
+const socket = new Socket(new URL(start.link ? `ws?link=${start.link.id}` : "ws", root), () => store.state, {
+  connected(up) {
+    byId("progress").textContent = up ? "" : "Connection lost. Reconnecting…";
+  },
+  reply({ panes: patch = {}, result, done, progress, file }, latest) {
+    if (file) fileSaved(file);
+    if (progress !== undefined) byId("progress").textContent = progress;
+    panes.receive(patch);
+    if (!latest) return;
+    if (result) takeResult(result);
+    answered ||= Boolean(done);
+    panes.show().then((shown) => shown && answered && (byId("stage").ariaBusy = "false"));
+  },
+});
+
+// Flags that have a picker move into it once the user is done with the field.
+byId("more").addEventListener("blur", () => tidied && store.tidy(tidied));
+
+let timer = 0;
+let edited = store.state.input.source;
+store.subscribe((cause) => {
+  if (cause === "tidy") return;
+  const { input, view } = store.state;
+  if (cause !== "typing" && input.source !== edited) editor.setText(editorText(input));
+  edited = input.source;
+  complain("");
+  stored &&= cause === "view";
+  canvas.select(view.node ?? "");
+  canvas.recompiled = cause !== "view";
+  if (cause === "open") {
+    [socket.wishes.forget, canvas.camera.moved] = [true, false];
+    socket.wishes.search = byId("search", HTMLInputElement).value = "";
+  }
+  tidied = undefined;
+  clearTimeout(timer);
+  socket.outdate();
+  panes.abandon();
+  answered = false;
+  byId("stage").ariaBusy = "true";
+  if (cause === "typing") timer = setTimeout(() => socket.send(), pause(input.source));
+  else socket.send();
+});
+canvas.select(store.state.view.node ?? "");
+follow(store, start.state, () => root.pathname + (stored ? `l/${start.link?.id}` : ""), complain);
+enableSharing(socket, panes);
+enableExperiments(store, socket);
+enableFiles(store, socket, complain);

@@ -1,0 +1,172 @@
+package comment
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/compare"
+	"github.com/isel-explorer/isel-explorer/web/internal/scene"
+)
+
+const diffContext = 2
+
+// A listing is a fenced diff, or a stage as it is.
+type listing struct {
+	title, language string
+	lines           []string
+	dags            *compare.DAGDiff // if it is the diff of a block
+}
+
+func (l listing) String() string {
+	return l.title + ":\n\n" + fenced(l.language, strings.Join(l.lines, ""))
+}
+
+func newListing(title, language, text string) listing {
+	l := listing{title: title, language: language}
+	for line := range strings.Lines(text) {
+		l.lines = append(l.lines, clip(strings.TrimSuffix(line, "\n"), maxLine)+"\n")
+	}
+	return l
+}
+
+func diffListing(title string, dags *compare.DAGDiff, text *compare.TextDiff) listing {
+	if dags == nil {
+		return newListing(title, "diff", text.Unified(diffContext))
+	}
+	l := newListing(title, "diff", dags.Unified(diffContext))
+	l.dags = dags
+	return l
+}
+
+// title names a place; block is -1 for the whole function.
+func title(f *capture.Function, stage string, block int) string {
+	text := functionName(f.Name)
+	if block >= 0 && len(f.Blocks) > 1 {
+		text += ", " + code(clip(f.Blocks[block].String(), maxName)) + ","
+	}
+	return text + " at " + code(clip(stage, maxName))
+}
+
+func titleOf(side scene.Side) string {
+	if side.DAG == nil {
+		return title(side.Function, side.Stage.Name, -1)
+	}
+	return title(side.Function, side.Stage.Name, side.Block)
+}
+
+var languages = map[capture.Kind]string{capture.KindIR: "llvm", capture.KindAsm: "asm"}
+
+// listings returns the view, then where each changed function first differs, and its assembly.
+func listings(s *scene.Scene) (all []listing) {
+	d := s.Diff
+	differs := d != nil && d.Report != nil && d.Report.Differs
+	switch {
+	case d.Differs():
+		all = append(all, diffListing(titleOf(d.Now), d.DAG, d.Text))
+	case s.Now.Text() != "" && !s.Stale && !differs && (!compared(s) || s.State.View.Stage != ""):
+		all = append(all, newListing(titleOf(s.Now), cmp.Or(languages[s.Now.Stage.Kind], "text"), s.Now.Text()))
+	}
+	if !differs {
+		return all
+	}
+	add := func(l listing) {
+		if len(all) == 0 || all[0].title != l.title || !slices.Equal(all[0].lines, l.lines) {
+			all = append(all, l)
+		}
+	}
+	base := s.Now.Capture // when two of its functions are compared
+	if compared(s) {
+		base = s.Base
+	}
+	for _, f := range changedFunctions(s) {
+		a, b := base.Function(f.A), s.Now.Capture.Function(f.B)
+		for _, stage := range f.Stages {
+			name := cmp.Or(stage.B, stage.A)
+			if !stage.Differs || name != f.First && name != capture.Asm {
+				continue
+			}
+			// A failure would show as the loss of the whole function.
+			if name != f.First && a != nil && b != nil && (stage.A == "" || stage.B == "") {
+				continue
+			}
+			if text := f.Text(stage); text != nil && text.Differs() {
+				add(diffListing(title(cmp.Or(b, a), name, -1), nil, text))
+			}
+			for _, pair := range f.Blocks() {
+				if dags := f.DAGs(stage, pair); dags != nil && dags.Differs() {
+					owner, block := b, pair[1]
+					if block < 0 {
+						owner, block = a, pair[0]
+					}
+					add(diffListing(title(owner, name, block), dags, nil))
+				}
+			}
+		}
+	}
+	if d.Report.Data != nil {
+		add(diffListing("Data outside the functions", nil, d.Report.Data))
+	}
+	return all
+}
+
+// changedFunctions has the one in view first.
+func changedFunctions(s *scene.Scene) (changed []*compare.Function) {
+	if s.Diff == nil || s.Diff.Report == nil {
+		return nil
+	}
+	for _, f := range s.Diff.Report.Functions {
+		if f.First != "" && f == s.Diff.Function {
+			changed = slices.Insert(changed, 0, f)
+		} else if f.First != "" {
+			changed = append(changed, f)
+		}
+	}
+	return changed
+}
+
+// functionTable has a column for instructions, and for each resource that changed.
+func functionTable(s *scene.Scene) []string {
+	changed := changedFunctions(s)
+	if len(changed) == 0 {
+		return nil
+	}
+	var columns []string
+	for _, f := range changed {
+		for i, figure := range scene.FiguresOf(f) {
+			if (i == 0 || figure.Delta() != "") && !slices.Contains(columns, figure.Name) {
+				columns = append(columns, figure.Name)
+			}
+		}
+	}
+	rows := [][]string{append([]string{"function", "first difference"}, columns...)}
+	for _, f := range changed {
+		row := []string{functionName(cmp.Or(f.B, f.A)), code(clip(f.First, maxName))}
+		if f.AssemblyOnly {
+			row[1] += " or earlier"
+		}
+		switch {
+		case f.A == "":
+			row[1] = "added"
+		case f.B == "":
+			row[1] = "removed"
+		case f.A != f.B:
+			row[0] = functionName(f.A) + " → " + row[0]
+		}
+		figures := scene.FiguresOf(f)
+		for _, name := range columns {
+			cell := "n/a"
+			if i := slices.IndexFunc(figures, func(f scene.Figure) bool { return f.Name == name }); i >= 0 {
+				if cell = strconv.Itoa(figures[i].Now); figures[i].Delta() != "" {
+					cell = fmt.Sprintf("%d → %s (%s)", figures[i].Then, cell, figures[i].Delta())
+				}
+			}
+			row = append(row, cell)
+		}
+		rows = append(rows, row)
+	}
+	return table(rows)
+}

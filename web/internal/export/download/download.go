@@ -1,0 +1,148 @@
+// Package download turns what a page shows back into files for LLVM's own tools.
+package download
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
+	"github.com/isel-explorer/isel-explorer/web/internal/scene"
+)
+
+// A File is a download.
+type File struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+var unsafeInName = regexp.MustCompile(`[^\w.-]+`)
+
+func fileName(s *scene.Scene, ending string) string {
+	name := "input"
+	if s.Now.Function != nil {
+		name = s.Now.Function.Name
+	}
+	return unsafeInName.ReplaceAllString(fmt.Sprintf("%.60s%s", name, ending), "_")
+}
+
+// withoutStops drops the flags that say where the pipeline ends, and with all, those that say where it starts too.
+func withoutStops(flags []string, all bool) []string {
+	if all {
+		flags = llcflags.Without(flags, "start-after", "start-before", "run-pass", "x")
+	}
+	return llcflags.Without(flags, "stop-after", "stop-before")
+}
+
+// MIR returns the module as it is at the stage in view. A stage's text is for
+// reading; llc writes the form that it reads back only where it is told to stop.
+func MIR(ctx context.Context, compile func(context.Context, compiler.Request) (*capture.Capture, error), s *scene.Scene) (File, error) {
+	if s.Stale || s.Now.Stage == nil || s.Now.Stage.Kind != capture.KindMIR {
+		return File{}, errors.New("choose a MIR stage of an input that compiles")
+	}
+	request, err := s.State.Request(s.State.Input)
+	if err != nil {
+		return File{}, err
+	}
+	request.Wanted = capture.Only()
+	flags, stages := request.Flags, s.Now.Function.Stages
+	name := fileName(s, "."+s.Now.Stage.Name+".mir")
+	header := func(start string) string {
+		return "# RUN: " + strings.ReplaceAll(llcflags.Join(slices.Concat([]string{"llc"}, withoutStops(flags, true), []string{start})), "%", "%%") + " -o - %s\n"
+	}
+	if s.Now.Stage == stages[len(stages)-1] && s.Latest.Status == capture.OK && strings.Contains(s.Latest.Asm, "\nbody:") {
+		return File{name, header("-run-pass=none") + s.Latest.Asm}, nil // the flags stop here already
+	}
+	// A pass that only runs because another needs it is no place to stop, but just before the next one is.
+	at := slices.Index(stages, s.Now.Stage)
+	stops := []string{"after=" + s.Now.Stage.Name}
+	for _, next := range stages[at+1 : min(at+4, len(stages))] {
+		stops = append(stops, "before="+next.Name)
+	}
+	problem := "it does not stop there"
+	for _, stop := range stops {
+		request.Flags = append(withoutStops(flags, false), "-stop-"+stop)
+		stopped, err := compile(ctx, request)
+		if err != nil {
+			return File{}, err
+		}
+		if stopped.Failure == nil && strings.Contains(stopped.Asm, "\nbody:") {
+			return File{name, header("-start-"+stop) + stopped.Asm}, nil
+		} else if stopped.Failure != nil {
+			problem = stopped.Failure.Message
+		}
+	}
+	return File{}, fmt.Errorf("llc cannot write MIR at %s: %s", s.Now.Stage.Name, problem)
+}
+
+var notInPrefix = regexp.MustCompile(`[^A-Z0-9]+`)
+
+// LitTest returns the input with a checked RUN line for each side, ready for
+// update_llc_test_checks.py. RUN lines that already check something stay.
+func LitTest(s *scene.Scene) (File, error) {
+	if s.Stale || s.Now.Stage == nil || s.Latest.Origin == capture.FromLog {
+		return File{}, errors.New("a lit test needs IR or MIR that compiles")
+	}
+	text := compiler.CleanText(s.State.Input.Bytes())
+	if strings.ContainsRune(text, 0) { // as all bitcode does
+		return File{}, errors.New("a lit test needs text: run llvm-dis on the bitcode first")
+	}
+	comment, input, ending := ";", "< %s", ".ll"
+	if read := s.Now.Function.Stage(capture.Input); read != nil && read.Kind == capture.KindMIR || llcflags.Value(s.Latest.Flags, "x") == "mir" {
+		comment, input, ending = "#", "-o - %s", ".mir"
+	}
+	canonical := func(flags []string) string { return llcflags.Join(llcflags.ParseSettings(flags).Flags()) }
+	lines := strings.Split(text, "\n")
+	var checked, wanted []string
+	for _, run := range lit.RunLines([]byte(text)) {
+		// A later line may check what this one writes to %t.
+		if strings.ContainsAny(run.Text, "|&") || strings.Contains(run.Text, "%t") || strings.HasSuffix(strings.TrimSpace(lines[run.Line-1]), `\`) {
+			checked = append(checked, canonical(run.Flags))
+		} else {
+			wanted, lines[run.Line-1] = append(wanted, canonical(run.Flags)), "\x00"
+		}
+	}
+	for _, in := range s.State.Inputs() {
+		if flags, err := in.Flags(); err == nil && in.Source == s.State.Input.Source {
+			wanted = append(wanted, canonical(flags))
+		}
+	}
+	var runs strings.Builder
+	for _, flags := range wanted {
+		if slices.Contains(checked, flags) {
+			continue
+		}
+		checked = append(checked, flags)
+		fmt.Fprintf(&runs, "%s RUN: llc %s %s | FileCheck -check-prefix=%s %%s\n", comment, strings.ReplaceAll(flags, "%", "%%"), input, checkPrefix(flags, text+runs.String()))
+	}
+	body := strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "\x00" }), "\n")
+	// The update script wants its own note first.
+	note := ""
+	if first, rest, _ := strings.Cut(body, "\n"); strings.Contains(first, "NOTE: Assertions") {
+		note, body = first+"\n", rest
+	}
+	return File{fileName(s, ending), note + runs.String() + body}, nil
+}
+
+// checkPrefix names a RUN line's checks after its processor, unless the test has that name already.
+func checkPrefix(flags, test string) string {
+	words, _ := llcflags.Split(flags) // Join made them
+	settings := llcflags.ParseSettings(words)
+	name := strings.Trim(notInPrefix.ReplaceAllString(strings.ToUpper(settings.CPU), "-"), "-")
+	if name != "" && name[0] < 'A' {
+		name = "CPU" + name
+	}
+	name = cmp.Or(name, "CHECK") + map[string]string{"global": "-GISEL", "fast": "-FAST"}[settings.Selector]
+	prefix := name
+	for n := 2; regexp.MustCompile(`\b` + prefix + `\b`).MatchString(test); n++ {
+		prefix = fmt.Sprintf("%s_%d", name, n)
+	}
+	return prefix
+}

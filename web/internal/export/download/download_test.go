@@ -1,0 +1,102 @@
+package download
+
+import (
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
+	"github.com/isel-explorer/isel-explorer/web/internal/examples"
+	"github.com/isel-explorer/isel-explorer/web/internal/scene"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
+)
+
+func compile(t *testing.T, st state.State) (*compiler.Compiler, *scene.Scene) {
+	t.Helper()
+	c, err := compiler.New(compiler.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = c.Close() })
+	request, _ := st.Request(st.Input)
+	result, err := c.Capture(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c, scene.New(st, scene.Inputs{Latest: result})
+}
+
+func TestLLCAcceptsTheMIROfEveryStageThatChangedSomething(t *testing.T) {
+	for _, example := range []examples.Example{examples.All()[1], examples.All()[4]} {
+		c, s := compile(t, example.State)
+		for _, stage := range s.Now.Function.Stages {
+			if stage.Kind != capture.KindMIR || stage.Unchanged {
+				continue
+			}
+			file, err := MIR(t.Context(), c.Capture, s.At(state.View{Func: s.Now.Function.Name, Stage: stage.Name}))
+			if err != nil {
+				t.Errorf("%s: %v", stage.Name, err)
+				continue
+			}
+			flags := withoutStops(lit.RunLines([]byte(file.Text))[0].Flags, true)
+			llc := exec.CommandContext(t.Context(), c.Toolchains()[0].Path, append(flags, "-x=mir", "-run-pass=none")...)
+			llc.Stdin = strings.NewReader(file.Text)
+			if out, err := llc.CombinedOutput(); err != nil || filepath.Ext(file.Name) != ".mir" {
+				t.Errorf("%s: %v\n%.500s", file.Name, err, out)
+			}
+			if opcode := regexp.MustCompile(`\bS_SETREG\w+|\bG_ZEXTLOAD`).FindString(stage.Text); !strings.Contains(file.Text, opcode) {
+				t.Errorf("%s has no %s", file.Name, opcode)
+			}
+		}
+	}
+}
+
+func TestLitTest(t *testing.T) {
+	const body = "define void @f() {\n  ret void\n}\n"
+	const checked = "; RUN: llc -mtriple=amdgcn -mcpu=fiji < %s | FileCheck -check-prefix=GFX900 %s\n"
+	st := state.Open([]byte(checked + "; RUN: llc -mtriple=amdgcn -mcpu=gfx900 < %s\n" + body))
+	st.Compare = state.Comparison{Against: state.OtherSettings, Other: state.Overrides{Selector: "global"}}
+	_, s := compile(t, st)
+	file, err := LitTest(s)
+	want := "; RUN: llc -mtriple=amdgcn -mcpu=gfx900 < %s | FileCheck -check-prefix=GFX900_2 %s\n" +
+		"; RUN: llc -mtriple=amdgcn -mcpu=fiji -global-isel < %s | FileCheck -check-prefix=FIJI-GISEL %s\n" + checked + body
+	if err != nil || file.Text != want || file.Name != "f.ll" {
+		t.Errorf("got %v, %s:\n%s", err, file.Name, file.Text)
+	}
+}
+
+func TestALitTestKeepsALineWhoseOutputAnotherChecks(t *testing.T) {
+	const test = "; RUN: llc -mtriple=amdgcn -mcpu=fiji < %s -o %t\n; RUN: FileCheck %s < %t\ndefine void @f() {\n  ret void\n}\n"
+	_, s := compile(t, state.Open([]byte(test)))
+	if file, err := LitTest(s); err != nil || file.Text != test {
+		t.Errorf("got %v:\n%s", err, file.Text)
+	}
+}
+
+func TestALitTestOfMIRIsMIRHoweverTheFlagsSaySo(t *testing.T) {
+	const body = "---\nname: f\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n"
+	for _, flag := range []string{"", "-x=mir", "-x mir", "--x=mir"} {
+		_, s := compile(t, state.Open([]byte("# RUN: llc -mtriple=amdgcn -run-pass=dead-mi-elimination "+flag+" < %s\n"+body)))
+		if file, err := LitTest(s); err != nil || file.Name != "f.mir" || !strings.HasPrefix(file.Text, "# RUN: ") {
+			t.Errorf("with %q: got %v, %s:\n%s", flag, err, file.Name, file.Text)
+		}
+	}
+}
+
+func TestBitcodeGivesNoLitTest(t *testing.T) {
+	c, _ := compile(t, examples.All()[0].State)
+	assembler := exec.CommandContext(t.Context(), filepath.Join(filepath.Dir(c.Toolchains()[0].Path), "llvm-as"))
+	assembler.Stdin = strings.NewReader("define void @f() {\n  ret void\n}\n")
+	bitcode, err := assembler.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, s := compile(t, state.Open(bitcode))
+	if _, err := LitTest(s); err == nil || !strings.Contains(err.Error(), "llvm-dis") {
+		t.Errorf("got %v", err)
+	}
+}

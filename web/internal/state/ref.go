@@ -1,0 +1,43 @@
+package state
+
+import "strconv"
+
+// A Ref is what the user has selected.
+type Ref struct {
+	Kind   RefKind
+	Number int // of the node, the instruction or the line
+}
+
+// A RefKind is the letter that View.Node starts with.
+type RefKind byte
+
+// The kinds of Ref.
+const (
+	ByName        RefKind = 0 // nothing, or a register or a removed node, which only the view in sight can find
+	DAGNode       RefKind = 't'
+	IRInstruction RefKind = 'i'
+	MachineInstr  RefKind = 'm'
+	SourceLine    RefKind = 'L'
+	ListingLine   RefKind = '#' // of the text in view
+)
+
+// ParseRef reads a selection as View.Node spells it.
+func ParseRef(text string) Ref {
+	if len(text) < 2 {
+		return Ref{}
+	}
+	number, err := strconv.ParseUint(text[1:], 10, 31)
+	switch kind := RefKind(text[0]); kind {
+	case DAGNode, IRInstruction, MachineInstr, SourceLine, ListingLine:
+		if err == nil {
+			return Ref{kind, int(number)}
+		}
+	}
+	return Ref{}
+}
+
+// Ref returns the view's selection.
+func (v View) Ref() Ref { return ParseRef(v.Node) }
+
+// String is the inverse of ParseRef, for any kind but ByName.
+func (r Ref) String() string { return string(rune(r.Kind)) + strconv.Itoa(r.Number) }
