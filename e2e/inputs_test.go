@@ -49,14 +49,13 @@ func TestALitTestWithManyFunctions(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(test.String())
 	p := visit(t, serve(t).url)
 	p.pickFile(writeFile(t, "test.ll", utf16))
+	p.sees("#command", "aarch64")
+	p.sees("#runs .notice", "Only the flags of line 1", "sed")
+	p.choose("RUN line", eval[string](p, `document.querySelectorAll("#runs option")[1].value`))
 	p.sees("#command", "-mtriple=riscv32 -mattr=+m")
-	p.sees("#runs option:checked", "RUN 2")
 	p.fill("Filter functions", "_177")
 	p.sees(".node", "1177", "MUL")
 
-	p.choose("RUN line", eval[string](p, `document.querySelector("#runs option").value`))
-	p.sees("#command", "aarch64")
-	p.sees("#runs .notice", "Only the flags of line 1", "sed")
 }
 
 func TestDroppedBitcodeAndPastedC(t *testing.T) {

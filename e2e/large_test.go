@@ -234,3 +234,30 @@ func TestEveryBlockOfALongFunctionCanBePicked(t *testing.T) {
 	p.press(kb.ArrowDown)
 	p.sees(".node", "151")
 }
+
+func TestALargeModuleIsCapturedAFunctionAtATime(t *testing.T) {
+	s := serve(t, writeFile(t, "many.ll", manyFunctions(t, 400)))
+	p := visit(t, s.url)
+	p.sees("#status .outcome", "ok")
+	p.choose("Function", "copy300_fdiv_f32")
+	p.sees(".node", "V_DIV_FIXUP")
+	p.stage("legalized")
+	p.click("#stepping")
+	p.sees("#steps", "fdiv")
+	p.click("#editor .cm-line", "fdiv float")
+	p.sees("#function option:checked", "@fdiv_f32")
+	p.sees(inspectorRegion, "Written on line 6")
+
+	p.choose("Processor", "gfx900")
+	p.sees(diffRegion, "First difference", "400 of 400 functions changed")
+	p.sees("#function-table", "or earlier", "@copy399")
+	link := p.share()
+
+	reader := visit(t, link)
+	reader.sees("#status .outcome", "ok")
+	reader.sees(diffRegion, "400 of 400 functions changed")
+	reader.choose("Function", "copy399_fdiv_f32")
+	reader.sees(diffRegion, "First difference")
+	reader.lacks("#notices", "assembly")
+	visit(t, link+"/embed?stage=selected&func=copy399_fdiv_f32").sees(".notice", "only its assembly")
+}

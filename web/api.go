@@ -1,17 +1,12 @@
 package web
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"syscall"
 	"time"
-
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -113,11 +108,7 @@ func (s *Server) readJSON(w http.ResponseWriter, r *http.Request, body any) erro
 func writeJSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	// encoding/json writes the same bytes, but first holds them all, and a Capture can be 100 MB.
-	buffered := bufio.NewWriterSize(w, 64<<10)
-	defer buffered.Flush()
-	encoder := jsontext.NewEncoder(buffered, jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false))
-	_ = jsonv2.MarshalEncode(encoder, body) // fails only once the client has gone
+	_ = capture.WriteJSON(w, body) // fails only once the client has gone
 }
 
 func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {

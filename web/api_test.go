@@ -3,6 +3,7 @@ package web
 import (
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -59,6 +60,9 @@ func TestCaptureAPI(t *testing.T) {
 		code        int
 		field, want string
 	}{
+		{"no function wanted", object{"source": add, "functions": []string{}}, 200, "functions", "assembly_only:true"},
+		{"a function that is not there", object{"source": add, "functions": []string{"gone"}}, 400, "error", `no function "gone"`},
+		{"a RUN line that does more", object{"source": "; RUN: opt %s | llc\n" + add}, 200, "diagnostics", "piped from opt"},
 		{"the RUN line's flags", object{"source": add}, 200, "asm", "v_add_u32_e32 v0, 7, v0"},
 		{"flags in its place", object{"source": add, "flags": []string{"-mtriple=riscv32"}}, 200, "asm", "addi\ta0, a0, 7"},
 		{"no flags in its place", object{"source": `target triple = "aarch64"` + "\n" + add, "flags": []string{}}, 200, "asm", "add\tw0, w0, #7"},
@@ -76,7 +80,7 @@ func TestCaptureAPI(t *testing.T) {
 			if err := json.Unmarshal(w.Body.Bytes(), &reply); err != nil {
 				t.Fatal(err)
 			}
-			if got, _ := reply[tc.field].(string); w.Code != tc.code || !strings.Contains(got, tc.want) {
+			if got := fmt.Sprint(reply[tc.field]); w.Code != tc.code || !strings.Contains(got, tc.want) {
 				t.Errorf("got %d with %s = %q, want %d and %q", w.Code, tc.field, got, tc.code, tc.want)
 			}
 		})

@@ -3,9 +3,12 @@ package web
 import (
 	"bytes"
 	"cmp"
+	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"html"
+	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -13,6 +16,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/isel-explorer/isel-explorer/internal/cache"
 	"github.com/isel-explorer/isel-explorer/web/internal/examples"
 	"github.com/isel-explorer/isel-explorer/web/internal/export/comment"
 	"github.com/isel-explorer/isel-explorer/web/internal/export/panel"
@@ -21,50 +25,67 @@ import (
 	"github.com/isel-explorer/isel-explorer/web/internal/views"
 )
 
+// formTypes has the content type of each form of a link, by its extension.
+var formTypes = map[string]string{"": "text/html", "html": "text/html", "svg": "image/svg+xml", "dot": "text/vnd.graphviz", "md": "text/markdown"}
+
+// nonceMark holds the place of each reader's own nonce in a link's page, which is rendered once for all.
+var nonceMark = rand.Text()
+
 // link serves /l/ID, and its other forms by their extensions.
 func (s *Server) link(w http.ResponseWriter, r *http.Request) {
 	id, form, _ := strings.Cut(r.PathValue("name"), ".")
-	record, err := s.links.Get(r.Context(), id)
+	nonce := templ.GetNonce(r.Context())
+	key := cache.KeyOf(nil, id, form, s.root(r), r.URL.Query().Has("mermaid"), s.options.Compiler.Revision())
+	body, err := s.linkForms.Get(r.Context(), key, func(ctx context.Context) ([]byte, bool, error) {
+		return s.renderLink(templ.WithNonce(ctx, nonceMark), r, id, form)
+	})
 	if err != nil {
 		s.cannotOpen(w, r, "../", err)
 		return
 	}
-	ctx, link := r.Context(), s.linkURL(r, id)
-	var body bytes.Buffer
-	var contentType string
+	if form == "html" || form == "svg" {
+		isolate(w)
+	}
+	w.Header().Set("Content-Type", formTypes[form]+"; charset=utf-8")
+	for i, part := range bytes.Split(body, []byte(nonceMark)) {
+		if i > 0 {
+			_, _ = io.WriteString(w, nonce)
+		}
+		_, _ = w.Write(part) // fails only once the client has gone
+	}
+}
+
+// renderLink returns one form of a link. isWhole is false if its picture could not be drawn this time.
+func (s *Server) renderLink(ctx context.Context, r *http.Request, id, form string) (body []byte, isWhole bool, err error) {
+	record, err := s.links.Get(ctx, id)
+	if err != nil {
+		return nil, false, err
+	}
+	link := s.linkURL(r, id)
+	var page bytes.Buffer
 	switch form {
 	case "":
-		m := record.Inputs()
-		m.Toolchains = s.options.Compiler.Toolchains()
-		sc := scene.New(record.State, m)
+		in := record.Inputs()
+		in.Toolchains = s.options.Compiler.Toolchains()
+		sc := scene.New(record.State, in)
 		sc.Draw(ctx, s.renderer)
-		contentType, err = "text/html", views.Page(views.Start{
+		err = views.Page(views.Start{
 			State: record.State, Examples: examples.All(),
 			Link: &views.Link{ID: id, URL: link, OEmbed: s.root(r) + "oembed?format=json&url=" + url.QueryEscape(link), Scene: sc},
-		}).Render(ctx, &body)
+		}).Render(ctx, &page)
+		return page.Bytes(), sc.PictureProblem == "", err
 	case "html":
-		isolate(w)
-		contentType, err = "text/html", panel.WriteFile(ctx, &body, s.renderer, record, link)
+		err = panel.WriteFile(ctx, &page, s.renderer, record, link)
+		return page.Bytes(), true, err
 	case "svg":
-		isolate(w)
-		var svg []byte
-		svg, err = s.renderer.SVG(ctx, record.Scene().Picture())
-		contentType, body = "image/svg+xml", *bytes.NewBuffer(svg)
+		body, err = s.renderer.SVG(ctx, record.Scene().Picture())
+		return body, true, err
 	case "dot":
-		contentType = "text/vnd.graphviz"
-		body.WriteString(record.Scene().Picture().DOT())
+		return []byte(record.Scene().Picture().DOT()), true, nil
 	case "md":
-		contentType = "text/markdown"
-		body.WriteString(comment.Markdown(record.Scene(), comment.Options{Link: link, Mermaid: r.URL.Query().Has("mermaid")}))
-	default:
-		err = fmt.Errorf("%w: a link ends in its id, /embed, .html, .md, .svg or .dot", links.ErrNotFound)
+		return []byte(comment.Markdown(record.Scene(), comment.Options{Link: link, Mermaid: r.URL.Query().Has("mermaid")})), true, nil
 	}
-	if err != nil {
-		s.cannotOpen(w, r, "../", err)
-		return
-	}
-	w.Header().Set("Content-Type", contentType+"; charset=utf-8")
-	_, _ = body.WriteTo(w) // fails only once the client has gone
+	return nil, false, fmt.Errorf("%w: a link ends in its id, /embed, .html, .md, .svg or .dot", links.ErrNotFound)
 }
 
 func (s *Server) embed(w http.ResponseWriter, r *http.Request) {

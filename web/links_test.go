@@ -187,3 +187,15 @@ func TestNamesStayTextInEveryForm(t *testing.T) {
 		}
 	}
 }
+
+func TestEachReaderOfALinkHasANonceOfTheirOwn(t *testing.T) {
+	s := newServer(t, Options{})
+	id, _ := createLink(t, s, fmaLink())
+	for range 2 {
+		w := send(t, s, http.MethodGet, "/l/"+id, nil)
+		nonce := regexp.MustCompile(`'nonce-(\w+)'`).FindStringSubmatch(w.Header().Get(policyHeader))[1]
+		if page := w.Body.String(); !strings.Contains(page, nonce) || strings.Contains(page, nonceMark) {
+			t.Error("the page lacks the nonce of its policy")
+		}
+	}
+}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/why"
+	"github.com/isel-explorer/isel-explorer/internal/cache"
 	"github.com/isel-explorer/isel-explorer/static"
 	"github.com/isel-explorer/isel-explorer/viz"
 	"github.com/isel-explorer/isel-explorer/web/internal/assets"
@@ -46,8 +47,9 @@ const (
 	socketPath = "/ws"
 	healthPath = "/healthz"
 
-	defaultQuota = 1 << 30
-	largestLog   = 64 << 20
+	defaultQuota  = 1 << 30
+	largestLog    = 64 << 20
+	linkFormsSize = 32 << 20
 )
 
 // A Server is the explorer's HTTP handler.
@@ -59,6 +61,7 @@ type Server struct {
 	explainer *why.Explainer
 	routes    *http.ServeMux
 	links     *links.Store
+	linkForms *cache.Cache[[]byte] // as they were last rendered
 
 	requests, pages gate
 	transferTime    time.Duration // a client that takes longer to send a body, or to read a reply, is dropped
@@ -83,6 +86,7 @@ func New(options Options) (*Server, error) {
 	s := &Server{
 		options:      options,
 		maxBody:      max(options.MaxSource, largestLog) * 3 / 2, // room for JSON's escapes
+		linkForms:    cache.New(linkFormsSize, func(body []byte) int { return cap(body) }),
 		explainer:    why.New(options.Compiler),
 		routes:       http.NewServeMux(),
 		links:        links.NewStore(options.DataDir, cmp.Or(options.Quota, defaultQuota)),

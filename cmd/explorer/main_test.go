@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -39,7 +40,8 @@ func TestScripts(t *testing.T) {
 			}
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "wellformed": wellFormed},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"enlarge": enlarge, "exits": exits, "wellformed": wellFormed},
 	})
 }
 
@@ -54,4 +56,11 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 func wellFormed(ts *testscript.TestScript, _ bool, args []string) {
 	unmarshal := map[string]func([]byte, any) error{"json": json.Unmarshal, "xml": xml.Unmarshal}[args[0]]
 	ts.Check(unmarshal([]byte(ts.ReadFile("stdout")), &struct{}{}))
+}
+
+// enlarge pads files with comments until they count as large.
+func enlarge(script *testscript.TestScript, _ bool, names []string) {
+	for _, name := range names {
+		script.Check(os.WriteFile(script.MkAbs(name), []byte(script.ReadFile(name)+strings.Repeat("; padding\n", 10_000)), 0o600))
+	}
 }

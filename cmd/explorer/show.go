@@ -138,7 +138,7 @@ func hasDAGs(c *capture.Capture, stage string) bool {
 }
 
 func writeJSON(_ context.Context, w io.Writer, c *capture.Capture) error {
-	return jsonEncoder(w).Encode(c)
+	return capture.WriteJSON(w, c)
 }
 
 func writeDOT(_ context.Context, w io.Writer, c *capture.Capture) error {

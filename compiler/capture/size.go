@@ -19,7 +19,8 @@ func (c *Capture) Size() int {
 	for _, d := range c.Diagnostics {
 		size += perRecord + len(d.Message)
 	}
-	counted := map[*Stage]bool{} // The probe's functions share their unchanged stages.
+	counted := map[*Stage]bool{}     // The probe's functions share their unchanged stages.
+	countedNodes := map[*Node]bool{} // And so do phases their nodes.
 	for _, f := range c.Functions {
 		size += perRecord
 		for _, descent := range f.Lineage {
@@ -44,7 +45,11 @@ func (c *Capture) Size() int {
 				}
 			}
 			for _, dag := range stage.DAGs {
-				size += perNode * len(dag.Nodes)
+				if len(dag.Nodes) > 0 && !countedNodes[&dag.Nodes[0]] {
+					countedNodes[&dag.Nodes[0]] = true
+					size += perNode * len(dag.Nodes)
+				}
+				size += int(unsafe.Sizeof(*dag))
 				for _, step := range dag.Rewrites {
 					size += perRecord*(1+len(step.Changed)) + 8*len(step.Removed)
 				}

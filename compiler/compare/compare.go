@@ -95,8 +95,8 @@ func Captures(a, b *capture.Capture, o Options) *Report {
 }
 
 // ChangedBudget is how much changed assembly a page or a link captures the earlier stages of, in bytes.
-// Those take about a hundred times as much.
-const ChangedBudget = 256 << 10
+// Those take a few hundred times as much.
+const ChangedBudget = 128 << 10
 
 // Changed returns the functions whose output differs, as many as have at most budget bytes of assembly
 // together. The answer does not depend on whose earlier stages were captured.

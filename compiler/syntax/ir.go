@@ -78,9 +78,9 @@ func meaningfulIR(text string, tokens []Token, name string) []Token {
 		t := tokens[i]
 		switch {
 		case t.Text == "!dbg":
-			i++
+			i = endOfMetadata(tokens, i+1)
 			continue
-		case t.Text[0] == '#' && isNumber(t.Text[1:]):
+		case t.Text[0] == '#' && isNumber(strings.TrimPrefix(t.Text[1:], "-")): // -1 for a group that has no number
 			continue
 		case t.Text == "captures" && at(tokens, i+2) == "none" && at(tokens, i+3) == ")":
 			i += 3

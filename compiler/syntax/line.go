@@ -146,6 +146,27 @@ func closing(tokens []Token, i int, sign string) int {
 	return i
 }
 
+// endOfMetadata returns the last token of the metadata that starts at i: "!7", "<unnumbered>" or "!DILocation(...)".
+func endOfMetadata(tokens []Token, i int) int {
+	if at(tokens, i) == "<" {
+		return closing(tokens, i, ">")
+	}
+	if at(tokens, i+1) != "(" || tokens[i+1].Start != tokens[i].End {
+		return i
+	}
+	for depth := 0; i < len(tokens)-1; {
+		switch i++; tokens[i].Text {
+		case "(":
+			depth++
+		case ")":
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return i
+}
+
 func setOf(words string) map[string]bool {
 	set := map[string]bool{}
 	for word := range strings.FieldsSeq(words) {

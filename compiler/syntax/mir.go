@@ -120,7 +120,7 @@ func appendMeaningfulMIR(kept, tokens []Token, definitions int, name string) []T
 		case t.Text == "killed": // says only that no later instruction reads the register
 			continue
 		case t.Text == "debug-location" || t.Text == "debug-instr-number":
-			i++
+			i = endOfMetadata(tokens, i+1)
 			continue
 		case t.Text == "regmask": // cut short after some registers of the release's own list
 			i = closing(tokens, i, ">") - 1

@@ -174,7 +174,7 @@ func saveMenu(s *scene.Scene) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, ">Highlight test <small>The input, with RUN lines for update_llc_test_checks.py</small></button> <button data-do=\"download\" value=\"mir\" popovertarget=\"save\" popovertargetaction=\"hide\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, ">Lit test <small>The input, with RUN lines for update_llc_test_checks.py</small></button> <button data-do=\"download\" value=\"mir\" popovertarget=\"save\" popovertargetaction=\"hide\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

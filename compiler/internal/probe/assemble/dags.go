@@ -13,6 +13,7 @@ type block struct {
 	index int // into Function.Blocks
 	nodes map[int]capture.Node
 	root  int
+	last  []capture.Node // the latest DAG's, until a node changes
 	trace *capture.DAG
 	step  *step // the selection under way
 
@@ -69,6 +70,7 @@ func (a *Assembler) takeDAGEvent(event report.Event) bool {
 func (b *block) selecting() bool { return b != nil && b.step != nil }
 
 func (b *block) update(n capture.Node) {
+	b.last = nil
 	b.noteChange(n)
 	if b.selecting() {
 		was, existed := b.nodes[n.ID]
@@ -85,10 +87,14 @@ func (b *block) update(n capture.Node) {
 
 func (a *Assembler) addDAG(e report.DAG) {
 	b, f := a.block, a.function
-	dag := &capture.DAG{Block: b.index, Root: e.Root, Nodes: make([]capture.Node, len(e.Nodes))}
-	for i, id := range e.Nodes {
-		dag.Nodes[i] = b.nodes[id]
+	// Many phases change nothing, and those share their nodes.
+	if !slices.EqualFunc(b.last, e.Nodes, func(n capture.Node, id int) bool { return n.ID == id }) {
+		b.last = make([]capture.Node, len(e.Nodes))
+		for i, id := range e.Nodes {
+			b.last[i] = b.nodes[id]
+		}
 	}
+	dag := &capture.DAG{Block: b.index, Root: e.Root, Nodes: b.last}
 	a.endPhase(dag)
 	stage := f.phase(a.phase)
 	stage.DAGs = append(stage.DAGs, dag)

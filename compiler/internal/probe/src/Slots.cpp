@@ -71,10 +71,8 @@ void outdateSlots() { AreSlotsOutdated = true; }
 
 std::string printFunction(const Function &F) {
   std::string Text = printWithSlots(F);
-  // These stand for an attribute group or a global that a pass has added.
-  if (!isNumberedOnce(*F.getParent()) ||
-      (!StringRef(Text).contains(" #-1") &&
-       !StringRef(Text).contains("<badref>")))
+  // That stands for an unnamed global that a pass has added.
+  if (!isNumberedOnce(*F.getParent()) || !StringRef(Text).contains("<badref>"))
     return Text;
   Slots.reset();
   return printWithSlots(F);
