@@ -91,6 +91,32 @@ func newerSyntax(text string, number, major int) string {
 // without a fence, a mail's quotes or a patch's marks. Lines keep their numbers.
 func CleanText(raw []byte) string { return source.Read(raw, nil).Text }
 
+// IsBitcode reports whether an input is bitcode.
+func IsBitcode(raw []byte) bool { return source.IsBitcode(raw) }
+
+var processorAttribute = regexp.MustCompile(`"target-cpu"\s*=\s*"([^"]+)"`)
+
+// OwnTarget returns the triple that IR or MIR names, and the processor if all "target-cpu" attributes agree on one.
+func OwnTarget(raw []byte) (triple, processor string) {
+	if source.IsBitcode(raw) {
+		return "", ""
+	}
+	text := CleanText(raw)
+	var named []string
+	for line := range strings.Lines(text) {
+		if strings.Contains(line, `"target-cpu"`) { // Far quicker than the pattern.
+			code, _, _ := strings.Cut(line, ";")
+			if match := processorAttribute.FindStringSubmatch(code); match != nil {
+				named = append(named, match[1])
+			}
+		}
+	}
+	if named = slices.Compact(named); len(named) == 1 {
+		processor = named[0]
+	}
+	return source.Triple(text), processor
+}
+
 // notIR answers C and HIP with the command that makes IR of them.
 func notIR(in source.Input, llvm string, flags []string) *capture.Capture {
 	settings := llcflags.ParseSettings(flags)

@@ -38,7 +38,7 @@ trap 'rm -rf "$scratch"' EXIT
 git diff --name-only --no-relative -z --diff-filter=d --end-of-options "$range" -- ':/*.ll' ':/*.mir' >"$scratch/tests" ||
 	die "git cannot list the changes of '$range'"
 
-# compare FILE OPTION... fails only if no comparison was made. The caller's options can bring the link back.
+# compare FILE OPTION... fails only if no comparison was made.
 options=() comment_options=()
 for option; do
 	if [[ $option == -mermaid ]]; then comment_options+=("$option"); else options+=("$option"); fi
@@ -46,7 +46,7 @@ done
 compare() {
 	local file=$1 code=0
 	shift
-	"$explorer" diff -llvm "$before" -llvm-b "$after" -url '' ${options[@]+"${options[@]}"} "$@" "$file" || code=$?
+	"$explorer" diff -llvm "$before" -llvm-b "$after" ${options[@]+"${options[@]}"} "$@" "$file" || code=$?
 	((code <= 1))
 }
 

@@ -76,7 +76,7 @@ func diff(ctx context.Context, args []string, s streams) error {
 		return all.Runs[0].notInView
 	}
 	out := bufio.NewWriter(s.out)
-	if err := errors.Join(call.write(ctx, out, all, wantsColour(s.out)), out.Flush()); err != nil {
+	if err := errors.Join(call.write(ctx, out, s.err, all, wantsColour(s.out)), out.Flush()); err != nil {
 		return err
 	}
 	if code != 0 {
@@ -85,16 +85,16 @@ func diff(ctx context.Context, args []string, s streams) error {
 	return nil
 }
 
-func (call *diffCall) write(ctx context.Context, w io.Writer, all runResults, colour bool) error {
+func (call *diffCall) write(ctx context.Context, w, warnings io.Writer, all runResults, colour bool) error {
 	switch {
 	case call.format == "markdown":
-		comment, err := call.export(all.Runs[0]).Markdown(call.mermaid)
+		comment, err := call.export(all.Runs[0], warnings).Markdown(call.mermaid)
 		if err == nil {
 			_, err = io.WriteString(w, comment)
 		}
 		return err
 	case call.format == "html":
-		return call.export(all.Runs[0]).WriteHTML(ctx, w)
+		return call.export(all.Runs[0], warnings).WriteHTML(ctx, w)
 	case call.format == "json" && call.allRuns:
 		return jsonEncoder(w).Encode(all)
 	case call.format == "json":
@@ -197,7 +197,7 @@ func (call *diffCall) runLines() ([]uint, error) {
 	return runs, nil
 }
 
-// isDocument reports whether the output covers the whole comparison, whatever the view.
+// isDocument reports whether the output covers every stage and block, whatever the view.
 func (call *diffCall) isDocument() bool { return call.format == "markdown" || call.format == "html" }
 
 // wanted returns the functions to capture on both sides, beside those whose output differs.
@@ -208,7 +208,7 @@ func (call *diffCall) wanted() capture.Wanted {
 	}
 	larger := slices.MaxFunc(call.sides[:], func(a, b diffSide) int { return len(a.source) - len(b.source) })
 	wanted := compiler.Wanting(larger.source, slices.Concat(namesOf(call.function), namesOf(call.functionB))...)
-	wanted.OrFirst = wanted.Limited && call.isDocument() // which opens on some function
+	wanted.OrFirst = wanted.Limited && call.isDocument() && call.function == "" // which opens on some function
 	return wanted
 }
 
@@ -227,7 +227,7 @@ func (call *diffCall) compareRun(ctx context.Context, run uint, s streams) (*dif
 		requests[i] = compiler.Request{Source: side.source, Flags: flags, Wanted: call.wanted(), Progress: progress.show}
 	}
 	budget := math.MaxInt
-	if call.function != "" && !call.isDocument() {
+	if call.function != "" {
 		budget = 0
 	}
 	compilers := [2]*compiler.Compiler{call.sides[0].compiler, call.sides[1].compiler}

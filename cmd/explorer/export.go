@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -25,9 +26,10 @@ func export(ctx context.Context, args []string, s streams) error {
 	var link explorerURL
 	options := flag.NewFlagSet("export", flag.ContinueOnError)
 	v.register(options)
-	for name, usage := range map[string]string{"func": "the function `F`", "block": "the block `B`, such as entry or bb.0", "stage": "the stage `S` (default: selected)"} {
+	for name, usage := range map[string]string{"block": "the block `B`, such as entry or bb.0", "stage": "the stage `S` (default: selected)"} {
 		options.Lookup(name).Usage = "open on " + usage
 	}
+	options.Lookup("func").Usage = "hold nothing but the function `F`"
 	link.register(options)
 	output := options.String("o", "", "write the page to `OUT.html`, or - for standard output")
 	if err := parseOptions(options, exportSynopsis, args, s); err != nil {
@@ -52,7 +54,7 @@ func export(ctx context.Context, args []string, s streams) error {
 		return exitFailed // there is no stage to show, so an earlier export is worth more
 	}
 
-	e := web.Export{Compile: web.Compile{Request: request, Capture: c}, Block: v.block, Stage: v.stage, URL: string(link)}
+	e := web.Export{Compile: web.Compile{Request: request, Capture: c}, Block: v.block, Stage: v.stage, URL: link.or(localExplorer)}
 	narrowed, err := v.narrow(c)
 	switch {
 	case err != nil && c.Status == capture.OK:
@@ -61,6 +63,10 @@ func export(ctx context.Context, args []string, s streams) error {
 		e.Block, e.Stage = "", "" // LLVM did not get there, and the page opens on its failure
 	case v.function+v.block+v.stage != "" && len(narrowed.Functions) > 0:
 		e.Func = narrowed.Functions[0].Name
+	}
+	if v.function != "" {
+		name := nameIn(v.function, c)
+		e = link.warnIfDropped(e.Alone(name, ""), s.err)
 	}
 	var page bytes.Buffer
 	if err := e.WriteHTML(ctx, &page); err != nil {
@@ -72,12 +78,33 @@ func export(ctx context.Context, args []string, s streams) error {
 	return exitFor(c)
 }
 
-// export returns a comparison, to be opened on the first function in view that differs.
-func (call *diffCall) export(r *diffResult) web.Export {
+// nameIn returns the function that the value of -func means.
+func nameIn(option string, c *capture.Capture) string {
+	if c.Function(option) != nil {
+		return option
+	}
+	return bareName(option)
+}
+
+// export returns a comparison, which with -func holds that function alone.
+func (call *diffCall) export(r *diffResult, warnings io.Writer) web.Export {
+	e := call.wholeExport(r)
+	if call.function == "" {
+		return e
+	}
+	name := nameIn(cmp.Or(call.functionB, call.function), r.captures[1])
+	return call.link.warnIfDropped(e.Alone(name, nameIn(call.function, r.captures[0])), warnings)
+}
+
+// wholeExport returns a comparison, to be opened on the first function in view that differs.
+func (call *diffCall) wholeExport(r *diffResult) web.Export {
 	e := web.Export{
 		Compile: web.Compile{Request: r.requests[1], Capture: r.captures[1]},
 		Base:    &web.Compile{Request: r.requests[0], Capture: r.captures[0]},
-		URL:     string(call.link), OpcodesOnly: call.opcodes,
+		URL:     call.link.address, OpcodesOnly: call.opcodes,
+	}
+	if call.format == "html" { // A file shows the source anyway. A comment does not, and its link would.
+		e.URL = call.link.or(localExplorer)
 	}
 	if call.function+call.block+call.stage == "" {
 		return e
@@ -125,20 +152,39 @@ func writeWhole(path string, data []byte, stdout io.Writer) error {
 }
 
 // An explorerURL is the value of -url: where an export's link opens.
-type explorerURL string
-
-func (u *explorerURL) register(options *flag.FlagSet) {
-	*u = "http://127.0.0.1:8742"
-	options.Var(u, "url", "link to the explorer at `URL`; empty for no link")
+type explorerURL struct {
+	address string
+	isGiven bool
 }
 
-func (u *explorerURL) String() string { return string(*u) }
+const localExplorer = "http://127.0.0.1:8742"
+
+func (u *explorerURL) register(options *flag.FlagSet) {
+	options.Var(u, "url", "add a link that holds the source and opens on the explorer at `URL`; empty for none (default: none in a comment, "+localExplorer+" in HTML)")
+}
+
+func (u *explorerURL) or(fallback string) string {
+	if u.isGiven {
+		return u.address
+	}
+	return fallback
+}
+
+// warnIfDropped returns the export as it is.
+func (u *explorerURL) warnIfDropped(e web.Export, w io.Writer) web.Export {
+	if u.address != "" && e.URL == "" {
+		fmt.Fprintln(w, "warning: there is no link, since only valid IR in text can be cut down to the function of -func")
+	}
+	return e
+}
+
+func (u *explorerURL) String() string { return u.address }
 
 func (u *explorerURL) Set(value string) error {
 	p, err := url.Parse(value)
 	if value != "" && (err != nil || p.Scheme != "http" && p.Scheme != "https" || p.Host == "" || p.RawQuery+p.Fragment != "") {
 		return errors.New("give an explorer's address, such as https://explorer.example.com")
 	}
-	*u = explorerURL(value)
+	*u = explorerURL{value, true}
 	return nil
 }
