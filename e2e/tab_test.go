@@ -146,8 +146,15 @@ func (p *tab) stage(name string) {
 	p.click(fmt.Sprintf("[role=tab][data-stage=%q]", name))
 }
 
-// press types as a keyboard does: a letter comes with its keydown, so that a shortcut can keep it from being typed.
+// press types, and waits for the page's answer.
 func (p *tab) press(keys string) {
+	p.t.Helper()
+	p.strike(keys)
+	p.settle()
+}
+
+// strike types as a keyboard does: a letter comes with its keydown, so that a shortcut can keep it from being typed.
+func (p *tab) strike(keys string) {
 	p.t.Helper()
 	for _, key := range keys {
 		events := kb.Encode(key)
@@ -159,7 +166,6 @@ func (p *tab) press(keys string) {
 			}
 		}
 	}
-	p.settle()
 }
 
 func (p *tab) choose(label, value string) {

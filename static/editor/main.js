@@ -2,10 +2,10 @@
 
 import { defaultKeymap, history, historyKeymap, toggleComment } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
-import { setDiagnostics } from "@codemirror/lint";
+import { diagnosticCount, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
 import { Annotation, EditorState, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, EditorView, WidgetType, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
+import { Decoration, EditorView, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { tokens } from "../js/panes/syntax.js";
 
 /** Marks the changes that are not the user's typing. */
@@ -41,22 +41,6 @@ function replaceSelection(event, view) {
   return true;
 }
 
-/** LLVM's message, shown under the line it is about. */
-class Problem extends WidgetType {
-  /** @param {string} message */
-  constructor(message) {
-    super();
-    this.message = message;
-  }
-
-  toDOM() {
-    const element = document.createElement("div");
-    element.className = "cm-problem";
-    element.textContent = this.message;
-    return element;
-  }
-}
-
 /** Returns decorations that the page sets, and that move with the text until it sets others. */
 function settable() {
   /** @type {import("@codemirror/state").StateEffectType<import("@codemirror/view").DecorationSet>} */
@@ -75,7 +59,7 @@ const [kin, setKin] = settable();
 /**
  * @param {HTMLElement} parent
  * @param {string} doc
- * @param {(text: string) => void} edited
+ * @param {import("../js/app/editor.js").Edited} edited
  * @param {(line: number) => void} followed
  * @returns {import("../js/app/editor.js").Editor}
  */
@@ -106,10 +90,14 @@ export function mount(parent, doc, edited, followed) {
       EditorView.cspNonce.of(document.querySelector("script")?.nonce ?? ""),
       EditorView.updateListener.of((update) => {
         if (!update.docChanged || update.transactions.some((t) => t.annotation(fromPage))) return;
-        let [next, done] = ["", 0];
-        update.changes.iterChanges((from, to, _, __, inserted) => ([next, done] = [next + whole.slice(done, from) + inserted, to]));
-        whole = next + whole.slice(done);
-        edited(whole);
+        let [next, kept, done] = ["", "", 0];
+        update.changes.iterChanges((from, to, _, __, inserted) => {
+          const same = whole.slice(done, from);
+          [next, kept, done] = [next + same + inserted, kept || same.trim(), to];
+        });
+        const rest = whole.slice(done);
+        whole = next + rest;
+        edited(whole, !kept && !rest.trim());
       }),
     ],
   });
@@ -131,15 +119,17 @@ export function mount(parent, doc, edited, followed) {
     },
     showFailure(failure) {
       if (!failure?.line) {
-        if (view.state.field(problem).size) view.dispatch(setDiagnostics(view.state, []), { effects: setProblem.of(Decoration.none) });
+        // An edit may have deleted either of the two.
+        if (view.state.field(problem).size || diagnosticCount(view.state)) view.dispatch(setDiagnostics(view.state, []), { effects: setProblem.of(Decoration.none) });
         return;
       }
       const line = lineAt(failure.line);
-      const from = Math.min(line.from + Math.max((failure.column ?? 1) - 1, 0), line.to);
-      const to = from + (/^\S*/.exec(line.text.slice(from - line.from))?.[0].length ?? 0);
-      const message = failure.message.split("\n")[0];
-      const note = Decoration.widget({ widget: new Problem(message), block: true, side: 1 }).range(line.to);
-      view.dispatch(setDiagnostics(view.state, [{ from, to, severity: "error", message }]), { effects: setProblem.of(Decoration.set(note)) });
+      const start = failure.column ? Math.min(failure.column - 1, line.length) : line.length - line.text.trimStart().length;
+      const length = failure.column ? line.text.slice(start).search(/\s|$/) : line.text.trim().length;
+      const [from, message] = [line.from + start, failure.message.split("\n")[0]];
+      // The style sheet shows the message. CodeMirror reads typing back from its elements, and loses the line break after a block widget.
+      const note = Decoration.line({ class: "cm-problem", attributes: { "data-message": message } }).range(line.from);
+      view.dispatch(setDiagnostics(view.state, [{ from, to: from + length, severity: "error", message }]), { effects: setProblem.of(Decoration.set(note)) });
     },
     light(lines) {
       if (!lines.length && !view.state.field(kin).size) return;

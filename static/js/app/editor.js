@@ -8,11 +8,13 @@ import { byId } from "./dom.js";
  * @property {(failure: import("./socket.js").Failure | undefined) => void} showFailure
  * @property {(line?: number) => void} focus
  * @property {(lines: number[]) => void} light
+ *
+ * @typedef {(text: string, replacesAll: boolean) => void} Edited
  */
 
 /**
  * @param {string} text
- * @param {(text: string) => void} edited
+ * @param {Edited} edited
  * @param {(line: number) => void} followed called for a click on a line, or Ctrl+Enter
  * @returns {Promise<Editor>}
  */
@@ -27,7 +29,9 @@ export async function createEditor(text, edited, followed) {
   }
   area.value = text;
   area.hidden = false;
-  area.addEventListener("input", () => edited(area.value));
+  let replacesAll = false;
+  area.addEventListener("beforeinput", () => (replacesAll = !area.value.slice(0, area.selectionStart).trim() && !area.value.slice(area.selectionEnd).trim()));
+  area.addEventListener("input", () => edited(area.value, replacesAll));
   const follow = () => area.selectionStart === area.selectionEnd && followed(area.value.slice(0, area.selectionStart).split("\n").length);
   area.addEventListener("click", follow);
   area.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && follow());
