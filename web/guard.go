@@ -62,7 +62,8 @@ func (s *Server) authorize(w http.ResponseWriter, r *http.Request) bool {
 	if bearer, ok := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "); ok && s.isTokenDigest(digest(bearer)) {
 		return true
 	}
-	if cookie, err := r.Cookie(tokenCookie); err == nil && s.isTokenDigest(cookie.Value) {
+	cookie, _ := r.Cookie(tokenCookie) // nil if there is none
+	if cookie != nil && s.isTokenDigest(cookie.Value) {
 		return true
 	}
 	w.Header().Set("WWW-Authenticate", "Bearer")
@@ -74,7 +75,7 @@ func (s *Server) authorize(w http.ResponseWriter, r *http.Request) bool {
 	typed := r.PostFormValue("token")
 	root := "./" + strings.Repeat("../", strings.Count(r.URL.Path, "/")-1)
 	if !s.isTokenDigest(digest(typed)) {
-		templ.Handler(views.Login(root, typed != ""), templ.WithStatus(http.StatusUnauthorized)).ServeHTTP(w, r)
+		templ.Handler(views.Login(root, typed != "", cookie != nil), templ.WithStatus(http.StatusUnauthorized)).ServeHTTP(w, r)
 		return false
 	}
 	http.SetCookie(w, &http.Cookie{

@@ -29,14 +29,19 @@ func isLoopback(host string) bool {
 	return host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host).IsLoopback()
 }
 
-// share stores what a page shows.
-func (s *Server) share(r *http.Request, sc *scene.Scene) views.Shared {
-	record := links.Of(sc)
-	shared := views.Shared{Root: s.root(r), Address: s.root(r) + record.State.Fragment()}
+// share stores what a page shows. The text before the last change goes with it only if withEarlier.
+func (s *Server) share(r *http.Request, sc *scene.Scene, withEarlier bool) views.Shared {
+	record := links.Of(sc, withEarlier)
+	shared := views.Shared{Root: s.root(r), Address: s.root(r) + record.State.Fragment(), WithEarlier: withEarlier}
+	shared.Included, shared.Earlier = links.Contents(sc, withEarlier)
 	if public, err := url.Parse(shared.Root); err == nil {
 		shared.Local = isLoopback(public.Hostname())
 	}
-	if refusal := cmp.Or(sc.Refusal, sc.BaseRefusal); refusal != "" {
+	refusal := sc.Refusal
+	if len(record.State.Inputs()) > 1 {
+		refusal = cmp.Or(refusal, sc.BaseRefusal)
+	}
+	if refusal != "" {
 		shared.Problem = "There is no result to store: " + refusal
 		return shared
 	}

@@ -28,7 +28,7 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 		Scan: func(ctx context.Context, r compiler.Request, o scan.Options, report func(trial.Trial, int, int)) error {
 			return scan.Run(ctx, s.options.Compiler, r, o, report)
 		},
-		Share: func(sc *scene.Scene) views.Shared { return s.share(r, sc) },
+		Share: func(sc *scene.Scene, withEarlier bool) views.Shared { return s.share(r, sc, withEarlier) },
 	})
 
 	s.mu.Lock()

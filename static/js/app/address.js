@@ -1,4 +1,4 @@
-// Keeps the whole state in the address bar, as base64url of deflated JSON.
+// Keeps the state in the tab's history, and what may be shared of it in the address bar, as base64url of deflated JSON.
 
 /** @typedef {import("./store.js").State} State */
 
@@ -8,9 +8,36 @@ const longestFragment = 1_000_000;
 const largestToPack = 8 * longestFragment;
 /** Copying more than this into the history would stall the page. Only a log can be so long. */
 const largestToStore = 16 << 20;
+const unstoredProblem = `A log of over ${largestToStore >> 20} MB is not kept across a reload. Open it again.`;
 const draftKey = "isel-explorer draft";
-/** Safari allows 100 changes of address in 30 seconds. */
+/** Safari allows 100 changes of the history in 10 seconds. */
 const settle = 350;
+
+/**
+ * Leaves out all that the author neither sees nor chose as the base. State.ForSharing does the same on the server.
+ * @param {State} state
+ * @param {string[]} gone
+ * @returns {State}
+ */
+function forSharing({ version, input, compare, view }, gone) {
+  const { against, base, other } = compare;
+  const travels = against === "pinned" || against === "text" || (!against && base?.source === input.source);
+  /** @type {<T extends object>(part: T) => T} */
+  const present = (part) => ({ ...part, ...Object.fromEntries(Object.entries(part).flatMap(([key, value]) => (gone.includes(value) ? [[key, undefined]] : []))) });
+  const shown = { ...compare, aside: undefined, base: travels ? base : undefined, other: against === "settings" ? other : undefined };
+  return { version, input, compare: present(shown), view: present(view) };
+}
+
+/**
+ * Returns as much of a state as the history can hold.
+ * @param {State} state
+ */
+function storable(state) {
+  const { base, aside = {} } = state.compare;
+  const size = [state.input, base, ...Object.values(aside)].reduce((sum, input) => sum + (input?.source.length ?? 0), 0);
+  if (size <= largestToStore) return state;
+  return state.input.source.length <= largestToStore ? forSharing(state, []) : undefined;
+}
 
 /** @param {State} state */
 async function encode(state) {
@@ -48,7 +75,7 @@ export async function restore(start) {
   const draft = JSON.parse(sessionStorage.getItem(draftKey) ?? "null");
   sessionStorage.removeItem(draftKey);
   if (draft?.address === location.href) return draft.state;
-  return location.hash.startsWith(prefix) ? decode(location.hash, start) : start;
+  return history.state?.state ?? (location.hash.startsWith(prefix) ? decode(location.hash, start) : start);
 }
 
 /**
@@ -59,64 +86,88 @@ export async function restore(start) {
  * @param {(problem: string) => void} complain
  */
 export function follow(store, start, path, complain) {
-  let [timer, newEntry, travelling, typing] = [0, false, false, false];
-  /** @type {State | undefined} the state that the address holds */
+  let [timer, travelling] = [0, false];
+  /** @type {import("./store.js").Cause | undefined} of the change that made the present entry */
+  let madeBy;
+  /** @type {State | undefined} the state that the present entry holds */
   let saved = location.hash.startsWith(prefix) ? undefined : start;
+  /** The state as it was before the change that is being told. */
+  let previous = store.state;
+  /** Names the present entry. Back and forward tell of the entry that they left too late to write to it. */
+  let id = history.state?.id ?? Math.random();
+  /** @type {Map<number, State>} the states that their entries do not hold */
+  const unsaved = new Map();
+  const isBareLink = () => location.pathname.includes("/l/") && !location.hash;
 
-  /** @type {State | undefined} the last state that was too large even for the history */
-  let unstored;
-
-  /** @returns {State | null} */
-  function stateOfEntry() {
-    if (!history.state?.isUnstored) return history.state;
-    if (!unstored) throw new Error(`A log of over ${largestToStore >> 20} MB is not kept across a reload. Open it again.`);
-    return unstored;
+  /**
+   * @param {State} state
+   * @param {string} [address]
+   */
+  function write(state, address) {
+    const held = storable(state);
+    history.replaceState({ id, state: held, isUnstored: !held }, "", address);
+    if (held) unsaved.delete(id);
+    saved = state;
   }
 
   async function save() {
     const { state } = store;
     const huge = state.input.source.length > largestToPack;
-    // Copying a huge text into the history at every click would stall the page.
-    if (huge && saved?.input === state.input) {
-      saved = state;
-      return;
-    }
-    const fragment = huge ? "" : await encode(state);
+    const fragment = huge ? "" : await encode(forSharing(state, store.gone));
     if (state !== store.state) return;
-    const fits = !huge && fragment.length <= longestFragment;
-    // The history entry holds what is too long for the address.
-    unstored = state.input.source.length > largestToStore ? state : unstored;
-    const entry = state === unstored ? { isUnstored: true } : state;
-    history[newEntry ? "pushState" : "replaceState"](fits ? null : entry, "", path() + (fits ? fragment : ""));
-    [saved, newEntry] = [state, false];
+    write(state, path() + (fragment.length <= longestFragment ? fragment : ""));
+    timer = 0;
+  }
+
+  function saveSoon() {
+    unsaved.set(id, store.state);
+    clearTimeout(timer);
+    timer = setTimeout(save, settle);
   }
 
   store.subscribe((cause) => {
-    if (travelling) return;
-    if (cause === "tidy" && location.pathname.includes("/l/") && !location.hash) return;
-    newEntry ||= cause !== "tidy" && !(typing && cause === "typing");
-    typing = cause === "typing" || (typing && cause === "tidy");
-    clearTimeout(timer);
-    timer = setTimeout(save, settle);
+    const before = previous;
+    previous = store.state;
+    if (travelling || (cause === "tidy" && isBareLink() && !unsaved.has(id))) return;
+    // Copying a huge text into the history at every click would stall the page.
+    if (store.state.input.source.length > largestToPack && saved?.input === store.state.input) {
+      if (unsaved.has(id)) unsaved.set(id, store.state);
+      saved = store.state;
+      return;
+    }
+    const continues = cause === "tidy" || (cause === madeBy && (cause === "typing" || (cause === "view" && timer !== 0)));
+    if (!continues) {
+      // The entry is made at once, so that Back undoes this change and no other.
+      if (unsaved.has(id)) write(before);
+      // Only the latest state that is too large for the history stays in memory.
+      for (const [old, state] of unsaved) if (!storable(state) && !storable(store.state)) unsaved.delete(old);
+      [id, madeBy] = [Math.random(), cause];
+      history.pushState({ id }, "");
+    }
+    saveSoon();
   });
   // A link's own address says it all, and one that failed to open is left for the user to see.
-  if (saved && !location.pathname.includes("/l/") && !location.hash) timer = setTimeout(save, settle);
+  if (store.state !== start || (!isBareLink() && !location.hash)) saveSoon();
 
   async function travel() {
     clearTimeout(timer);
+    [timer, madeBy, id] = [0, undefined, history.state?.id ?? Math.random()];
     try {
-      const state = stateOfEntry() ?? (location.hash.startsWith(prefix) ? await decode(location.hash, start) : start);
+      const known = unsaved.get(id) ?? history.state?.state;
+      if (!known && history.state?.isUnstored) throw new Error(unstoredProblem);
+      const state = known ?? (location.hash.startsWith(prefix) ? await decode(location.hash, start) : start);
       travelling = true;
       store.open(state);
-      saved = store.state;
+      if (known) saveSoon(); // The entry may have been left before its address was written.
+      else saved = store.state;
     } catch (error) {
       complain(/** @type {Error} */ (error).message);
     } finally {
-      travelling = newEntry = typing = false;
+      travelling = false;
     }
   }
   addEventListener("popstate", travel);
-  if (history.state) travel();
+  if (history.state?.isUnstored) complain(unstoredProblem);
 
   // The address trails the last keystrokes, so those wait in the tab's storage.
   /** @returns {boolean} whether nothing can be lost */

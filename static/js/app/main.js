@@ -1,6 +1,7 @@
 // The explorer's page: changes to the store go to the server, and its panes come back.
 
 import { follow, restore } from "./address.js";
+import { enableAdoption } from "./adoption.js";
 import { Canvas } from "../graph/canvas.js";
 import { enableComparison } from "../panes/comparison.js";
 import { enableControls } from "./controls.js";
@@ -19,6 +20,7 @@ import { enableSharing } from "../panes/share.js";
 import { Socket } from "./socket.js";
 import { registerStage } from "../panes/stage.js";
 import { Store } from "./store.js";
+import { enableToken } from "./token.js";
 
 /**
  * How long typing must pause before it is sent, in milliseconds. The next keystroke cancels
@@ -26,7 +28,6 @@ import { Store } from "./store.js";
  * @param {string} source
  */
 const pause = (source) => Math.min(10 + source.length / 10_000, 400);
-
 
 /** @param {string} problem with the page itself; empty for none */
 function complain(problem) {
@@ -38,7 +39,15 @@ enableFrame();
 /** @type {{state: import("./store.js").State, examples: {state: import("./store.js").State}[], link?: {id: string}}} */
 const start = JSON.parse(byId("start").textContent ?? "");
 const store = new Store(await restore(start.state).catch((error) => (complain(error.message), start.state)));
-const editor = await createEditor(editorText(store.state.input), (source) => store.type({ source, base64: false }), (line) => store.look({ node: `L${line}` }));
+
+/** @type {import("./editor.js").Edited} */
+function takeEdit(source, replacesAll) {
+  const isPaste = replacesAll && source.trim().length > 1;
+  if (isPaste) socket.wishes.arrived = "pasted";
+  store.type({ source, base64: false }, isPaste);
+}
+
+const editor = await createEditor(editorText(store.state.input), takeEdit, (line) => store.look({ node: `L${line}` }));
 const canvas = new Canvas(byId("canvas"), (node) => store.look({ node }));
 enableMinimap(byId("minimap", HTMLCanvasElement), byId("canvas"), canvas.camera);
 const panes = new Panes();
@@ -58,6 +67,7 @@ let tidied;
 /** The server's own address, which a proxy may have put under a path. */
 const root = new URL("../../../../", import.meta.url);
 const fileSaved = followFile(store, start.state.input);
+const adopt = enableAdoption(store);
 /** @type {string | undefined} the selection whose kin are lit */
 let followed;
 let stored = Boolean(start.link);
@@ -72,7 +82,9 @@ function takeResult(result) {
   editor.showFailure(result.failure);
   if (result.download) save(result.download.name, new Blob([result.download.text]));
   if (result.problem) complain(result.problem);
+  if (result.adopted) adopt(result.settings);
   store.resolve(result.view);
+  store.markGone(result.gone ?? []);
   canvas.rename(result.view.node ?? "");
   canvas.lightKin(result.highlight, followed !== result.view.node);
   followed = result.view.node;
@@ -82,9 +94,7 @@ function takeResult(result) {
 }
 
 const socket = new Socket(new URL(start.link ? `ws?link=${start.link.id}` : "ws", root), () => store.state, {
-  connected(up) {
-    byId("progress").textContent = up ? "" : "Connection lost. Reconnecting…";
-  },
+  connected: enableToken(root),
   reply({ panes: patch = {}, result, done, progress, file }, latest) {
     if (file) fileSaved(file);
     if (progress !== undefined) byId("progress").textContent = progress;
@@ -95,6 +105,8 @@ const socket = new Socket(new URL(start.link ? `ws?link=${start.link.id}` : "ws"
     panes.show().then((shown) => shown && answered && (byId("stage").ariaBusy = "false"));
   },
 });
+// Only a compile tells which processor bitcode is for.
+if (store.state === start.state && !start.link && start.state.input.base64) socket.wishes.arrived = "opened";
 
 // Flags that have a picker move into it once the user is done with the field.
 byId("more").addEventListener("blur", () => tidied && store.tidy(tidied));

@@ -7,6 +7,8 @@
  * @typedef {object} Result
  * @property {boolean} parsed
  * @property {boolean} stored
+ * @property {boolean} [adopted] the input is another than before, and the settings and the view are now its own
+ * @property {string[]} [gone]
  * @property {import("./store.js").Settings} settings
  * @property {import("./store.js").View} view
  * @property {import("../graph/kin.js").Highlight} highlight
@@ -47,7 +49,7 @@ async function bytesOf(text) {
 
 /** @param {State} state */
 function withoutSources({ input, compare, ...rest }) {
-  return { ...rest, input: { ...input, source: "" }, compare: { ...compare, base: compare.base && { ...compare.base, source: "" } } };
+  return { ...rest, input: { ...input, source: "" }, compare: { ...compare, aside: undefined, base: compare.base && { ...compare.base, source: "" } } };
 }
 
 export class Socket {
@@ -59,7 +61,7 @@ export class Socket {
   #seen = 0;
   #retry = 0;
   #posted = Promise.resolve();
-  /** @type {{share?: boolean, forget?: boolean, useRunLine?: boolean, download?: string, scan?: string, search?: string}} sent with every update until they are granted */
+  /** @type {{share?: boolean, shareEarlier?: boolean, forget?: boolean, arrived?: "opened" | "pasted", download?: string, scan?: string, search?: string}} sent with every update until they are granted */
   wishes = {};
   #url;
   #state;
@@ -88,7 +90,8 @@ export class Socket {
       /** @type {Reply} */
       const reply = JSON.parse(event.data);
       if (reply.done) this.#retry = 0;
-      if (reply.result && reply.seq === this.#seq) [this.#seen, this.wishes] = [reply.seq, { share: this.wishes.share, search: this.wishes.search }];
+      const { share, shareEarlier, search } = this.wishes;
+      if (reply.result && reply.seq === this.#seq) [this.#seen, this.wishes] = [reply.seq, { share, shareEarlier, search }];
       if (reply.rebuilt) this.send();
       this.#events.reply(reply, reply.seq === this.#seq);
     };

@@ -19,6 +19,7 @@
  * @property {string} [func]
  * @property {boolean} [opcodesOnly]
  * @property {boolean} [encodings]
+ * @property {Record<string, Input | undefined>} [aside] by their kind, the bases that are not in use; they never leave the tab
  *
  * @typedef {object} View
  * @property {string} [func]
@@ -44,12 +45,25 @@
 /** Keystrokes closer together than this are one change, in milliseconds. */
 const burst = 1500;
 
+/**
+ * Returns the comparison that follows another, with the base that it leaves put aside.
+ * @param {Comparison} from
+ * @param {Comparison} to
+ * @returns {Comparison}
+ */
+function keepingBases({ against = "", base, aside }, to) {
+  const kind = to.against ?? "";
+  return kind === against ? to : { ...to, aside: { ...aside, [against]: base, [kind]: undefined } };
+}
+
 export class Store {
   /** @type {((cause: Cause) => void)[]} */
   #listeners = [];
   #lastKeystroke = -Infinity;
   /** Whether the input parses, as far as is known. */
   parsed = true;
+  /** @type {string[]} the names in the state that the input no longer has */
+  gone = [];
 
   /** @param {State} state */
   constructor(state) {
@@ -66,7 +80,8 @@ export class Store {
    * @param {Partial<State>} change
    */
   #change(cause, change) {
-    this.state = { ...this.state, ...change };
+    const compare = change.compare && cause !== "open" ? { compare: keepingBases(this.state.compare, change.compare) } : {};
+    this.state = { ...this.state, ...change, ...compare };
     for (const listener of this.#listeners) listener(cause);
   }
 
@@ -83,11 +98,14 @@ export class Store {
     this.#change("setting", change);
   }
 
-  /** @param {Partial<Input>} change */
-  type(change) {
+  /**
+   * @param {Partial<Input>} change
+   * @param {boolean} [isPaste] of a whole text, which is a step of the history by itself
+   */
+  type(change, isPaste = false) {
     const continues = performance.now() - this.#lastKeystroke < burst;
     this.#lastKeystroke = performance.now();
-    this.#changeInput("typing", change, continues);
+    this.#changeInput(isPaste ? "setting" : "typing", change, continues);
   }
 
   /**
@@ -107,12 +125,12 @@ export class Store {
   #changeInput(cause, change, continues) {
     const { input, compare } = this.state;
     // What could not be compiled is no base.
-    const base = continues || !this.parsed || compare.against ? compare.base : input;
+    const last = continues || !this.parsed ? {} : compare.against ? { aside: { ...compare.aside, "": input } } : { base: input };
     const view = { ...this.state.view };
     // Typing moves lines, and another selector or target takes other steps.
     if ("source" in change && view.node?.startsWith("L")) view.node = "";
     if ("selector" in change || "triple" in change) view.step = 0;
-    this.#change(cause, { input: { ...input, ...change }, compare: { ...compare, base }, view });
+    this.#change(cause, { input: { ...input, ...change }, compare: { ...compare, ...last }, view });
   }
 
   /**
@@ -122,6 +140,13 @@ export class Store {
   resolve({ node = "", func, block = 0 }) {
     const { view } = this.state;
     if (node !== (view.node ?? "") || func !== (view.func || undefined) || block !== (view.block ?? 0)) this.#change("tidy", { view: { ...view, node, func, block } });
+  }
+
+  /** @param {string[]} gone */
+  markGone(gone) {
+    if (String(gone) === String(this.gone)) return;
+    this.gone = gone;
+    this.#change("tidy", {});
   }
 
   /**

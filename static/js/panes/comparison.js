@@ -1,6 +1,7 @@
 // The controls of the diff: what to compare with, and moving among the changes.
 
 import { all, byId, classify, first, on, scrollTo } from "../app/dom.js";
+import { editorText } from "../app/files.js";
 
 /**
  * @param {import("../app/store.js").Store} store
@@ -13,9 +14,8 @@ export function enableComparison(store, panes) {
 
   on("change", "[data-set='compare.against']", ({ value }) => {
     const { input, compare } = store.state;
-    // A baseline pinned just after a change keeps showing that change; "Pin again" takes the present.
-    const base = { pinned: compare.against ? input : (compare.base ?? input), text: input }[value];
-    store.compare({ against: value, base, func: "" });
+    const fresh = { pinned: input, text: { ...input, source: editorText(input), base64: false } }[value];
+    if (value !== (compare.against ?? "")) store.compare({ against: value, base: compare.aside?.[value] ?? fresh, func: "" });
   });
   on("click", "[data-do=pin]", () => store.compare({ against: "pinned", base: store.state.input }));
   on("change", "[data-set='compare.func']", ({ value }) => store.compare({ func: value }));
@@ -23,12 +23,13 @@ export function enableComparison(store, panes) {
   on("input", "[data-set^='other.']", (control) => {
     store.compare({ other: { ...store.state.compare.other, [field(control)]: control.value } }, control.type === "text");
   });
-  otherText.addEventListener("input", () => store.compare({ base: { ...store.state.input, source: otherText.value } }, true));
+  otherText.addEventListener("input", () => store.compare({ base: { ...store.state.input, source: otherText.value, base64: false } }, true));
 
   function showOtherText() {
     const { against, base } = store.state.compare;
     byId("base-editor").hidden = against !== "text";
-    if (against === "text" && otherText.value !== base?.source) otherText.value = base?.source ?? "";
+    const text = against === "text" && base ? editorText(base) : "";
+    if (otherText.value !== text) otherText.value = text;
   }
   store.subscribe(showOtherText);
   showOtherText();

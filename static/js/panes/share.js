@@ -1,6 +1,6 @@
 // The Share dialog. The server stores the view and renders the forms.
 
-import { byId, on } from "../app/dom.js";
+import { byId, first, on } from "../app/dom.js";
 import { save } from "../app/files.js";
 
 /** Browsers refuse a canvas with a longer side. */
@@ -30,10 +30,17 @@ export function enableSharing(socket, panes) {
   panes.register("share-forms", { isEmptied: true });
   const dialog = byId("share", HTMLDialogElement);
   new MutationObserver(() => {
-    socket.wishes.share = dialog.open;
+    Object.assign(socket.wishes, { share: dialog.open, shareEarlier: false });
+    byId("share-forms").replaceChildren();
     if (dialog.open) socket.send();
-    else byId("share-forms").replaceChildren();
   }).observe(dialog, { attributeFilter: ["open"] });
+
+  on("change", "#share-earlier", ({ checked }) => {
+    // What the forms hold must not be copied once the box says otherwise.
+    first(dialog, ".forms")?.setAttribute("inert", "");
+    socket.wishes.shareEarlier = checked;
+    socket.send();
+  });
 
   on("click", "a[data-png]", async (link, event) => {
     event.preventDefault();

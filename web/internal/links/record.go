@@ -41,16 +41,6 @@ func (r *Record) migrate() {
 	}
 }
 
-// Of returns the record that shows a scene.
-func Of(s *scene.Scene) *Record {
-	r := &Record{Version: Version, State: s.State, Capture: s.Latest, Base: s.Base, Subtarget: s.Subtarget, Why: s.Experiments.Why}
-	r.State.Version = state.Version
-	if len(r.State.Inputs()) == 1 {
-		r.State.Compare.Base = nil // text that the link does not show must not travel in it
-	}
-	return r
-}
-
 // Inputs returns what the record's scenes are made from.
 func (r *Record) Inputs() scene.Inputs {
 	return scene.Inputs{Latest: r.Capture, Base: r.Base, Subtarget: r.Subtarget, Stored: true, Experiments: scene.Experiments{Why: r.Why}, Memo: &scene.Memo{}, Reports: &r.reports}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/web/internal/export/download"
+	"github.com/isel-explorer/isel-explorer/web/internal/links"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
@@ -17,15 +18,20 @@ type update struct {
 	Seen  int         `json:"seen"` // the last update whose result the page shows, and in whose compile its selection is named
 	State state.State `json:"state"`
 	Share bool        `json:"share"` // store the view, and send the forms in which it can be shared
+	// ShareEarlier includes the text before the last change in what is shared.
+	ShareEarlier bool `json:"shareEarlier"`
+	// Arrived says that the input has just come whole, and may bring settings of its own.
+	Arrived arrival `json:"arrived"`
 	// Forget says that the input is a new one, for which the last good view does not stand in.
-	Forget     bool   `json:"forget"`
-	UseRunLine bool   `json:"useRunLine"` // take the settings from the input, which was just opened
-	Download   string `json:"download"`   // "lit" or "mir"
-	Scan       string `json:"scan"`       // "features", "processors" or "stop"
-	Search     string `json:"search"`     // for the part of a graph that is not drawn
+	Forget   bool   `json:"forget"`
+	Download string `json:"download"` // "lit" or "mir"
+	Scan     string `json:"scan"`     // "features", "processors" or "stop"
+	Search   string `json:"search"`   // for the part of a graph that is not drawn
 	// The sources of the input and of the base. A number stands for that entry of
 	// the previous update's list, so a click does not send the text again.
 	Sources []json.RawMessage `json:"sources"`
+
+	isAdopted bool // the state has been given the input's own settings
 }
 
 // inputs returns the places in the state that hold a source.
@@ -68,7 +74,9 @@ type reply struct {
 // A result is what the browser's code, rather than its reader, needs to know.
 type result struct {
 	Parsed    bool             `json:"parsed"`
-	Stored    bool             `json:"stored"` // the page still shows its link
+	Stored    bool             `json:"stored"`            // the page still shows its link
+	Adopted   bool             `json:"adopted,omitempty"` // the input is another than before, and the settings and the view are now its own
+	Gone      []string         `json:"gone,omitempty"`    // names that the address must leave out
 	Settings  state.Settings   `json:"settings"`
 	View      state.View       `json:"view"` // with the selection resolved
 	Highlight scene.Highlight  `json:"highlight"`
@@ -77,8 +85,9 @@ type result struct {
 	Problem   string           `json:"problem,omitempty"` // why there is no download
 }
 
-func resultOf(sc *scene.Scene) *result {
+func resultOf(u update, sc *scene.Scene) *result {
 	r := &result{Parsed: scene.Parsed(sc.Latest), Stored: sc.Stored, Settings: sc.Settings(), View: sc.State.View, Highlight: sc.Highlight()}
+	r.Adopted, r.Gone = u.isAdopted, links.GoneNames(sc)
 	if sc.Latest != nil {
 		r.Failure = sc.Latest.Failure
 	}

@@ -34,9 +34,7 @@ type renderer struct {
 
 // begin takes in an update. Unlike its render, this is never cancelled.
 func (r *renderer) begin(u *update, isRebuilt bool) {
-	if u.UseRunLine {
-		u.State.Input = u.State.Input.WithRunLine()
-	}
+	r.adopt(u)
 	if u.Forget {
 		r.lastGood = nil
 	}
@@ -79,6 +77,10 @@ func (r *renderer) render(ctx context.Context, u update) {
 		for _, s := range r.sides {
 			s.refresh(r.jobs)
 		}
+		if adoptProcessor(&u, r.sides[0].capture) {
+			r.begin(&u, false)
+			continue
+		}
 		var sc *scene.Scene
 		if !slices.ContainsFunc(r.sides, func(s *side) bool { return !s.isKnown() }) {
 			sc = r.scene(ctx, u, false)
@@ -87,7 +89,8 @@ func (r *renderer) render(ctx context.Context, u update) {
 			r.finish(ctx, u, sc)
 			return
 		}
-		if isEarly && u.Download == "" { // The browser takes any result as the answer to its wish for a download.
+		// The browser takes any result as the answer to its wishes.
+		if isEarly && u.Download == "" && !u.awaitsProcessor() {
 			r.showEarly(ctx, u, sc)
 		}
 		select {
@@ -154,7 +157,7 @@ func (r *renderer) showEarly(ctx context.Context, u update, sc *scene.Scene) {
 		if preview := r.scene(ctx, u, true); preview.Now.Function != nil && !preview.Now.Function.AssemblyOnly && preview.Now.Stage.Name == u.State.View.WantedStage() {
 			preview = r.carrySelection(u, preview)
 			preview.Draw(ctx, r.Renderer)
-			r.conn.sendPanes(ctx, reply{Seq: u.Seq, Result: resultOf(preview)}, views.PreviewPanes(preview, railOf(preview).function != r.rail.function || sc != nil))
+			r.conn.sendPanes(ctx, reply{Seq: u.Seq, Result: resultOf(u, preview)}, views.PreviewPanes(preview, railOf(preview).function != r.rail.function || sc != nil))
 			r.rail = railOf(preview)
 			return
 		}
@@ -208,7 +211,7 @@ func (r *renderer) show(ctx context.Context, u update, sc *scene.Scene, isFinal 
 	if sc.Experiments, isFinding = r.experiments.findings(input); r.experiments.why == nil {
 		sc.Experiments.Why = storedWhy
 	}
-	first := reply{Seq: u.Seq, Result: resultOf(sc)}
+	first := reply{Seq: u.Seq, Result: resultOf(u, sc)}
 	if u.Download != "" {
 		first.Result.Download, first.Result.Problem = r.download(ctx, u.Download, sc)
 	}
@@ -222,7 +225,7 @@ func (r *renderer) show(ctx context.Context, u update, sc *scene.Scene, isFinal 
 	})
 	panes := views.Panes(sc)
 	if u.Share {
-		pane := views.SharePane(r.Share(sc))
+		pane := views.SharePane(r.Share(sc, u.ShareEarlier))
 		delete(r.conn.sentHashes, pane.ID) // the dialog was emptied when it closed
 		panes = append(panes, pane)
 	}

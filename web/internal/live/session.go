@@ -37,7 +37,7 @@ type Config struct {
 	Compiler Compiler
 	Explain  func(context.Context, compiler.Request, why.Question) (*why.Explanation, error)
 	Scan     func(ctx context.Context, r compiler.Request, o scan.Options, report func(t trial.Trial, done, total int)) error
-	Share    func(*scene.Scene) views.Shared
+	Share    func(sc *scene.Scene, withEarlier bool) views.Shared
 	Renderer *viz.Renderer
 	Log      *slog.Logger
 	Link     *links.Record // the permalink that the page opened

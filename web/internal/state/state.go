@@ -3,7 +3,6 @@
 package state
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/base64"
 	"fmt"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
-	"github.com/isel-explorer/isel-explorer/compiler/lit"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
@@ -84,23 +82,6 @@ type View struct {
 	Centre      string   `json:"centre,omitempty"`      // the node that a large graph opens around
 	DrawAll     bool     `json:"drawAll,omitempty"`     // however large the graph
 	Expanded    []string `json:"expanded,omitempty"`    // nodes whose hidden neighbours were asked for
-}
-
-// Open returns the state that shows a source with its RUN line's settings.
-func Open(source []byte) State {
-	return State{Version: Version, Input: InputOf(source, SettingsOf("", nil)).WithRunLine()}
-}
-
-// WithRunLine takes the settings of the source's default RUN line.
-// Without one, a module that names its target gets that target.
-func (in Input) WithRunLine() Input {
-	source := in.Bytes()
-	if run, _ := lit.Choose(source, lit.Default); run.Line > 0 { // the default is never an error
-		in.Settings = SettingsOf(in.LLVM, run.Flags)
-	} else if in.Base64 || bytes.Contains(source, []byte("target triple")) {
-		in.Settings = SettingsOf(in.LLVM, nil)
-	}
-	return in
 }
 
 // SettingsOf sorts llc flags into the pickers.
