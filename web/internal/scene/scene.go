@@ -28,6 +28,7 @@ type Inputs struct {
 	Pending     bool   // more of the Captures is on its way
 	Stored      bool   // the Captures come from a link
 	ReadOnly    bool   // the scene is for the panel, which cannot ask for more
+	BaseOnly    bool   // Latest is a link's base, shown for a function that the other side lacks
 	Rebuilt     bool   // Base is the same input, on LLVM as it was before a rebuild
 	Search      string // what the user is looking for in the stage
 	Experiments Experiments
@@ -44,6 +45,8 @@ type Scene struct {
 	Diff     *Diff     // nil if there is no base
 	Replay   *Replay   // nil unless steps are in view
 	Selected *Selected // nil unless a value is followed
+
+	Resumable string // the stage to offer, after the MIR of the one in view could not be saved
 
 	Pictures       []string // SVG, once drawn
 	PictureProblem string

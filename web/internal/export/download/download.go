@@ -3,7 +3,6 @@ package download
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -39,47 +38,6 @@ func withoutStops(flags []string, all bool) []string {
 		flags = llcflags.Without(flags, "start-after", "start-before", "run-pass", "x")
 	}
 	return llcflags.Without(flags, "stop-after", "stop-before")
-}
-
-// MIR returns the module as it is at the stage in view. A stage's text is for
-// reading; llc writes the form that it reads back only where it is told to stop.
-func MIR(ctx context.Context, compile func(context.Context, compiler.Request) (*capture.Capture, error), s *scene.Scene) (File, error) {
-	if s.Stale || s.Now.Stage == nil || s.Now.Stage.Kind != capture.KindMIR {
-		return File{}, errors.New("choose a MIR stage of an input that compiles")
-	}
-	request, err := s.State.Request(s.State.Input)
-	if err != nil {
-		return File{}, err
-	}
-	request.Wanted = capture.Only()
-	flags, stages := request.Flags, s.Now.Function.Stages
-	name := fileName(s, "."+s.Now.Stage.Name+".mir")
-	header := func(start string) string {
-		return "# RUN: " + strings.ReplaceAll(llcflags.Join(slices.Concat([]string{"llc"}, withoutStops(flags, true), []string{start})), "%", "%%") + " -o - %s\n"
-	}
-	if s.Now.Stage == stages[len(stages)-1] && s.Latest.Status == capture.OK && strings.Contains(s.Latest.Asm, "\nbody:") {
-		return File{name, header("-run-pass=none") + s.Latest.Asm}, nil // the flags stop here already
-	}
-	// A pass that only runs because another needs it is no place to stop, but just before the next one is.
-	at := slices.Index(stages, s.Now.Stage)
-	stops := []string{"after=" + s.Now.Stage.Name}
-	for _, next := range stages[at+1 : min(at+4, len(stages))] {
-		stops = append(stops, "before="+next.Name)
-	}
-	problem := "it does not stop there"
-	for _, stop := range stops {
-		request.Flags = append(withoutStops(flags, false), "-stop-"+stop)
-		stopped, err := compile(ctx, request)
-		if err != nil {
-			return File{}, err
-		}
-		if stopped.Failure == nil && strings.Contains(stopped.Asm, "\nbody:") {
-			return File{name, header("-start-"+stop) + stopped.Asm}, nil
-		} else if stopped.Failure != nil {
-			problem = stopped.Failure.Message
-		}
-	}
-	return File{}, fmt.Errorf("llc cannot write MIR at %s: %s", s.Now.Stage.Name, problem)
 }
 
 var notInPrefix = regexp.MustCompile(`[^A-Z0-9]+`)

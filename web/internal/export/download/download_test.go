@@ -3,13 +3,10 @@ package download
 import (
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
-	"github.com/isel-explorer/isel-explorer/compiler/capture"
-	"github.com/isel-explorer/isel-explorer/compiler/lit"
 	"github.com/isel-explorer/isel-explorer/web/internal/examples"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
@@ -28,31 +25,6 @@ func compile(t *testing.T, st state.State) (*compiler.Compiler, *scene.Scene) {
 		t.Fatal(err)
 	}
 	return c, scene.New(st, scene.Inputs{Latest: result})
-}
-
-func TestLLCAcceptsTheMIROfEveryStageThatChangedSomething(t *testing.T) {
-	for _, example := range []examples.Example{examples.All()[1], examples.All()[4]} {
-		c, s := compile(t, example.State)
-		for _, stage := range s.Now.Function.Stages {
-			if stage.Kind != capture.KindMIR || stage.Unchanged {
-				continue
-			}
-			file, err := MIR(t.Context(), c.Capture, s.At(state.View{Func: s.Now.Function.Name, Stage: stage.Name}))
-			if err != nil {
-				t.Errorf("%s: %v", stage.Name, err)
-				continue
-			}
-			flags := withoutStops(lit.RunLines([]byte(file.Text))[0].Flags, true)
-			llc := exec.CommandContext(t.Context(), c.Toolchains()[0].Path, append(flags, "-x=mir", "-run-pass=none")...)
-			llc.Stdin = strings.NewReader(file.Text)
-			if out, err := llc.CombinedOutput(); err != nil || filepath.Ext(file.Name) != ".mir" {
-				t.Errorf("%s: %v\n%.500s", file.Name, err, out)
-			}
-			if opcode := regexp.MustCompile(`\bS_SETREG\w+|\bG_ZEXTLOAD`).FindString(stage.Text); !strings.Contains(file.Text, opcode) {
-				t.Errorf("%s has no %s", file.Name, opcode)
-			}
-		}
-	}
 }
 
 func TestLitTest(t *testing.T) {
