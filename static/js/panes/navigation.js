@@ -1,6 +1,7 @@
 // Moving among stages, functions, blocks and steps.
 
 import { all, byId, first, on, scrollTo } from "../app/dom.js";
+import { completeBlocks, resumeChanges } from "./changes.js";
 
 /**
  * Shows a tab as chosen at once, so that a held key runs ahead of the server.
@@ -36,20 +37,6 @@ export function stepControl(selector, by) {
   } else if (control instanceof HTMLInputElement) control.stepUp(by);
   else return;
   control.dispatchEvent(new Event("input", { bubbles: true }));
-}
-
-/**
- * Gives the picker of a long function the blocks that the server only named.
- * @param {Element | null} picker
- */
-function completeBlocks(picker) {
-  if (!(picker instanceof HTMLSelectElement && picker.dataset.all)) return;
-  /** @type {string[]} */
-  const names = JSON.parse(picker.dataset.all);
-  const [start, end] = [Number(picker.options[0].value), Number(picker.options[picker.length - 1].value) + 1];
-  const options = (/** @type {number} */ from, /** @type {number} */ to) => names.slice(from, to).map((name, i) => new Option(name, String(from + i)));
-  picker.prepend(...options(0, start));
-  picker.append(...options(end, names.length));
 }
 
 /** With more functions than this, their picker gets a filter. */
@@ -123,6 +110,14 @@ export function enableNavigation(look) {
  */
 const revealChosen = (id) => requestAnimationFrame(() => scrollTo(first(byId(id), "[aria-selected=true]")));
 
+/** On a phone, the rail scrolls sideways. */
+function revealTabInStrip() {
+  const [rail, tab] = [byId("rail"), first(byId("rail"), "[aria-selected=true]")];
+  if (!tab || rail.scrollWidth <= rail.clientWidth) return;
+  const [inner, outer] = [tab.getBoundingClientRect(), rail.getBoundingClientRect()];
+  if (inner.left < outer.left || inner.right > outer.right) rail.scrollLeft += inner.left - outer.left - (outer.width - inner.width) / 2;
+}
+
 /** @param {import("./panes.js").Panes} panes */
 export function registerNavigation(panes) {
   panes.register("place", {
@@ -130,6 +125,7 @@ export function registerNavigation(panes) {
     patched() {
       filterFunctions();
       completeBlocks(first(document, "#block:focus"));
+      resumeChanges();
     },
   });
   panes.register("steps", {
@@ -138,6 +134,11 @@ export function registerNavigation(panes) {
       revealChosen("steps");
     },
   });
-  panes.register("rail", { patched: () => revealChosen("rail") });
+  panes.register("rail", {
+    patched() {
+      revealChosen("rail");
+      requestAnimationFrame(revealTabInStrip);
+    },
+  });
   byId("rail").addEventListener("click", ({ target }) => panes.distrust("rail", [target, first(byId("rail"), "[aria-selected=true]")]));
 }
