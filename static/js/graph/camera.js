@@ -47,6 +47,8 @@ export class Camera {
   scale = 1;
   /** Whether the user has moved it. Until then each new graph is framed afresh. */
   moved = false;
+  /** Whether it is as Fit left it, and so should fit again when the graph or the room changes. */
+  isFitted = false;
   #canvas;
   /** @type {Map<number, Point>} */
   #pointers = new Map();
@@ -134,7 +136,7 @@ export class Camera {
   pan(dx, dy) {
     this.x += dx;
     this.y += dy;
-    this.moved = true;
+    [this.moved, this.isFitted] = [true, false];
     this.apply();
   }
 
@@ -143,15 +145,28 @@ export class Camera {
    * @param {Point} [about] in the viewport; its middle by default
    */
   zoom(factor, about = { x: this.sizes.room.x / 2, y: this.sizes.room.y / 2 }) {
-    const ratio = Math.min(nearest, Math.max(farthest, this.scale * factor)) / this.scale;
+    const ratio = Math.min(nearest, Math.max(Math.min(farthest, this.#wholeScale), this.scale * factor)) / this.scale;
     this.scale *= ratio;
     this.pan((about.x - this.x) * (1 - ratio), (about.y - this.y) * (1 - ratio));
   }
 
+  /** The scale at which the whole graph is in sight. */
+  get #wholeScale() {
+    const { room, graph } = this.sizes;
+    return Math.min(largestFit, Math.max(room.x, 1) / graph.x, Math.max(room.y, 1) / graph.y);
+  }
+
   /** Shows the whole graph, however small that makes it. */
   fit() {
-    this.frame(undefined, farthest);
-    this.moved = true;
+    this.frame(undefined, 0);
+    this.moved = this.isFitted = true;
+  }
+
+  /** @param {Point} point of the graph, to zoom in on unless it can be read already */
+  approach(point) {
+    if (this.scale >= readable) return;
+    [this.scale, this.moved, this.isFitted] = [1, true, false];
+    this.centre(point);
   }
 
   /**
@@ -160,9 +175,8 @@ export class Camera {
    * @param {number} [smallest]
    */
   frame(around, smallest = readable) {
-    const { room, graph } = this.sizes;
-    this.scale = Math.max(smallest, Math.min(largestFit, room.x / graph.x, room.y / graph.y));
-    this.moved = false;
+    this.scale = Math.max(smallest, this.#wholeScale);
+    this.moved = this.isFitted = false;
     this.centre(around);
   }
 

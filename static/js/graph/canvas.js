@@ -54,7 +54,7 @@ export class Canvas {
       if (event.shiftKey) this.camera.pan(-80 * step[0], -80 * step[1]);
       else choose(this.#neighbour(viewport, step[0], step[1]) ?? this.#selected);
     });
-    new ResizeObserver(() => this.camera.moved || this.#frame()).observe(element);
+    new ResizeObserver(() => (this.camera.isFitted ? this.camera.fit() : this.camera.moved || this.#frame())).observe(element);
   }
 
   /**
@@ -64,6 +64,11 @@ export class Canvas {
   #node(id) {
     const name = CSS.escape(id);
     return (id && all(this.#element, `[data-node="${name}"], [data-leaf="${name}"]`).at(-1)?.closest(".node")) || undefined;
+  }
+
+  /** @param {string} id of a node or a leaf */
+  draws(id) {
+    return Boolean(this.#node(id));
   }
 
   /**
@@ -101,6 +106,10 @@ export class Canvas {
     }
     const focus = this.#node(now.focus);
     classify(this.#element, "focus", focus ? [focus] : []);
+    if (camera.isFitted && camera.moved && now.subject === last.subject) {
+      camera.fit();
+      return;
+    }
     const stepped = !this.recompiled && now.stage === last.stage && now.focus !== last.focus;
     const holds = camera.moved || stepped || (before.has(this.#selected) && this.#node(this.#selected));
     if (now.subject !== last.subject || !holds) {
@@ -154,8 +163,15 @@ export class Canvas {
   /** @param {Element} element a node or a line */
   reveal(element) {
     if (!element.matches(".node")) scrollTo(element, "center");
+    else if (this.camera.isFitted) return;
     else if (!this.camera.sees(centreOf(element))) this.camera.centre(centreOf(element));
     else this.camera.uncover(element);
+  }
+
+  /** @param {Element} element a node or a line, to bring into sight at a size that can be read */
+  revealToRead(element) {
+    if (element.matches(".node")) this.camera.approach(centreOf(element));
+    this.reveal(element);
   }
 
   #revealKin() {
@@ -184,7 +200,8 @@ export class Canvas {
   select(id) {
     if (id === this.#selected) return;
     this.#selected = id;
-    const chosen = this.#light() ?? this.#node(id);
+    const definition = this.#light();
+    const chosen = this.#node(id) ?? definition;
     // A listing stays put under the pointer that clicked in it.
     if (chosen && !this.#element.matches(":has(.listing:hover)")) this.reveal(chosen);
   }

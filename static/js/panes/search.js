@@ -28,14 +28,14 @@ export function enableSearch(canvas, searchUnseen) {
     byId("matches").textContent = wanted && (matches.length ? `${current + 1} of ${matches.length}` : first(stage, ".more") ? "none here" : "no match");
     if (arrived < 0) return;
     awaited = "";
-    canvas.reveal(matches[current]);
+    canvas.revealToRead(matches[current]);
   }
 
   /** @param {number} index */
   function go(index) {
     current = index;
     mark();
-    if (matches[current]) canvas.reveal(matches[current]);
+    if (matches[current]) canvas.revealToRead(matches[current]);
   }
 
   field.addEventListener("input", () => {
