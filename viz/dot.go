@@ -12,21 +12,43 @@ const hastyAbove = 80
 var (
 	edgeStyles = map[edgeKind]string{chainEdge: `color=blue style=dashed`, glueEdge: `color=red style=bold`}
 	markFills  = map[marking]string{added: "#d5f5dc", removed: "#ffdcdc", changed: "#fff0c2", failed: "#ffdcdc"}
+	// By a box's lighting, and by whether a cell or a line shows the selection.
+	borders       = map[string]string{"": `border="1"`, "selected": `border="3" color="#1f5fd1"`, "kin": `border="2" color="#08818a"`}
+	selectionFill = map[bool]string{true: ` bgcolor="#d3e3fc"`}
 )
 
 // DOT returns the graph in Graphviz's language.
-func (g *Graph) DOT() string {
+func (g *Graph) DOT() string { return DOT(g) }
+
+// DOT returns graphs as one in Graphviz's language, each that has a caption in a cluster.
+func DOT(graphs ...*Graph) string {
 	var w strings.Builder
-	names := g.writeHead(&w)
+	graphs[len(graphs)-1].writeHead(&w)
 	w.WriteString("\tedge [arrowsize=0.6]\n")
+	boxes := 0
+	for i, g := range graphs {
+		if g.caption != "" {
+			fmt.Fprintf(&w, "\tsubgraph cluster%d {\n\tlabel=<%s>\n", i, dotText(g.caption))
+		}
+		g.writeBody(&w, g.boxNames(boxes))
+		if g.caption != "" {
+			w.WriteString("\t}\n")
+		}
+		boxes += len(g.boxes)
+	}
+	w.WriteString("}\n")
+	return w.String()
+}
+
+func (g *Graph) writeBody(w *strings.Builder, names map[*box]string) {
 	for _, b := range g.boxes {
 		f, fill, sign := b.look(), "white", ""
 		if m := g.marks[b.id]; m != unmarked {
 			fill, sign = markFills[m], m.sign()+" "
 		}
-		fmt.Fprintf(&w, "\t%s [label=<<table border=\"1\" cellborder=\"0\" cellspacing=\"0\" cellpadding=\"0\" style=\"rounded\" bgcolor=%q>", names[b], fill)
-		writeRow(&w, "i", f.inputs)
-		for _, l := range f.lines {
+		fmt.Fprintf(w, "\t%s [label=<<table %s cellborder=\"0\" cellspacing=\"0\" cellpadding=\"0\" style=\"rounded\" bgcolor=%q>", names[b], borders[g.lighting(b)], fill)
+		g.writeRow(w, "i", f.inputs)
+		for i, l := range f.lines {
 			align, text := "center", dotText(l.text)
 			switch l.style {
 			case heading:
@@ -36,20 +58,21 @@ func (g *Graph) DOT() string {
 			case code, addedCode, removedCode:
 				align = "left"
 			}
-			fmt.Fprintf(&w, `<tr><td cellpadding="2" align=%q><font point-size="%d">%s</font></td></tr>`, align, l.font(), text)
+			fmt.Fprintf(w, `<tr><td cellpadding="2" align=%q%s><font point-size="%d">%s</font></td></tr>`, align, selectionFill[f.lit[i]], l.font(), text)
 		}
-		writeRow(&w, "o", f.outputs)
+		g.writeRow(w, "o", f.outputs)
 		w.WriteString("</table>>]\n")
 	}
 	for _, e := range g.edges {
 		style := edgeStyles[e.kind]
+		if g.touchesSelection(e) {
+			style += " penwidth=2.4"
+		}
 		if e.mark != unmarked {
 			style += fmt.Sprintf(" label=%q", e.mark.sign())
 		}
-		fmt.Fprintf(&w, "\t%s [%s]\n", e.ends(names), style)
+		fmt.Fprintf(w, "\t%s [%s]\n", e.ends(names), style)
 	}
-	w.WriteString("}\n")
-	return w.String()
 }
 
 // dotText is the one way that text enters DOT. Graphviz expands backslash
@@ -61,13 +84,13 @@ func dotText(text string) string {
 	return strings.NewReplacer(`\`, `\\`, "]", "&#93;").Replace(html.EscapeString(text))
 }
 
-func writeRow(w *strings.Builder, port string, row []cell) {
+func (g *Graph) writeRow(w *strings.Builder, port string, row []cell) {
 	if len(row) == 0 {
 		return
 	}
 	w.WriteString(`<tr><td><table border="0" cellspacing="0" cellpadding="2" columns="*"><tr>`)
 	for i, c := range row {
-		fmt.Fprintf(w, `<td port="%s%d">%s</td>`, port, i, dotText(c.text))
+		fmt.Fprintf(w, `<td port="%s%d"%s>%s</td>`, port, i, selectionFill[c.id != "" && c.id == g.selected], dotText(c.text))
 	}
 	w.WriteString("</tr></table></td></tr>")
 }
@@ -76,7 +99,8 @@ func writeRow(w *strings.Builder, port string, row []cell) {
 func (g *Graph) skeleton() string {
 	const table = `<table border="0" cellspacing="0" cellpadding="0">`
 	var w strings.Builder
-	names := g.writeHead(&w)
+	g.writeHead(&w)
+	names := g.boxNames(0)
 	w.WriteString("edge [arrowhead=none]\n")
 	for _, b := range g.boxes {
 		f := b.look()
@@ -109,15 +133,19 @@ func edgeTag(i int) string { return fmt.Sprintf("#%06x", i) }
 
 func boxName(i int) string { return fmt.Sprintf("n%d", i) }
 
-func (g *Graph) writeHead(w *strings.Builder) map[*box]string {
+func (g *Graph) writeHead(w *strings.Builder) {
 	w.WriteString("digraph {\n\tgraph [nodesep=0.2 ranksep=0.36")
 	if len(g.boxes) > hastyAbove {
 		w.WriteString(" nslimit=1 nslimit1=1 mclimit=0.1")
 	}
 	fmt.Fprintf(w, "]\n\tnode [shape=plain fontname=Courier fontsize=%d]\n", smallFont)
+}
+
+// boxNames numbers the boxes on from first.
+func (g *Graph) boxNames(first int) map[*box]string {
 	names := make(map[*box]string, len(g.boxes))
 	for i, b := range g.boxes {
-		names[b] = boxName(i)
+		names[b] = boxName(first + i)
 	}
 	return names
 }

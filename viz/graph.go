@@ -20,6 +20,10 @@ type Graph struct {
 	edges []edge
 	marks map[string]marking // by the id of a box or of a cell
 
+	selected string          // the id of a box or of a cell
+	kin      map[string]bool // the boxes that the selection came from or became
+	caption  string
+
 	root   *box         // where a partial picture starts by default
 	hidden map[*box]int // in a partial picture, how many neighbours each box has out of sight
 }
@@ -42,6 +46,28 @@ func (m marking) sign() string { return [...]string{"", "+", "−", "~", "!"}[m]
 // MarkFailed marks the node of that id, such as "t7", as where the compile stopped.
 func (g *Graph) MarkFailed(id string) { g.setMark(id, failed) }
 
+// Select shows a box or a leaf as selected, and lights the boxes that are keys of kin.
+// It is for pictures that stand alone: in a page, the browser does that.
+func (g *Graph) Select(id string, kin map[string]bool) { g.selected, g.kin = id, kin }
+
+// SetCaption puts a line of text above a picture that stands alone.
+func (g *Graph) SetCaption(text string) { g.caption = clip(text, maxCodeLine) }
+
+// lighting returns the class by which a box shows its part in the selection, if it has one.
+func (g *Graph) lighting(b *box) string {
+	if g.selected != "" && b.id == g.selected {
+		return "selected"
+	}
+	if _, isKin := g.kin[b.id]; isKin {
+		return "kin"
+	}
+	return ""
+}
+
+func (g *Graph) touchesSelection(e edge) bool {
+	return g.selected != "" && (e.from.id == g.selected || e.to.id == g.selected)
+}
+
 // setMark moves nothing.
 func (g *Graph) setMark(id string, m marking) {
 	if g.marks == nil {
@@ -63,6 +89,7 @@ type face struct {
 	class           string
 	inputs, outputs []cell
 	lines           []line
+	lit             map[int]bool // by index, the lines that show the selection
 }
 
 // look returns a face that must not be changed.

@@ -2,14 +2,32 @@ package viz
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
 const maxListingLines = 300
 
 // Listing pictures text, such as assembly or a unified diff, as one box.
-func Listing(title string, lines []string) *Graph {
-	b := codeBox("text", title, lines, maxListingLines)
+func Listing(title string, lines []string) *Graph { return Excerpt(title, lines, 0, nil) }
+
+// Excerpt is a Listing in which some lines show the selection. Of a long text, it has
+// the part with the line focus. Lines are given by index.
+func Excerpt(title string, lines []string, focus int, selected map[int]bool) *Graph {
+	const lead = 20 // lines before the focus
+	start := 0
+	if focus >= maxListingLines-lead {
+		start = max(min(focus-lead, len(lines)-maxListingLines), 0)
+	}
+	b := codeBox("text", title, lines[start:], maxListingLines)
+	f, first := b.face, 1 // after the heading
+	if start > 0 {
+		f.lines, first = slices.Insert(f.lines, 1, line{fmt.Sprintf("%d earlier lines in the text", start), note}), 2
+	}
+	f.lit = map[int]bool{}
+	for i := range min(len(lines)-start, maxListingLines) {
+		f.lit[first+i] = selected[start+i]
+	}
 	return &Graph{title: "Listing", boxes: []*box{b}, root: b}
 }
 

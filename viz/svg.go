@@ -25,34 +25,72 @@ func (r *Renderer) Close() error {
 	return nil
 }
 
-// SVG draws a picture that stands alone, with its styles.
-func (r *Renderer) SVG(ctx context.Context, g *Graph) ([]byte, error) {
-	return r.draw(ctx, g, "<style>"+static.GraphStyle()+`</style><rect class="paper" width="100%" height="100%"/>`)
+// SVG draws graphs side by side, as one picture that stands alone with its styles.
+func (r *Renderer) SVG(ctx context.Context, graphs ...*Graph) ([]byte, error) {
+	var body bytes.Buffer
+	var width, height int
+	for _, g := range graphs {
+		placed, err := r.place(ctx, g)
+		if err != nil {
+			return nil, err
+		}
+		w, h := sizeOf(placed)
+		top := 0
+		if width > 0 {
+			fmt.Fprintf(&body, `<rect class="divider" x="%d" width="1" height="100%%"/>`, width)
+		}
+		if g.caption != "" {
+			w, top = max(w, textWidth(g.caption, headingFont)+2*margin), headingHeight+margin
+			fmt.Fprintf(&body, `<text class="heading" x="%d" y="%d">%s</text>`, width+w/2, headingHeight, html.EscapeString(g.caption))
+		}
+		fmt.Fprintf(&body, `<g class="alone" transform="translate(%d %d)">`, width, top)
+		g.draw(&body, placed)
+		body.WriteString("</g>")
+		width, height = width+w, max(height, top+h)
+	}
+	return fmt.Appendf(nil, svgTag+`<style>%s</style><rect class="paper" width="100%%" height="100%%"/>%s</svg>`+"\n",
+		graphs[len(graphs)-1].title, width, height, static.GraphStyle(), body.Bytes()), nil
 }
 
 // Inline draws a picture for a page that has the explorer's styles.
 func (r *Renderer) Inline(ctx context.Context, g *Graph) ([]byte, error) {
-	return r.draw(ctx, g, "")
-}
-
-const margin = 12
-
-func (r *Renderer) draw(ctx context.Context, g *Graph, preamble string) ([]byte, error) {
 	placed, err := r.place(ctx, g)
 	if err != nil {
 		return nil, err
 	}
 	var w bytes.Buffer
-	fmt.Fprintf(&w, `<svg xmlns="http://www.w3.org/2000/svg" class="graph" role="img" aria-label="%s" width="%d" height="%d" viewBox="0 0 %[2]d %[3]d">%s`,
-		g.title, int(placed.Size.X)+2*margin, int(placed.Size.Y)+2*margin, preamble)
+	width, height := sizeOf(placed)
+	fmt.Fprintf(&w, svgTag, g.title, width, height)
+	g.draw(&w, placed)
+	w.WriteString("</svg>\n")
+	return w.Bytes(), nil
+}
+
+const (
+	margin = 12
+	svgTag = `<svg xmlns="http://www.w3.org/2000/svg" class="graph" role="img" aria-label="%s" width="%d" height="%d" viewBox="0 0 %[2]d %[3]d">`
+)
+
+func sizeOf(placed *layout.Layout) (width, height int) {
+	return int(placed.Size.X) + 2*margin, int(placed.Size.Y) + 2*margin
+}
+
+func (g *Graph) draw(w *bytes.Buffer, placed *layout.Layout) {
 	for i, e := range g.edges {
-		drawEdge(&w, e, placed.Splines[edgeTag(i)])
+		g.drawEdge(w, e, placed.Splines[edgeTag(i)])
 	}
 	for i, b := range g.boxes {
-		g.drawBox(&w, b, placed.Centres[boxName(i)])
+		g.drawBox(w, b, placed.Centres[boxName(i)])
 	}
-	w.WriteString("\n</svg>\n") // static/js/panes/slices.js takes each edge and box to be a line
-	return w.Bytes(), nil
+	w.WriteString("\n") // static/js/panes/slices.js takes each edge and box to be a line
+}
+
+// classIf returns the class if the condition holds.
+func classIf(condition bool, class string) string {
+	if condition {
+		return class
+	}
+	return ""
 }
 
 func (r *Renderer) place(ctx context.Context, g *Graph) (*layout.Layout, error) {
@@ -66,12 +104,12 @@ func classes(names ...string) string {
 	return strings.Join(strings.Fields(strings.Join(names, " ")), " ")
 }
 
-func drawEdge(w *bytes.Buffer, e edge, spline []layout.Point) {
+func (g *Graph) drawEdge(w *bytes.Buffer, e edge, spline []layout.Point) {
 	if len(spline) < 4 {
 		return
 	}
 	fmt.Fprintf(w, "\n"+`<g class="%s" data-from="%s" data-to="%s"><path d="`,
-		classes("edge", e.kind.String(), e.mark.String()), html.EscapeString(e.from.id), html.EscapeString(e.to.id))
+		classes("edge", e.kind.String(), e.mark.String(), classIf(g.touchesSelection(e), "related")), html.EscapeString(e.from.id), html.EscapeString(e.to.id))
 	for i, p := range spline {
 		fmt.Fprintf(w, "%c%.0f %.0f", "MC "[min(i, 2)], p.X+margin, p.Y+margin)
 	}
@@ -97,7 +135,7 @@ func (g *Graph) drawBox(w *bytes.Buffer, b *box, centre layout.Point) {
 	f := b.look()
 	width, height := f.size()
 	mark := g.marks[b.id]
-	fmt.Fprintf(w, "\n"+`<g class="%s" data-node="%s" transform="translate(%.0f %.0f)">`, classes("node", f.class, mark.String()),
+	fmt.Fprintf(w, "\n"+`<g class="%s" data-node="%s" transform="translate(%.0f %.0f)">`, classes("node", f.class, mark.String(), g.lighting(b)),
 		html.EscapeString(b.id), centre.X+margin-float32(width)/2, centre.Y+margin-float32(height)/2)
 	if tip := b.tip(); tip != "" {
 		w.WriteString("<title>" + html.EscapeString(tip) + "</title>")
@@ -105,7 +143,10 @@ func (g *Graph) drawBox(w *bytes.Buffer, b *box, centre layout.Point) {
 	fmt.Fprintf(w, `<rect class="box" width="%d" height="%d" rx="4"/>`, width, height)
 	g.drawRow(w, f.inputs, width, 0, portHeight)
 	y := rowHeight(f.inputs)
-	for _, l := range f.lines {
+	for i, l := range f.lines {
+		if f.lit[i] {
+			fmt.Fprintf(w, `<rect class="selected" x="1" y="%d" width="%d" height="%d"/>`, y, width-2, l.height())
+		}
 		x := width / 2
 		if l.style.isCode() {
 			x = linePadding
@@ -140,7 +181,7 @@ func (g *Graph) drawRow(w *bytes.Buffer, row []cell, width, top, rule int) {
 		if c.id != "" {
 			leaf = ` data-leaf="` + c.id + `"`
 		}
-		fmt.Fprintf(w, `<text class="%s"%s x="%d" y="%d">%s</text>`, classes(c.class, mark.String()), leaf, x+cellWidth/2, top+portHeight-4, html.EscapeString(c.text))
+		fmt.Fprintf(w, `<text class="%s"%s x="%d" y="%d">%s</text>`, classes(c.class, mark.String(), classIf(c.id != "" && c.id == g.selected, "selected")), leaf, x+cellWidth/2, top+portHeight-4, html.EscapeString(c.text))
 		if i > 0 {
 			rules += fmt.Sprintf("M%d %dv%d", x, top, portHeight)
 		}

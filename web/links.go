@@ -11,12 +11,14 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"path"
 	"strconv"
 	"strings"
 
 	"github.com/a-h/templ"
 
 	"github.com/isel-explorer/isel-explorer/internal/cache"
+	"github.com/isel-explorer/isel-explorer/viz"
 	"github.com/isel-explorer/isel-explorer/web/internal/examples"
 	"github.com/isel-explorer/isel-explorer/web/internal/export/comment"
 	"github.com/isel-explorer/isel-explorer/web/internal/export/panel"
@@ -40,7 +42,7 @@ func (s *Server) link(w http.ResponseWriter, r *http.Request) {
 		return s.renderLink(templ.WithNonce(ctx, nonceMark), r, id, form)
 	})
 	if err != nil {
-		s.cannotOpen(w, r, "../", err)
+		s.cannotOpen(w, r, views.UnopenedLink, err)
 		return
 	}
 	if form == "html" || form == "svg" {
@@ -78,35 +80,51 @@ func (s *Server) renderLink(ctx context.Context, r *http.Request, id, form strin
 		err = panel.WriteFile(ctx, &page, s.renderer, record, link)
 		return page.Bytes(), true, err
 	case "svg":
-		body, err = s.renderer.SVG(ctx, record.Scene().Picture())
+		body, err = s.renderer.SVG(ctx, record.Scene().Picture()...)
 		return body, true, err
 	case "dot":
-		return []byte(record.Scene().Picture().DOT()), true, nil
+		return []byte(viz.DOT(record.Scene().Picture()...)), true, nil
 	case "md":
 		return []byte(comment.Markdown(record.Scene(), comment.Options{Link: link, Mermaid: r.URL.Query().Has("mermaid")})), true, nil
 	}
 	return nil, false, fmt.Errorf("%w: a link ends in its id, /embed, .html, .md, .svg or .dot", links.ErrNotFound)
 }
 
-func (s *Server) embed(w http.ResponseWriter, r *http.Request) {
+const embedRoute = "GET /l/{name}/embed"
+
+// authorizePanel is authorize for the panel, whose refusal must show in a frame.
+func (s *Server) authorizePanel(w http.ResponseWriter, r *http.Request) bool {
 	allowFraming(w)
+	bearer, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
+	cookie, err := r.Cookie(tokenCookie)
+	if !s.needsToken(r.URL.Path) || isBearer && s.isTokenDigest(digest(bearer)) || err == nil && s.isTokenDigest(cookie.Value) {
+		return true
+	}
+	w.Header().Set("WWW-Authenticate", "Bearer")
+	explorer := "../" + path.Base(path.Dir(r.URL.EscapedPath()))
+	templ.Handler(views.PanelNeedsToken(explorer), templ.WithStatus(http.StatusUnauthorized)).ServeHTTP(w, r)
+	return false
+}
+
+func (s *Server) embed(w http.ResponseWriter, r *http.Request) {
 	id, query := r.PathValue("name"), r.URL.Query()
 	record, err := s.links.Get(r.Context(), id)
 	if err != nil {
-		s.cannotOpen(w, r, "../../", err)
+		s.cannotOpen(w, r, views.UnopenedPanel, err)
 		return
 	}
-	sc := panel.Scene(record)
+	linked := panel.Scene(record)
+	sc := linked
 	if query.Has("stage") {
 		block, _ := strconv.Atoi(query.Get("block")) // the first, unless it is a number
-		sc = panel.Move(sc, cmp.Or(query.Get("func"), record.State.View.Func), query.Get("stage"), block)
+		sc = panel.Move(linked, panel.Place{Func: cmp.Or(query.Get("func"), record.State.View.Func), Stage: query.Get("stage"), Block: block, Centre: query.Get("centre")})
 	}
 	sc.Draw(r.Context(), s.renderer)
-	templ.Handler(views.Embed(sc, record.State.View.Stage, s.linkURL(r, id), query.Get("theme"))).ServeHTTP(w, r)
+	templ.Handler(views.Embed(linked, sc, s.linkURL(r, id), query.Get("theme"))).ServeHTTP(w, r)
 }
 
-func (s *Server) cannotOpen(w http.ResponseWriter, r *http.Request, root string, err error) {
-	templ.Handler(views.Problem(err.Error(), root), templ.WithStatus(s.statusOf(r, err))).ServeHTTP(w, r)
+func (s *Server) cannotOpen(w http.ResponseWriter, r *http.Request, page func(message string) templ.Component, err error) {
+	templ.Handler(page(err.Error()), templ.WithStatus(s.statusOf(r, err))).ServeHTTP(w, r)
 }
 
 // oEmbed tells sites that speak oEmbed how to frame a link.

@@ -118,7 +118,7 @@ func New(options Options) (*Server, error) {
 	s.routes.HandleFunc("GET "+socketPath, s.admit(&s.pages, s.socket))
 	for route, handle := range map[string]http.HandlerFunc{
 		"POST /api/capture": s.capture, "POST /api/links": s.createLink,
-		"GET /l/{name}": s.link, "GET /l/{name}/embed": s.embed, "GET /oembed": s.oEmbed,
+		"GET /l/{name}": s.link, embedRoute: s.embed, "GET /oembed": s.oEmbed,
 	} {
 		s.routes.HandleFunc(route, s.admit(&s.requests, handle))
 	}
@@ -128,9 +128,13 @@ func New(options Options) (*Server, error) {
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	reply, start := &recorder{ResponseWriter: w, patience: s.transferTime}, time.Now()
 	r = withPolicy(reply, r)
+	authorize := s.authorize
+	if _, route := s.routes.Handler(r); route == embedRoute {
+		authorize = s.authorizePanel
+	}
 	if err := s.checkHost(r); err != nil {
 		s.failWith(reply, http.StatusForbidden, err)
-	} else if s.authorize(reply, r) {
+	} else if authorize(reply, r) {
 		s.routes.ServeHTTP(reply, r)
 	}
 	s.options.Log.InfoContext(r.Context(), "request", "method", r.Method, "path", r.URL.Path, "status", reply.status,

@@ -1,11 +1,13 @@
 // The read-only panel: embedded in another page, or opened as a file that holds every view.
 
 import { Canvas } from "../graph/canvas.js";
-import { all, byId, first, on } from "./dom.js";
+import { changedMark, resumeChanges, stepChange } from "../panes/changes.js";
+import { all, byId, classify, first, on, scrollTo } from "./dom.js";
+import { nothing } from "../graph/kin.js";
 import { enableLists } from "../panes/lists.js";
 
 /**
- * @typedef {{func: string, stage: string, block: number}} Place
+ * @typedef {{func: string, stage: string, block: number, centre?: string}} Place
  * @typedef {{navigation: Node[], view: Node[], stage: string}} Parts
  * @typedef {{name: string, navigation: number, views: Record<string, number[]>}} FileFunction
  */
@@ -15,7 +17,7 @@ const picker = (/** @type {string} */ name) => /** @type {HTMLSelectElement | nu
 /** @type {FileFunction[] | undefined} */
 const file = JSON.parse(document.getElementById("file")?.textContent ?? "{}").functions;
 /** @type {Place} */
-let place = { func: picker("func")?.value ?? file?.[0]?.name ?? "", stage: picker("stage")?.value ?? "", block: Number(picker("block")?.value ?? 0) };
+let place = { func: main.dataset.func ?? "", stage: picker("stage")?.value ?? "", block: Number(picker("block")?.value ?? 0) };
 
 /**
  * @param {FileFunction[]} functions
@@ -36,8 +38,11 @@ function fromFile(functions, { func, stage, block }) {
  * @param {Place} wanted
  * @returns {Promise<Parts>}
  */
-async function fromServer({ func, stage, block }) {
-  const reply = await fetch(`?${new URLSearchParams({ func, stage, block: String(block) })}`);
+async function fromServer({ func, stage, block, centre = "" }) {
+  const reply = await fetch(`?${new URLSearchParams({ func, stage, block: String(block), centre })}`).catch((cause) => {
+    throw new Error("The server cannot be reached.", { cause });
+  });
+  if (reply.status === 401) throw new Error("The server needs its access token: open this in the explorer to give it.");
   if (!reply.ok) throw new Error(`The server answered ${reply.status}.`);
   const page = new DOMParser().parseFromString(await reply.text(), "text/html");
   const children = (/** @type {string} */ id) => [...(page.getElementById(id)?.childNodes ?? [])];
@@ -52,36 +57,95 @@ function markPlace() {
     tab.ariaSelected = String(tab === current);
     tab.tabIndex = tab === (current ?? tabs[0]) ? 0 : -1;
   }
-  for (const [name, value] of Object.entries(place)) {
+  for (const [name, value] of Object.entries({ func: place.func, stage: place.stage, block: place.block })) {
     const control = picker(name);
     if (control) control.value = String(value);
+  }
+  const changed = picker("stage")?.selectedOptions[0]?.dataset.changedBlocks?.split(" ") ?? [];
+  for (const option of picker("block")?.options ?? []) {
+    option.text = (changed.includes(option.value) ? changedMark : "") + option.text.replace(new RegExp(`^${changedMark}`), "");
   }
   picker("block")?.toggleAttribute("hidden", !first(main, "[data-has-blocks]"));
 }
 
 let shownFunction = place.func;
+/** Whether the place could not be shown, and so is worth asking for again. */
+let hasFailed = false;
+
+/** @param {Error} error */
+function showFailure(error) {
+  const note = Object.assign(document.createElement("p"), { className: "empty", role: "alert", textContent: `This view cannot be shown. ${error.message} ` });
+  if (!file) note.append(Object.assign(document.createElement("button"), { textContent: "Try again", onclick: () => go(place) }));
+  main.replaceChildren(note);
+}
+
+/** @param {Node[]} view of the same place, from which to take the picture alone, so that the lists beside it keep their scroll */
+function replaceViewer(view) {
+  const fresh = new DocumentFragment();
+  fresh.append(...view);
+  const [viewer, next] = [first(main, "#viewer"), first(fresh, "#viewer")];
+  if (viewer && next) viewer.replaceWith(next);
+  else main.replaceChildren(fresh);
+}
+
+/** Lights what the link's selection came from and became, in the view that has it. */
+function lightLinked() {
+  const highlight = first(main, "[data-highlight]")?.dataset.highlight;
+  canvas.lightKin(highlight ? JSON.parse(highlight) : nothing, true);
+}
+
+/**
+ * @param {Place} wanted
+ * @returns {Promise<boolean>} whether it came to be shown
+ */
+async function show(wanted) {
+  place = wanted;
+  try {
+    const parts = file ? fromFile(file, wanted) : await fromServer(wanted);
+    if (wanted !== place) return false;
+    if (wanted.func !== shownFunction) byId("stages").replaceChildren(...parts.navigation);
+    [shownFunction, place.stage, hasFailed] = [wanted.func, parts.stage, false];
+    canvas.update(() => (wanted.centre ? replaceViewer(parts.view) : main.replaceChildren(...parts.view)));
+    lightLinked();
+  } catch (error) {
+    if (wanted !== place) return false;
+    hasFailed = true;
+    showFailure(/** @type {Error} */ (error));
+  }
+  markPlace();
+  resumeChanges();
+  return !hasFailed;
+}
+
+/**
+ * Opens the text that stands beside part of a graph.
+ * @param {string} node whose line to show
+ */
+function showInText(node) {
+  const text = first(main, "#whole-text");
+  if (!text) return;
+  text.toggleAttribute("open", true);
+  const lines = all(text, `[data-line-of="${CSS.escape(node)}"]`);
+  classify(text, "selected", lines);
+  scrollTo(lines.at(-1), "center");
+}
 
 /** @param {Partial<Place> & {node?: string}} change */
-async function go({ func = place.func, stage = place.stage, block = func === place.func ? place.block : 0, node }) {
-  if (func !== place.func || stage !== place.stage || block !== place.block) {
-    const wanted = (place = { func, stage, block });
-    try {
-      const parts = file ? fromFile(file, wanted) : await fromServer(wanted);
-      if (wanted !== place) return;
-      if (func !== shownFunction) byId("stages").replaceChildren(...parts.navigation);
-      [shownFunction, place.stage] = [func, parts.stage];
-      canvas.update(() => main.replaceChildren(...parts.view));
-    } catch (error) {
-      const note = Object.assign(document.createElement("p"), { className: "empty", textContent: `This view cannot be shown. ${/** @type {Error} */ (error).message}` });
-      main.replaceChildren(note);
-    }
-    markPlace();
-  }
-  if (node !== undefined) canvas.select(node);
+async function go({ func = place.func, stage = place.stage, block = func === place.func ? place.block : 0, centre, node }) {
+  const moves = hasFailed || centre || func !== place.func || stage !== place.stage || block !== place.block;
+  if ((moves && !(await show({ func, stage, block, centre }))) || node === undefined) return;
+  const isLeftOut = () => node !== "" && first(main, `[data-line-of="${CSS.escape(node)}"]`) && !canvas.draws(node);
+  for (const change of all(main, "button[data-change]")) change.ariaCurrent = String(JSON.parse(change.dataset.view ?? "{}").node === node);
+  if (isLeftOut() && !file && !(await show({ ...place, centre: node }))) return;
+  canvas.lightKin(nothing, false);
+  canvas.select(""); // so that the same node is brought into sight again
+  canvas.select(node);
+  if (node && (isLeftOut() || first(main, "#whole-text[open]"))) showInText(node);
 }
 
 const canvas = new Canvas(main, (node) => go({ node }), parent !== window);
 canvas.update(() => canvas.select(main.dataset.node ?? ""));
+lightLinked();
 markPlace();
 enableLists();
 
@@ -92,6 +156,16 @@ on("keydown", "[role=tab]", (tab, { key }) => {
 });
 on("click", "[data-view]", (control) => go(JSON.parse(control.dataset.view ?? "{}")));
 on("change", "[data-set]", ({ dataset, value }) => go({ [dataset.set ?? ""]: dataset.set === "block" ? Number(value) : value }));
+on("click", "[data-line-of]", ({ dataset }) => getSelection()?.isCollapsed === false || go({ node: dataset.lineOf }));
+on("click", ".node .more", (badge) => {
+  const node = badge.closest(".node")?.getAttribute("data-node") ?? "";
+  if (file) (canvas.select(node), showInText(node));
+  else go({ centre: node, node });
+});
+on("keydown", "html", (_, event) => {
+  const by = { n: 1, p: -1 }[event.key];
+  if (by && !event.ctrlKey && !event.metaKey && !(event.target instanceof HTMLSelectElement)) stepChange(by);
+});
 on("click", "[data-do=zoom-in]", () => canvas.camera.zoom(1.25));
 on("click", "[data-do=zoom-out]", () => canvas.camera.zoom(0.8));
 on("click", "[data-do=fit]", () => canvas.camera.fit());

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -119,24 +118,6 @@ func (s *Scene) wholeGraphs() (graphs []*viz.Graph, changes []string) {
 		g.MarkFailed(NodeName(id))
 	}
 	return []*viz.Graph{g}, g.Marked()
-}
-
-// Picture returns the stage as one picture that stands alone, even where the page shows text.
-func (s *Scene) Picture() *viz.Graph {
-	view := s.State.View
-	view.DAGAsText = false
-	if view.Layout != state.Current {
-		view.Layout = state.Merged
-	}
-	switch s = s.At(view); {
-	case s.AsGraph():
-		return s.Plan().Graphs[0]
-	case s.Now.Stage == nil:
-		return viz.Listing(s.Title(), []string{s.Summary()})
-	case s.Layout() == state.Merged:
-		return viz.Listing(s.Title(), strings.Split(strings.TrimRight(s.Diff.Text.Unified(3), "\n"), "\n"))
-	}
-	return viz.Listing(s.Title(), s.Lines())
 }
 
 // Draw fills Pictures, or PictureProblem.

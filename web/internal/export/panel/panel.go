@@ -24,11 +24,22 @@ func Scene(r *links.Record) *scene.Scene {
 	return scene.New(r.State, m)
 }
 
+// A Place is a view that a panel may ask for.
+type Place struct {
+	Func, Stage string
+	Block       int
+	Centre      string // the node that a large graph opens around, if not the default
+}
+
 // Move returns the linked scene at another place. What was selected there is left behind.
-func Move(linked *scene.Scene, function, stage string, block int) *scene.Scene {
+func Move(linked *scene.Scene, to Place) *scene.Scene {
 	from := linked.State.View
-	there := linked.At(state.View{Func: function, Stage: stage, Block: block, Layout: from.Layout, ChangesOnly: from.ChangesOnly})
-	if now := linked.Now; there.Now.Stage == now.Stage && there.Now.Block == now.Block {
+	view := state.View{Func: to.Func, Stage: to.Stage, Block: to.Block, Centre: to.Centre, Layout: from.Layout, ChangesOnly: from.ChangesOnly && to.Centre == ""}
+	if linked.Latest.Function(to.Func) == nil && linked.Base != nil && linked.Base.Function(to.Func) != nil {
+		return linked.InBase(view)
+	}
+	there := linked.At(view)
+	if now := linked.Now; there.Now.Stage == now.Stage && there.Now.Block == now.Block && to.Centre == "" {
 		return linked.At(from)
 	}
 	return there
@@ -61,28 +72,51 @@ func writeWithin(ctx context.Context, w io.Writer, renderer *viz.Renderer, r *li
 			file.LeftOut++
 			continue
 		}
-		function := views.FileFunction{Name: f.Name, Views: map[string][]int{}}
-		// Block by block, so that those which have room have every phase.
-		for block := range max(len(f.Blocks), 1) {
+		opening := Move(linked, Place{Func: f.Name, Stage: capture.Asm})
+		function := views.FileFunction{Name: f.Name, Views: map[string][]int{}, Navigation: part(views.PanelNavigation(opening, linked.State.View.Stage))}
+		view := func(stage string, block int) int {
+			s := Move(linked, Place{Func: f.Name, Stage: stage, Block: block})
+			s.Draw(ctx, renderer)
+			return part(views.PanelView(s))
+		}
+		phases := slices.DeleteFunc(slices.Clone(f.Stages), func(stage *capture.Stage) bool { return stage.DAGs == nil })
+		for _, stage := range phases {
+			function.Views[stage.Name] = make([]int, len(f.Blocks))
+		}
+		// Block by block, so that those which have room have every phase, and ahead of the texts, which are always written.
+		for _, block := range changedBlocksFirst(opening) {
 			hasRoom := size <= budget || block == 0 || f == linked.Now.Function && block == linked.State.View.Block
-			for i, stage := range f.Stages {
-				if block > 0 && stage.DAGs == nil {
-					continue
-				}
-				view := views.NoRoom()
+			for _, stage := range phases {
 				if hasRoom {
-					s := Move(linked, f.Name, stage.Name, block)
-					s.Draw(ctx, renderer)
-					if view = views.PanelView(s); i == 0 && block == 0 {
-						function.Navigation = part(views.PanelNavigation(s, linked.State.View.Stage))
-					}
+					function.Views[stage.Name][block] = view(stage.Name, block)
+				} else {
+					function.Views[stage.Name][block] = part(views.NoRoom())
 				}
-				function.Views[stage.Name] = append(function.Views[stage.Name], part(view))
+			}
+		}
+		for _, stage := range f.Stages {
+			if stage.DAGs == nil {
+				function.Views[stage.Name] = []int{view(stage.Name, 0)}
 			}
 		}
 		file.Functions = append(file.Functions, function)
 	}
 	return views.PanelFile(linked, file, explorer).Render(ctx, w)
+}
+
+// changedBlocksFirst orders the blocks of the function in view.
+func changedBlocksFirst(s *scene.Scene) []int {
+	blocks, rank := make([]int, len(s.Now.Function.Blocks)), map[int]int{}
+	for i := range blocks {
+		blocks[i] = i
+	}
+	for _, stage := range s.Now.Function.Stages {
+		for _, block := range s.ChangedBlocks(stage.Name) {
+			rank[block] = -1
+		}
+	}
+	slices.SortStableFunc(blocks, func(a, b int) int { return rank[a] - rank[b] })
+	return blocks
 }
 
 func byInterest(s *scene.Scene) []*capture.Function {
@@ -95,8 +129,12 @@ func byInterest(s *scene.Scene) []*capture.Function {
 			rank[name] = -1
 		}
 	}
+	removed := s.BaseOnlyFunctions()
+	for _, f := range removed {
+		rank[f.Name] = -1
+	}
 	if s.Now.Function != nil {
 		rank[s.Now.Function.Name] = -2
 	}
-	return slices.SortedStableFunc(slices.Values(s.Now.Capture.Functions), func(a, b *capture.Function) int { return rank[a.Name] - rank[b.Name] })
+	return slices.SortedStableFunc(slices.Values(slices.Concat(s.Now.Capture.Functions, removed)), func(a, b *capture.Function) int { return rank[a.Name] - rank[b.Name] })
 }
