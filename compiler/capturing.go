@@ -66,12 +66,13 @@ func (c *Compiler) compile(ctx context.Context, r Request, in source.Input) (*ca
 		return c.captures.Get(ctx, key, func(ctx context.Context) (result *capture.Capture, keep bool, err error) {
 			err = c.onWorker(ctx, b, job, func(ctx context.Context, runner backend.Backend) (err error) {
 				if result, keep, err = captureWithinLimits(ctx, runner, job); err == nil {
-					result, err = withFailingFunction(ctx, runner, job, result)
+					result, err = withPlaceOfFailure(ctx, runner, job, result)
 				}
 				return err
 			})
 			if err == nil {
 				addLines(result, defined)
+				err = c.explainUnknownSettings(ctx, r, result)
 			}
 			return result, keep, err
 		})
@@ -116,22 +117,6 @@ func lostStagesNote(functions []string, cause string) string {
 		list += fmt.Sprintf(" and %d more", more)
 	}
 	return fmt.Sprintf("%d functions have only their assembly, since keeping more passed a limit: %s. Ask for fewer at a time. They are %s.", len(functions), cause, list)
-}
-
-// withFailingFunction compiles again if the function at fault was not wanted. Only then does the failure know its phase and node.
-func withFailingFunction(ctx context.Context, runner backend.Backend, job backend.Job, c *capture.Capture) (*capture.Capture, error) {
-	if c.Failure == nil || c.PassedLimit() {
-		return c, nil
-	}
-	if f := c.Function(c.Failure.Function); f == nil || !f.AssemblyOnly {
-		return c, nil
-	}
-	job.Wanted, job.Preview = capture.Only(c.Failure.Function), nil
-	again, err := runner.Run(ctx, job)
-	if err != nil || again.Capture.Status != c.Status {
-		return c, err
-	}
-	return again.Capture.With(c), nil
 }
 
 func addLines(c *capture.Capture, defined []syntax.Definition) {

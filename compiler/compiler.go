@@ -99,6 +99,8 @@ type Request struct {
 	// Progress, if set, is told twice a second what a slow compile is working on. It may be
 	// called from another goroutine, and is not for a compile that another caller started.
 	Progress func(message string)
+
+	ownFeatures string // a function's "target-features"; see For
 }
 
 // A Preview asks for one stage ahead of the rest.

@@ -42,7 +42,7 @@ func TestFailuresSayWhereAndKeepWhatCameBefore(t *testing.T) {
 			{"parse error", "define void @f() {\n  ret i32 %nope nope\n}", x86, capture.InvalidInput, failure{Message: "doesn't match", Line: 2, Column: 7}, ""},
 			{"MIR parse error", strings.Replace(untiedMIR, "ADD32rr", "NOPE", 1), x86 + "-x mir", capture.InvalidInput, failure{Message: "unknown machine instruction name 'NOPE'", Line: 9, Column: 15}, ""},
 			{"broken bitcode", "BC\xc0\xde\x01\x02\x03\x04", x86, capture.InvalidInput, failure{}, ""},
-			{"IR verifier", "define i32 @f() {\n  %a = add i32 %b, 1\n  %b = add i32 %a, 1\n  ret i32 %a\n}", x86, capture.InvalidInput, failure{Message: "does not dominate all uses"}, "input"},
+			{"IR verifier", "define i32 @f() {\n  %a = add i32 %b, 1\n  %b = add i32 %a, 1\n  ret i32 %a\n}", x86, capture.InvalidInput, failure{Message: "does not dominate all uses", Line: 2}, "input"},
 			{"unknown flag", empty, "-globl-isel", capture.InvalidInput, failure{Message: "Unknown command line argument '-globl-isel'."}, ""},
 			{"bad value", empty, "-relocation-model=far", capture.InvalidInput, failure{Message: "Cannot find option named 'far'"}, ""},
 			{"bad level", empty, "-O7", capture.InvalidInput, failure{Message: "invalid optimization level"}, ""},
@@ -50,24 +50,25 @@ func TestFailuresSayWhereAndKeepWhatCameBefore(t *testing.T) {
 			{"unknown pass", empty, x86 + "-stop-after=nonesuch", capture.InvalidInput, failure{Message: `"nonesuch" pass is not registered`}, "input"},
 			{
 				"machine verifier", untiedMIR, x86 + "-x mir -run-pass=regallocfast -verify-machineinstrs", capture.Failed,
-				failure{Message: "*** Bad machine code: ", Function: "f", Pass: "regallocfast"}, "regallocfast",
+				failure{Message: "*** Bad machine code: ", Function: "f", Pass: "regallocfast", Line: 9}, "regallocfast",
 			},
 			{
 				"inline assembly", "define void @f() {\n  call void asm \"nonesuch\", \"\"()\n  ret void\n}", x86, capture.Failed,
-				failure{Message: "invalid instruction mnemonic 'nonesuch'", Function: "f", Pass: "asm"}, "asm",
+				failure{Message: "invalid instruction mnemonic 'nonesuch'", Function: "f", Pass: "asm", Line: 2}, "asm",
 			},
 			{
 				"GlobalISel", "define x86_fp80 @f(x86_fp80 %a) {\n  %r = frem x86_fp80 %a, %a\n  ret x86_fp80 %r\n}", x86 + "-global-isel", capture.Failed,
-				failure{Message: "unable to legalize instruction", Function: "f", Pass: "legalizer"}, "irtranslator",
+				failure{Message: "unable to legalize instruction", Function: "f", Pass: "legalizer", Line: 2}, "irtranslator",
 			},
 			{
 				"type legalization", "define <vscale x 4 x i32> @f(ptr %p) {\n  %v = load <vscale x 4 x i32>, ptr %p\n  ret <vscale x 4 x i32> %v\n}", "-mtriple=riscv64", capture.Failed,
-				failure{Message: "scalable vector", Function: "f", Pass: "riscv-isel", Phase: "type-legalized"}, "combined",
+				failure{Message: "scalable vector", Function: "f", Pass: "riscv-isel", Phase: "type-legalized", Line: 2}, "combined",
 			},
 		} {
 			t.Run(row.name, func(t *testing.T) {
 				c := captured(t, shared(t), request(llvm, row.source, row.flags), row.status)
 				got := *c.Failure
+				got.Block, got.Node, got.Instruction = nil, nil, nil // They lead to the line.
 				if got.Message != "" && strings.Contains(got.Message, row.want.Message) && !strings.HasPrefix(got.Message, "llc") {
 					got.Message = row.want.Message
 				}

@@ -75,7 +75,7 @@ func TestAssemblyIncludesRevealNothing(t *testing.T) {
 				said := func(name string) string {
 					source := fmt.Sprintf(form, directive, filepath.Join(dir, name))
 					c := captured(t, shared(t), request(llvm, source, "-mtriple=x86_64"), capture.Failed)
-					return strings.ReplaceAll(fmt.Sprint(*c.Failure, c.Diagnostics, c.Stderr, c.Asm), name, "NAME")
+					return strings.ReplaceAll(fmt.Sprint(c.Failure.Message, c.Failure.Line, c.Diagnostics, c.Stderr, c.Asm), name, "NAME")
 				}
 				if present, missing := said("present"), said("missing"); present != missing {
 					t.Errorf("with a file:\n%s\nwithout:\n%s", present, missing)

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/target"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/internal/cache"
 )
@@ -34,11 +36,45 @@ type Target struct {
 // A Feature is one entry of a target's feature table.
 type Feature struct {
 	Name, Description string
-	Enabled           bool // under -mcpu and -mattr
-	Default           bool // under -mcpu alone
+	Enabled           bool // under -mcpu, the function's attributes and -mattr
+	Default           bool // without -mattr
+	ByAttribute       bool `json:",omitempty"` // the function's "target-features" made that differ from the processor's
 	// Because is the entry of -mattr, with its sign, that last switched the
 	// feature away from its default, by naming it or by implication.
 	Because string
+}
+
+// Attributes returns the processor and features that a function, which may be nil, chooses
+// for itself. Both are empty on a target that pays no heed to such attributes.
+func Attributes(triple string, f *capture.Function) (processor, features string) {
+	if f == nil || !target.ObeysAttributes(triple) {
+		return "", ""
+	}
+	return f.TargetCPU, f.TargetFeatures
+}
+
+// For returns the request that asks Subtarget about a function of its Capture, which may be nil.
+func (r Request) For(c *capture.Capture, f *capture.Function) Request {
+	processor, features := Attributes(c.Triple, f)
+	if processor != "" {
+		r.Flags = llcflags.Layer(r.Flags, []string{"-mcpu=" + processor})
+	}
+	r.ownFeatures = features
+	return r
+}
+
+// Flips returns the entries of -mattr that each switch one feature. Where its state is unknown, there are two.
+func (s *Subtarget) Flips() (entries []string) {
+	for _, f := range s.Features {
+		unknown := s.Unknown && f.Because == "" && !f.ByAttribute
+		if unknown || !f.Enabled {
+			entries = append(entries, "+"+f.Name)
+		}
+		if unknown || f.Enabled {
+			entries = append(entries, "-"+f.Name)
+		}
+	}
+	return entries
 }
 
 // Subtarget describes the subtarget that the request's flags choose. Only the
@@ -63,13 +99,17 @@ func (c *Compiler) Subtarget(ctx context.Context, r Request) (*Subtarget, error)
 		flags = append(flags, "-mattr="+entry)
 	}
 	job := backend.Job{Source: tripleSource(r.Source), Flags: flags, Tables: true}
+	own := llcflags.Features(r.ownFeatures)
+	if own != nil {
+		job.Experiment = &backend.Experiment{Candidates: []backend.Candidate{{Features: own}}}
+	}
 	return onCurrentBuild(ctx, llvm, func(b *build) (*Subtarget, error) {
-		key := cache.KeyOf(job.Source, llvm.name, b.stamp.Sum, flags)
+		key := cache.KeyOf(job.Source, llvm.name, b.stamp.Sum, flags, own)
 		return c.subtargets.Get(ctx, key, func(ctx context.Context) (s *Subtarget, keep bool, err error) {
 			err = c.onWorker(ctx, b, job, func(ctx context.Context, runner backend.Backend) error {
 				result, err := runner.Run(ctx, job)
 				if err == nil {
-					s = newSubtarget(result.Tables, entries)
+					s = newSubtarget(result.Tables, own, entries)
 				}
 				return err
 			})
@@ -86,15 +126,19 @@ func tripleSource(raw []byte) []byte {
 	return []byte(source.Triple(CleanText(raw)))
 }
 
-func newSubtarget(tables *backend.Tables, entries []string) *Subtarget {
+func newSubtarget(tables *backend.Tables, own, entries []string) *Subtarget {
 	s := &Subtarget{Triple: tables.Triple, Processors: tables.Processors, Unknown: tables.Stateless}
-	for _, target := range tables.Targets {
-		s.Targets = append(s.Targets, Target(target))
+	for _, t := range tables.Targets {
+		s.Targets = append(s.Targets, Target(t))
 	}
 	slices.SortFunc(s.Targets, func(a, b Target) int { return cmp.Compare(a.Name, b.Name) })
 	for _, row := range tables.Features {
 		f := Feature{Name: row.Name, Description: strings.TrimSpace(row.Description)}
-		for i, on := range row.States {
+		states := row.States
+		if own != nil && len(states) > 1 {
+			f.ByAttribute, states = states[0] != states[1], states[1:]
+		}
+		for i, on := range states {
 			switch {
 			case i == 0:
 				f.Default = on
@@ -104,6 +148,11 @@ func newSubtarget(tables *backend.Tables, entries []string) *Subtarget {
 				f.Because = entries[i-1]
 			}
 			f.Enabled = on
+		}
+		for _, entry := range own {
+			if s.Unknown && entry[1:] == f.Name {
+				f.Enabled, f.Default, f.ByAttribute = entry[0] == '+', entry[0] == '+', true
+			}
 		}
 		for _, entry := range entries {
 			if s.Unknown && entry[1:] == f.Name {

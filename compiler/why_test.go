@@ -186,7 +186,7 @@ func TestWhyJudgesOnlyTheFunctionInQuestion(t *testing.T) {
 func TestWhyOffersNoProcessorToAFunctionThatNamesItsOwn(t *testing.T) {
 	source := strings.Replace(callOf("i64", "riscv.clmul.i64", 2), "%a) {", `%a) "target-cpu"="sifive-u74" "target-features"="+m,-zbc,-zbkc" {`, 1)
 	e := explained(t, request("22", source, "-mtriple=riscv64"), why.Question{})
-	if got := changesOf(e.Fixes); !slices.Equal(got, []string{"+zbc", "+zbkc"}) {
+	if got := changesOf(e.Fixes); !slices.Equal(got, []string{"+zbc", "+zbkc", "+zks", "+zkn", "+zk"}) || e.Fixes[2].Includes != "+zbkc" {
 		t.Errorf("fixes: %s", got)
 	}
 	requireFinding(t, e, "it compiles on spacemit-x60")

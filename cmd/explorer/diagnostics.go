@@ -6,40 +6,60 @@ import (
 	"io"
 	"strings"
 
+	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
-	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
-// reportDiagnostics prints what a user should know beside the output, the failure last.
+// reportDiagnostics prints what a user should know beside the output: first that it is for another machine, and the failure last.
 func reportDiagnostics(w io.Writer, file string, c *capture.Capture) {
+	reportUnknownSettings(w, file, c)
 	if c.Stderr != "" {
 		fmt.Fprintln(w, strings.TrimRight(c.Stderr, "\n"))
 	}
 	for _, d := range c.Diagnostics {
 		isFailure := c.Failure != nil && d.Message == c.Failure.Message
-		if d.Severity != capture.Remark && !isFailure {
+		if d.Severity != capture.Remark && !isFailure && !d.IsUnknownSetting() {
 			fmt.Fprintf(w, "%s: %s: %s\n", file, d.Severity, strings.TrimRight(d.Message, "\n"))
 		}
 	}
-	cpu := llcflags.ParseSettings(c.Flags).CPU
-	var overriding []*capture.Function
 	for _, f := range c.Functions {
 		if f.Removed != nil {
 			fmt.Fprintf(w, "%s: warning: %s removed the function %s: %s\n", file, f.Removed.Pass, f.Name, cmp.Or(f.Removed.Reason, "it gave no reason"))
 		}
-		if cpu != "" && f.TargetCPU != "" && f.TargetCPU != cpu {
-			overriding = append(overriding, f)
-		}
 	}
-	if len(overriding) > 0 {
-		others := ""
-		if len(overriding) > 1 {
-			others = fmt.Sprintf(" (and %d more)", len(overriding)-1)
-		}
-		fmt.Fprintf(w, "%s: warning: \"target-cpu\"=%q overrides -mcpu=%s in the function %s%s\n", file, overriding[0].TargetCPU, cpu, overriding[0].Name, others)
-	}
+	reportProcessorConflict(w, file, c)
 	if c.Failure != nil {
 		reportFailure(w, file, c)
+	}
+}
+
+func reportUnknownSettings(w io.Writer, file string, c *capture.Capture) {
+	for _, d := range c.UnknownSettings() {
+		fmt.Fprintf(w, "%s: warning: %s\n", file, d.Message)
+	}
+}
+
+// unknownSettingsText heads an answer that is about another machine than the one that was asked for.
+func unknownSettingsText(warnings []string) string {
+	if len(warnings) == 0 {
+		return ""
+	}
+	return "warning: " + strings.Join(warnings, "\nwarning: ") + "\nWhat follows is for the machine that LLVM took in its place.\n\n"
+}
+
+// reportProcessorConflict names the first function whose "target-cpu" disagrees with -mcpu.
+func reportProcessorConflict(w io.Writer, file string, c *capture.Capture) {
+	var conflicts []string
+	for _, f := range c.Functions {
+		if conflict := compiler.ProcessorConflict(c, f); conflict != "" {
+			conflicts = append(conflicts, conflict)
+		}
+	}
+	if len(conflicts) > 1 {
+		conflicts[0] += fmt.Sprintf(" (and %d more)", len(conflicts)-1)
+	}
+	if conflicts != nil {
+		fmt.Fprintf(w, "%s: warning: %s\n", file, conflicts[0])
 	}
 }
 
@@ -61,6 +81,8 @@ func reportFailure(w io.Writer, file string, c *capture.Capture) {
 	if f := c.Function(failure.Function); f != nil && failure.Node != nil {
 		add("block", f.Blocks[failure.Node.Block].String())
 		add("node", fmt.Sprintf("t%d", failure.Node.ID))
+	} else if f != nil && failure.Block != nil {
+		add("block", f.Blocks[*failure.Block].String())
 	}
 	if places != nil {
 		fmt.Fprintf(w, "  LLVM %s stopped in %s\n", c.LLVM, strings.Join(places, ", "))

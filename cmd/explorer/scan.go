@@ -23,10 +23,11 @@ const scanSynopsis = "scan [-llvm SPEC] [-timeout T] [-max-memory MB] [-run N] [
 
 // A scanResult is what -format json prints.
 type scanResult struct {
-	LLVM   string         `json:"llvm"`
-	Flags  []string       `json:"flags"`
-	Status capture.Status `json:"status"` // of the compile with nothing changed
-	Trials []trial.Trial  `json:"trials"`
+	Warnings []string       `json:"warnings,omitempty"` // of a processor or feature that LLVM does not know
+	LLVM     string         `json:"llvm"`
+	Flags    []string       `json:"flags"`
+	Status   capture.Status `json:"status"` // of the compile with nothing changed
+	Trials   []trial.Trial  `json:"trials"`
 }
 
 func scanCommand(ctx context.Context, args []string, s streams) error {
@@ -61,6 +62,12 @@ func scanCommand(ctx context.Context, args []string, s streams) error {
 	}
 
 	result := scanResult{LLVM: base.LLVM, Flags: base.Flags, Status: base.Status}
+	for _, d := range base.UnknownSettings() {
+		result.Warnings = append(result.Warnings, d.Message)
+	}
+	if *format == "json" {
+		reportUnknownSettings(s.err, in.name, base)
+	}
 	if result.Trials, err = runScan(ctx, llvm, request, o, s.err); err != nil {
 		return err
 	}
@@ -69,7 +76,7 @@ func scanCommand(ctx context.Context, args []string, s streams) error {
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(result)
 	}
-	_, err = io.WriteString(s.out, scanText(base, o, result.Trials))
+	_, err = io.WriteString(s.out, unknownSettingsText(result.Warnings)+scanText(base, o, result.Trials))
 	return err
 }
 
@@ -94,10 +101,13 @@ func (v view) scanOptions(in input, base *capture.Capture, processors bool, s st
 		o.Func = narrowed.Functions[0].Name
 	}
 	for _, f := range narrowed.Functions {
-		if processors && f.TargetCPU != "" {
-			fmt.Fprintf(s.err, "explorer: warning: @%s has \"target-cpu\"=%q, which beats each processor that is tried\n", f.Name, f.TargetCPU)
+		if own, _ := compiler.Attributes(base.Triple, f); processors && own != "" {
+			fmt.Fprintf(s.err, "explorer: warning: @%s has \"target-cpu\"=%q, which beats each processor that is tried\n", f.Name, own)
 			break
 		}
+	}
+	if !processors {
+		reportProcessorConflict(s.err, in.name, narrowed)
 	}
 	return o, nil
 }
@@ -155,26 +165,22 @@ func scanText(base *capture.Capture, o scan.Options, trials []trial.Trial) strin
 	return text.String()
 }
 
-// writeTrialGroups writes a row for each code or message: who gives it, and beneath that, what it is.
+// writeTrialGroups writes a row for each code and note: who gives it, and beneath that, what it is.
 func writeTrialGroups(text *strings.Builder, trials []trial.Trial) {
 	for len(trials) > 0 {
-		first := trials[0]
-		var names, notes []string
+		first, note := trials[0], trialNote(trials[0])
+		var names []string
 		trials = slices.DeleteFunc(trials, func(t trial.Trial) bool {
-			if t.Code != first.Code || t.Message != first.Message {
-				return false
+			isAlike := t.Code == first.Code && trialNote(t) == note
+			if isAlike {
+				names = append(names, changeOf(t))
 			}
-			names = append(names, changeOf(t))
-			if note := trialNote(t); note != "" && !slices.Contains(notes, note) {
-				notes = append(notes, note)
-			}
-			return true
+			return isAlike
 		})
 		text.WriteString(wrapped(" ", " ", " ", names) + "\n")
-		for _, note := range notes {
+		if note != "" {
 			text.WriteString("      " + note + "\n")
-		}
-		if len(notes) == 0 && len(trials) > 0 {
+		} else if len(trials) > 0 {
 			text.WriteByte('\n')
 		}
 	}

@@ -84,7 +84,7 @@ func show(ctx context.Context, args []string, s streams) error {
 		}
 	}
 	if *steps && *formatName == "text" {
-		chosen = stepsOf(c)
+		chosen = withoutUnrecorded(stepsOf(c))
 	}
 	if v.stage == "" {
 		v.stage = chosen.stageFor(c)
@@ -112,6 +112,21 @@ func show(ctx context.Context, args []string, s streams) error {
 		return exitTrouble
 	}
 	return exitFor(c)
+}
+
+// withoutUnrecorded keeps a list of steps from passing off a stage whose steps are not recorded as one that has none.
+func withoutUnrecorded(steps format) format {
+	return format{write: func(ctx context.Context, w io.Writer, c *capture.Capture) error {
+		names := stageNames(c.Functions)
+		mayHaveSteps := func(f *capture.Function) bool {
+			return f.AssemblyOnly || slices.ContainsFunc(f.Stages, (*capture.Stage).RecordsSteps)
+		}
+		if !c.Detailed || len(names) != 1 || slices.ContainsFunc(c.Functions, mayHaveSteps) {
+			return steps.write(ctx, w, c)
+		}
+		_, err := fmt.Fprintf(w, "%s has no recorded steps: %s\n", names[0], capture.StepsAreRecorded)
+		return err
+	}}
 }
 
 func (v view) write(ctx context.Context, w io.Writer, c *capture.Capture, f format) error {

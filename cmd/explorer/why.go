@@ -48,6 +48,10 @@ func explain(ctx context.Context, args []string, s streams) error {
 		reportDiagnostics(s.err, in.name, c)
 		return exitFor(c)
 	}
+	if *format == "json" {
+		reportUnknownSettings(s.err, in.name, c)
+	}
+	reportProcessorConflict(s.err, in.name, c)
 	q, err := v.question(c, int(*step))
 	if err != nil {
 		return err
@@ -104,7 +108,7 @@ func (v view) question(c *capture.Capture, step int) (why.Question, error) {
 
 func explanationText(e *why.Explanation, in input) string {
 	var b strings.Builder
-	fmt.Fprintln(&b, e.Problem)
+	fmt.Fprintln(&b, unknownSettingsText(e.Warnings)+e.Problem)
 	if e.Subject != "" {
 		fmt.Fprintf(&b, "  %s\n", e.Subject)
 	}
@@ -153,12 +157,15 @@ func writePredicate(w io.Writer, p why.Predicate) {
 
 func writeFixes(w io.Writer, fixes []trial.Trial) {
 	fmt.Fprintln(w, "\nFixes, each checked by a full compile:")
-	var processors []string
+	var processors, larger []string
 	for _, t := range fixes {
 		change := "-mattr=" + strings.Join(t.Features, ",")
 		switch {
 		case t.Processor != "" && t.Message == "":
 			processors = append(processors, t.Processor)
+			continue
+		case t.Includes != "" && t.Message == "":
+			larger = append(larger, strings.Join(t.Features, ","))
 			continue
 		case t.Processor != "":
 			change = "-mcpu=" + t.Processor
@@ -171,6 +178,9 @@ func writeFixes(w io.Writer, fixes []trial.Trial) {
 			change += " (" + t.Message + ")"
 		}
 		fmt.Fprintf(w, "  %s\n", change)
+	}
+	if len(larger) > 0 {
+		fmt.Fprintln(w, wrapped("  -mattr, implying one of those:", "   ", " ", larger))
 	}
 	if len(processors) > 0 {
 		fmt.Fprintln(w, wrapped(fmt.Sprintf("  -mcpu (%d):", len(processors)), "   ", " ", processors))

@@ -1,14 +1,48 @@
 package capture
 
+import "slices"
+
 // A Failure says where and why a compile stopped.
 type Failure struct {
-	Message  string `json:"message"` // LLVM's words, without the "LLVM ERROR:" or "llc: error:" prefix
-	Function string `json:"function,omitempty"`
-	Pass     string `json:"pass,omitempty"`  // the pass that was running, named as a Stage is
-	Phase    string `json:"phase,omitempty"` // the DAG stage that was being made, inside that pass
-	Node     *Place `json:"node,omitempty"`  // the node that was being selected
-	Line     int    `json:"line,omitempty"`  // in the source, from 1
-	Column   int    `json:"column,omitempty"`
+	Message     string `json:"message"` // LLVM's words, without the "LLVM ERROR:" or "llc: error:" prefix
+	Function    string `json:"function,omitempty"`
+	Pass        string `json:"pass,omitempty"`        // the pass that was running, named as a Stage is
+	Phase       string `json:"phase,omitempty"`       // the DAG stage that was being made, inside that pass
+	Block       *int   `json:"block,omitempty"`       // of that phase: index into Function.Blocks
+	Node        *Place `json:"node,omitempty"`        // the node that was being selected, legalized or combined
+	Instruction *Value `json:"instruction,omitempty"` // or else the IR or machine instruction at fault
+	Line        int    `json:"line,omitempty"`        // in the source, from 1
+	Column      int    `json:"column,omitempty"`
+}
+
+// StageOf returns the stage of f that shows a failure best: the last that holds its node, its block
+// or its instruction, and else the last of all. It is nil if f has none.
+func (f *Function) StageOf(failure *Failure) *Stage {
+	stages, block := f.Stages, failure.Block
+	if failure.Node != nil {
+		block = &failure.Node.Block
+	}
+	// A compile goes on after some errors.
+	if at := slices.IndexFunc(stages, func(s *Stage) bool { return s.Name == failure.Phase }); at >= 0 {
+		stages = stages[:at+1]
+	} else if at := slices.IndexFunc(stages, func(s *Stage) bool { return s.Name == failure.Pass }); at >= 0 {
+		stages = stages[:at+1]
+	}
+	for _, s := range slices.Backward(stages) {
+		if v := failure.Instruction; v != nil {
+			if (s.Kind == v.Kind || s.Kind == KindAsm && v.Kind == KindMIR) && slices.Contains(s.IDs, v.ID) {
+				return s
+			}
+		} else if block != nil && s.DAG(*block) != nil {
+			if failure.Node == nil || s.Kind == KindTrace || s.DAG(*block).Index()[failure.Node.ID] != nil {
+				return s
+			}
+		}
+	}
+	if len(stages) == 0 {
+		return nil
+	}
+	return stages[len(stages)-1]
 }
 
 // A Place names a node of a function.
@@ -23,11 +57,48 @@ type Diagnostic struct {
 	Message  string   `json:"message"`
 	Function string   `json:"function,omitempty"`
 	Pass     string   `json:"pass,omitempty"` // the pass that was running, named as a Stage is
-	Kind     string   `json:"kind,omitempty"` // of a remark: "passed", "missed" or "analysis"; of a note, perhaps DidNotFit
+	Kind     string   `json:"kind,omitempty"` // of a remark: "passed", "missed" or "analysis"; of others, perhaps one of those below
+
+	Instruction *Value `json:"instruction,omitempty"` // at which a detailed function fell back
+	Unknown     string `json:"unknown,omitempty"`     // the triple, processor or signed feature that LLVM does not know
+	Instead     string `json:"instead,omitempty"`     // the flags that were probably meant, if a flag gave that name
 }
 
-// DidNotFit is the Kind of the note that names the wanted functions which have only their assembly.
-const DidNotFit = "did-not-fit"
+// IsUnknownSetting reports whether the Diagnostic says that LLVM did not compile for the machine that was asked for.
+func (d Diagnostic) IsUnknownSetting() bool { return d.Unknown != "" }
+
+// UnknownSettings returns the warnings of a triple, processors and features that LLVM does not know. They come first.
+func (c *Capture) UnknownSettings() []Diagnostic {
+	n := 0
+	for n < len(c.Diagnostics) && c.Diagnostics[n].IsUnknownSetting() {
+		n++
+	}
+	return c.Diagnostics[:n:n]
+}
+
+// FallbackPrefix starts the message of a function's fallback. The reason follows.
+func FallbackPrefix(function string) string {
+	return "GlobalISel fell back to SelectionDAG in @" + function + ": "
+}
+
+// Fallback returns the warning that GlobalISel left a function to SelectionDAG, or with "", any function. It is nil if there is none.
+func (c *Capture) Fallback(function string) *Diagnostic {
+	for i, d := range c.Diagnostics {
+		if d.Kind == FellBack && (function == "" || d.Function == function) {
+			return &c.Diagnostics[i]
+		}
+	}
+	return nil
+}
+
+// The Kinds of warnings and notes.
+const (
+	DidNotFit        = "did-not-fit" // names the wanted functions which have only their assembly
+	FellBack         = "fell-back"   // from GlobalISel to SelectionDAG
+	UnknownTriple    = "unknown-triple"
+	UnknownProcessor = "unknown-processor"
+	UnknownFeature   = "unknown-feature"
+)
 
 // Severity ranks a Diagnostic.
 type Severity string

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
@@ -24,8 +23,8 @@ type judge struct {
 	removals   []setback
 	code       string // the base's; empty if it has none
 
-	// One compile of each code so far, by its size, which spares most comparisons.
-	samples map[int][]codeSample
+	// One compile of each code so far, by its figures. Code with other figures is other code.
+	samples map[string][]codeSample
 	codes   int
 	byText  map[string]string // codes by a hash of the exact text
 }
@@ -42,7 +41,7 @@ type setback struct {
 }
 
 func newJudge(base *capture.Capture, function string) *judge {
-	j := &judge{base: base, function: function, samples: map[int][]codeSample{}, byText: map[string]string{}}
+	j := &judge{base: base, function: function, samples: map[string][]codeSample{}, byText: map[string]string{}}
 	j.stopsEarly = stopsEarly(base.Flags)
 	if j.failure, j.removals = j.setbacks(base); j.failure == (setback{}) {
 		j.code = j.codeOf(base)
@@ -77,9 +76,6 @@ func (j *judge) outcome(t trial.Trial, c *capture.Capture) trial.Trial {
 	return t
 }
 
-// A batch does not number nodes, and a message without numbers is shared by more trials.
-var nodeReference = regexp.MustCompile(` (t\d+|0x[0-9a-f]+)\b(:\d*)?,?| # D:\d`)
-
 func (j *judge) setbacks(c *capture.Capture) (failure setback, removals []setback) {
 	for _, f := range c.Functions {
 		if f.Removed != nil && cmp.Or(j.function, f.Name) == f.Name {
@@ -89,10 +85,7 @@ func (j *judge) setbacks(c *capture.Capture) (failure setback, removals []setbac
 	if c.Failure == nil {
 		return failure, removals
 	}
-	line, _, _ := strings.Cut(c.Failure.Message, "\n")
-	if strings.HasPrefix(line, "Cannot select: ") {
-		line = nodeReference.ReplaceAllString(line, "")
-	}
+	line := trial.MessageOf(c.Failure.Message)
 	failure = setback{trial.Fails, c.Failure.Function, line}
 	if j.function != "" && failure.function != "" && failure.function != j.function {
 		if f := c.Function(j.function); len(removals) > 0 || f != nil && f.Stage(capture.Asm) != nil {
@@ -134,19 +127,18 @@ func (j *judge) codeOf(c *capture.Capture) string {
 }
 
 func (j *judge) codeByMeaning(assembly *capture.Capture) string {
-	size := 0
+	var measured []compare.Figures
 	for _, f := range assembly.Functions {
-		if figures := compare.Measure(assembly, f); figures != nil {
-			size += figures[0].Value
-		}
+		measured = append(measured, compare.Measure(assembly, f))
 	}
-	for _, sample := range j.samples[size] {
+	figures := fmt.Sprint(measured)
+	for _, sample := range j.samples[figures] {
 		if !compare.Captures(sample.assembly, assembly, compare.Options{FuncA: j.function}).Differs {
 			return sample.code
 		}
 	}
 	j.codes++
-	j.samples[size] = append(j.samples[size], codeSample{strconv.Itoa(j.codes), assembly})
+	j.samples[figures] = append(j.samples[figures], codeSample{strconv.Itoa(j.codes), assembly})
 	return strconv.Itoa(j.codes)
 }
 
@@ -176,7 +168,7 @@ func (j *judge) assemblyOf(c *capture.Capture) *capture.Capture {
 // difference adds where a Capture with stages first differs from the base, and how its figures changed.
 func (j *judge) difference(t trial.Trial, base, c *capture.Capture) trial.Trial {
 	r := compare.Captures(base, c, compare.Options{FuncA: j.function})
-	t.First = r.First
+	t.First = cmp.Or(r.First, capture.Asm)
 	var changes compare.Figures
 	for _, f := range r.Functions {
 		if t.Func == "" && f.First == r.First {

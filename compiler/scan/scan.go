@@ -39,7 +39,7 @@ func Run(ctx context.Context, c *compiler.Compiler, r compiler.Request, o Option
 	case o.Func != "" && base.Function(o.Func) == nil:
 		return &compiler.RefusedError{Reason: fmt.Sprintf("there is no function %q to scan", o.Func)}
 	}
-	subtarget, err := c.Subtarget(ctx, r)
+	planned, err := plannedTrials(ctx, c, r, base, o)
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func Run(ctx context.Context, c *compiler.Compiler, r compiler.Request, o Option
 		return err
 	}
 	s := &scan{
-		compiler: c, request: r, judge: newJudge(base, o.Func), waiting: plannedTrials(subtarget, o),
+		compiler: c, request: r, judge: newJudge(base, o.Func), waiting: planned,
 		// The new pass manager's hooks serve one compile.
 		inBatches: abilities.Batches && !stopsEarly(r.Flags) && !llcflags.Has(r.Flags, "enable-new-pm"),
 	}
@@ -75,23 +75,40 @@ func stopsEarly(flags []string) bool {
 	return llcflags.Has(flags, "stop-before", "stop-after", "run-pass", "passes", "p") || cmp.Or(llcflags.Value(flags, "filetype"), "asm") != "asm"
 }
 
-func plannedTrials(s *compiler.Subtarget, o Options) (trials []trial.Trial) {
+// plannedTrials returns each processor, or each flip of a feature as one of the judged functions has it.
+func plannedTrials(ctx context.Context, c *compiler.Compiler, r compiler.Request, base *capture.Capture, o Options) (trials []trial.Trial, err error) {
 	if o.Processors {
+		s, err := c.Subtarget(ctx, r)
+		if err != nil {
+			return nil, err
+		}
 		for _, name := range s.Processors {
 			trials = append(trials, trial.Trial{Processor: name})
 		}
-		return trials
+		return trials, nil
 	}
-	for _, f := range s.Features {
-		unknown := s.Unknown && f.Because == ""
-		if unknown || !f.Enabled {
-			trials = append(trials, trial.Trial{Features: []string{"+" + f.Name}})
+	functions := base.Functions
+	if o.Func != "" || len(functions) == 0 {
+		functions = []*capture.Function{base.Function(o.Func)}
+	}
+	asked, planned := map[[2]string]bool{}, map[string]bool{}
+	for _, f := range functions {
+		processor, features := compiler.Attributes(base.Triple, f)
+		if asked[[2]string{processor, features}] {
+			continue
 		}
-		if unknown || f.Enabled {
-			trials = append(trials, trial.Trial{Features: []string{"-" + f.Name}})
+		asked[[2]string{processor, features}] = true
+		s, err := c.Subtarget(ctx, r.For(base, f))
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range s.Flips() {
+			if !planned[entry] {
+				planned[entry], trials = true, append(trials, trial.Trial{Features: []string{entry}})
+			}
 		}
 	}
-	return trials
+	return trials, nil
 }
 
 // changedFlags returns the request's flags with the trial's processor or feature.

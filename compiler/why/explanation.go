@@ -14,6 +14,9 @@ type Question struct {
 
 // An Explanation says why something was not selected, and what would change that.
 type Explanation struct {
+	// Warnings name the processor and features that LLVM does not know. The rest is then about another machine.
+	Warnings []string `json:"warnings,omitempty"`
+
 	Func    string         `json:"func,omitempty"`
 	Problem string         `json:"problem"`           // one sentence; it also says so if nothing is wrong
 	Subject string         `json:"subject,omitempty"` // the node or instruction, with its types
@@ -23,7 +26,7 @@ type Explanation struct {
 
 	Predicates []Predicate   `json:"predicates,omitempty"` // false ones that stand before an instruction
 	Findings   []string      `json:"findings,omitempty"`   // what else is known, a sentence each
-	Fixes      []trial.Trial `json:"fixes,omitempty"`      // all of which compile the function
+	Fixes      []trial.Trial `json:"fixes,omitempty"`      // all of which compile the function, the smallest change first
 }
 
 // A Predicate is a subtarget predicate that was false.

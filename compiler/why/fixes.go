@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/compiler/trial"
 )
@@ -40,20 +41,12 @@ func flip(f compiler.Feature) string {
 
 // subtargetWith describes the function's subtarget, which its attributes help to choose.
 func (i *inquiry) subtargetWith(ctx context.Context, features ...string) (*compiler.Subtarget, error) {
-	r, s := i.request, llcflags.ParseSettings(i.request.Flags)
-	if f := i.subject.Function; f != nil {
-		s.Features = append(llcflags.Features(f.TargetFeatures), s.Features...)
-		if f.TargetCPU != "" {
-			s.CPU = f.TargetCPU
-		}
-	}
-	s.Features = append(s.Features, features...)
-	r.Flags = s.Flags()
-	return i.compiler.Subtarget(ctx, r)
+	return i.compiler.Subtarget(ctx, i.changed(trial.Trial{Features: features}).For(i.base, i.subject.Function))
 }
 
 func (i *inquiry) isPinned() bool {
-	return i.subject.Function != nil && i.subject.Function.TargetCPU != ""
+	processor, _ := compiler.Attributes(i.base.Triple, i.subject.Function)
+	return processor != ""
 }
 
 // tryProcessors returns every processor's trial.
@@ -75,7 +68,7 @@ func (i *inquiry) tryProcessors(ctx context.Context) ([]trial.Trial, error) {
 		i.note(pinned+` Remove that attribute and "target-features", and it compiles on %s.`, i.subject.Function.TargetCPU, listOf(processorsOf(fixes), "and"))
 	}
 	if len(working(trials)) == 0 && len(trials) > 0 {
-		i.note("No -mcpu helps: it fails on all %d processors tried.", len(trials))
+		i.note("No -mcpu helps: it %s on all %d processors tried.", i.subject.verb(), len(trials))
 	}
 	return trials, err
 }
@@ -107,6 +100,23 @@ func (i *inquiry) noteSetbacks(processors []trial.Trial) {
 	}
 }
 
+// tryMeant says first what comes of the processor that was probably meant by an unknown one.
+func (i *inquiry) tryMeant(ctx context.Context, unknown capture.Diagnostic) error {
+	if unknown.Instead == "" {
+		return nil
+	}
+	meant := llcflags.ParseSettings(strings.Fields(unknown.Instead))
+	trials, err := i.try(ctx, []trial.Trial{{Processor: meant.CPU, Features: meant.Features}})
+	for _, t := range trials {
+		result := "the function compiles"
+		if t.Outcome != trial.Compiles {
+			result = setback(t, "")
+		}
+		i.answer.Findings = slices.Insert(i.answer.Findings, 0, fmt.Sprintf("With %s, %s.", unknown.Instead, result))
+	}
+	return err
+}
+
 // tryOthers tries the other selector and the other LLVMs.
 func (i *inquiry) tryOthers(ctx context.Context) error {
 	own, err := i.compiler.Toolchain(i.request.LLVM)
@@ -117,7 +127,10 @@ func (i *inquiry) tryOthers(ctx context.Context) error {
 	if f := i.subject.Function; llcflags.ParseSettings(i.request.Flags).Selector == "global" || f != nil && f.Stage("irtranslator") != nil {
 		other, name = "dag", "SelectionDAG"
 	}
-	trials := []trial.Trial{{Selector: other}}
+	var trials []trial.Trial
+	if !i.subject.FellBack { // SelectionDAG has then compiled it already.
+		trials = append(trials, trial.Trial{Selector: other})
+	}
 	for _, o := range i.compiler.Toolchains() {
 		if o.Name != own.Name {
 			trials = append(trials, trial.Trial{LLVM: o.Name})
@@ -130,6 +143,9 @@ func (i *inquiry) tryOthers(ctx context.Context) error {
 		if t.LLVM != "" {
 			name = "LLVM " + t.LLVM
 		}
+		if t.Outcome == trial.Inconclusive {
+			i.note("%s was left out, because %s.", name, t.Message)
+		}
 		failing[t.Outcome] = append(failing[t.Outcome], name)
 	}
 	for _, outcome := range setbacks {
@@ -140,14 +156,12 @@ func (i *inquiry) tryOthers(ctx context.Context) error {
 	return err
 }
 
-// tryFeatures flips each feature where no predicate points to any, and returns the smallest flips that work.
+// tryFeatures flips each feature, as a scan does. It returns the flips and the
+// predicates' combinations that work, those that switch the fewest features first.
 func (i *inquiry) tryFeatures(ctx context.Context) ([]trial.Trial, error) {
 	var trials []trial.Trial
-	for _, f := range i.subtarget.Features {
-		// A function is removed for a feature that it has.
-		if f.Enabled || i.subject.Kind != RemovedFunction {
-			trials = append(trials, trial.Trial{Features: []string{flip(f)}})
-		}
+	for _, entry := range i.subtarget.Flips() {
+		trials = append(trials, trial.Trial{Features: []string{entry}})
 	}
 	trials, err := i.try(ctx, trials)
 	if err != nil {
@@ -155,27 +169,49 @@ func (i *inquiry) tryFeatures(ctx context.Context) ([]trial.Trial, error) {
 	}
 	fixes := working(trials)
 	if len(fixes) == 0 && len(trials) > 0 {
-		i.note("No single feature helps: it fails with each of the %d tried.", len(trials))
+		i.note("No single feature helps: it %s with each of the %d tried.", i.subject.verb(), len(trials))
 	}
 	for _, t := range trials {
 		if i.subject.Kind == RemovedFunction && t.Outcome != trial.Compiles && t.Outcome != trial.Removed && strings.Contains(i.subject.Problem, " +"+t.Features[0][1:]+" ") {
 			i.note("With %s the function stays, but then %s.", t.Features[0], setback(t, ""))
 		}
 	}
+	for _, p := range i.answer.Predicates {
+		for _, t := range working(p.Trials) {
+			if !slices.ContainsFunc(fixes, func(fix trial.Trial) bool { return slices.Equal(fix.Features, t.Features) }) {
+				fixes = append(fixes, t)
+			}
+		}
+	}
+	return i.smallestFirst(ctx, fixes)
+}
 
-	changes := make([]Change, len(fixes))
-	err = inParallel(ctx, len(fixes), func(ctx context.Context, n int) error {
-		changes[n].Entry = fixes[n].Features[0]
-		after, err := i.subtargetWith(ctx, changes[n].Entry)
+// smallestFirst sorts fixes by how many features they switch, and puts last those that only imply another.
+func (i *inquiry) smallestFirst(ctx context.Context, fixes []trial.Trial) ([]trial.Trial, error) {
+	changes, byEntry := make([]Change, len(fixes)), map[string]trial.Trial{}
+	for n, t := range fixes {
+		changes[n].Entry = strings.Join(t.Features, ",")
+		byEntry[changes[n].Entry] = t
+	}
+	err := inParallel(ctx, len(fixes), func(ctx context.Context, n int) error {
+		after, err := i.subtargetWith(ctx, fixes[n].Features...)
 		if err == nil {
 			changes[n].Switches = switchedRows(states(i.subtarget), states(after))
 		}
 		return err
 	})
-	smallest := smallestChanges(changes)
-	return slices.DeleteFunc(fixes, func(t trial.Trial) bool {
-		return !slices.ContainsFunc(smallest, func(c Change) bool { return c.Entry == t.Features[0] })
-	}), err
+	slices.SortStableFunc(changes, bySize)
+	var smallest, larger []trial.Trial
+	for _, c := range changes {
+		t := byEntry[c.Entry]
+		if part := slices.IndexFunc(changes, c.includes); part >= 0 {
+			t.Includes = changes[part].Entry
+			larger = append(larger, t)
+		} else {
+			smallest = append(smallest, t)
+		}
+	}
+	return append(smallest, larger...), err
 }
 
 // states spells which features are on, a character for each.
@@ -185,16 +221,4 @@ func states(s *compiler.Subtarget) string {
 		signs = append(signs, flip(f)[0])
 	}
 	return string(signs)
-}
-
-// predicateFixes returns the predicates' trials that work, each once.
-func (i *inquiry) predicateFixes() (fixes []trial.Trial) {
-	for _, p := range i.answer.Predicates {
-		for _, t := range working(p.Trials) {
-			if !slices.ContainsFunc(fixes, func(fix trial.Trial) bool { return slices.Equal(fix.Features, t.Features) }) {
-				fixes = append(fixes, t)
-			}
-		}
-	}
-	return fixes
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
-	"github.com/isel-explorer/isel-explorer/compiler/lineage"
 	"github.com/isel-explorer/isel-explorer/compiler/trial"
 )
 
@@ -17,11 +16,12 @@ type Kind int
 
 // The kinds of Subject.
 const (
-	Nothing            Kind = iota // to experiment on
-	SelectedStep                   // a step of the trace that did select
-	UnselectedNode                 // SelectionDAG's "Cannot select"
-	UnselectedGeneric              // GlobalISel's "cannot select"
-	UnlegalizedGeneric             // GlobalISel's "unable to legalize"
+	Nothing             Kind = iota // to experiment on
+	SelectedStep                    // a step of the trace that did select
+	UnselectedNode                  // SelectionDAG's "Cannot select"
+	UnselectedGeneric               // GlobalISel's "cannot select"
+	UnlegalizedGeneric              // GlobalISel's "unable to legalize"
+	UntranslatedGeneric             // any other failure of GlobalISel's
 	RemovedFunction
 	OtherError
 	Crash
@@ -39,6 +39,8 @@ type Subject struct {
 	Step     *capture.Selection
 	Ordinal  int            // of Step among all of the function's, from 1
 	Value    *capture.Value // known for an instruction only in a detailed Capture
+	FellBack bool           // to SelectionDAG, so the compile went on
+	Line     int            // of the source, where a failure knows it
 }
 
 var (
@@ -78,11 +80,13 @@ func troubleOf(c *capture.Capture, f *capture.Function) Subject {
 		f = c.Function(c.Failure.Function)
 	} else if i := slices.IndexFunc(c.Functions, isGone); f == nil && i >= 0 {
 		f = c.Functions[i]
+	} else if fallback := c.Fallback(""); f == nil && fallback != nil {
+		f = c.Function(fallback.Function)
 	}
 	s := Subject{Function: f}
 	switch {
 	case c.Status == capture.InvalidInput:
-		s.Problem = "LLVM refused the input before any pass ran: " + sentence(c.Failure.Message)
+		s.Problem, s.Line = "LLVM refused the input before any pass ran: "+sentence(c.Failure.Message), c.Failure.Line
 	case f != nil && f.Removed != nil:
 		s.Kind, s.Stage = RemovedFunction, f.Removed.Pass
 		s.Problem = fmt.Sprintf("The pass %s removed @%s without an error.", f.Removed.Pass, f.Name)
@@ -91,6 +95,8 @@ func troubleOf(c *capture.Capture, f *capture.Function) Subject {
 		}
 	case c.Origin == capture.FromLLC && c.Failure == nil && f != nil && isMissing(c, f):
 		s.Kind, s.Problem = RemovedFunction, fmt.Sprintf("LLVM dropped @%s without an error; -pass-remarks=.* may say why.", f.Name)
+	case f != nil && isFinished(c, f) && c.Fallback(f.Name) != nil:
+		s.readFallback(c.Fallback(f.Name))
 	case f != nil && isFinished(c, f):
 		s.Problem = fmt.Sprintf("Nothing is wrong: @%s compiles.", f.Name)
 	case c.Failure == nil && c.Origin == capture.FromLog:
@@ -105,12 +111,21 @@ func troubleOf(c *capture.Capture, f *capture.Function) Subject {
 	return s
 }
 
+// verb says what the function does that a fix would end.
+func (s Subject) verb() string {
+	if s.FellBack {
+		return "falls back"
+	}
+	return "fails"
+}
+
 func sentence(message string) string { return strings.TrimRight(firstLine(message), ".!") + "." }
 
 func (s *Subject) readFailure(c *capture.Capture) {
 	failure, message := c.Failure, firstLine(c.Failure.Message)
+	s.Line, s.Value = failure.Line, failure.Instruction
 	if f := s.Function; f != nil && len(f.Stages) > 0 {
-		s.Stage = f.Stages[len(f.Stages)-1].Name
+		s.Stage = f.StageOf(failure).Name
 		if failure.Node != nil {
 			s.findNode(*failure.Node)
 		}
@@ -129,13 +144,7 @@ func (s *Subject) readFailure(c *capture.Capture) {
 		s.Kind, s.Text = UnselectedNode, cmp.Or(s.Text, strings.TrimPrefix(message, "Cannot select: "))
 		s.Problem = fmt.Sprintf("SelectionDAG cannot select %s.", cmp.Or(s.Opcode, s.Text))
 	case generic != nil:
-		verb := "select"
-		if s.Kind = UnselectedGeneric; generic[1] != "cannot select" {
-			s.Kind, verb = UnlegalizedGeneric, "legalize"
-		}
-		s.Text, s.Opcode = generic[2], cmp.Or(s.Opcode, genericOpcode.FindString(generic[2]), generic[2])
-		s.Problem = fmt.Sprintf("GlobalISel cannot %s %s.", verb, s.Opcode)
-		s.findInstruction()
+		s.Problem = "GlobalISel " + s.readGeneric(generic[1], generic[2]) + "."
 	case c.Status == capture.Crashed:
 		s.Kind, s.Problem = Crash, strings.TrimSuffix(sentence(message), ".")+where+"."
 	default:
@@ -143,9 +152,39 @@ func (s *Subject) readFailure(c *capture.Capture) {
 	}
 }
 
+// readGeneric takes in the groups of a trial.GenericFailure, and returns what GlobalISel could not do.
+func (s *Subject) readGeneric(complaint, instruction string) string {
+	verb := strings.Fields(strings.TrimPrefix(complaint, "unable "))[1]
+	s.Kind = cmp.Or(map[string]Kind{"select": UnselectedGeneric, "legalize": UnlegalizedGeneric}[verb], UntranslatedGeneric)
+	opcode := genericOpcode.FindString(instruction)
+	if before, quoted, isIR := strings.Cut(instruction, ": '"); isIR && verb == "translate" {
+		opcode, instruction = before, strings.TrimSpace(strings.TrimSuffix(quoted, "'"))
+	}
+	if name := intrinsicName.FindStringSubmatch(instruction); name != nil {
+		opcode = name[1]
+	}
+	s.Text, s.Opcode = instruction, cmp.Or(opcode, instruction)
+	return fmt.Sprintf("cannot %s %s", verb, s.Opcode)
+}
+
+func (s *Subject) readFallback(d *capture.Diagnostic) {
+	prefix := capture.FallbackPrefix(d.Function)
+	s.Kind, s.FellBack, s.Problem, s.Value = UntranslatedGeneric, true, sentence(d.Message), d.Instruction
+	if generic := trial.GenericFailure.FindStringSubmatch(strings.TrimPrefix(d.Message, prefix)); generic != nil {
+		s.Problem = prefix + "it " + s.readGeneric(generic[1], generic[2]) + "."
+	}
+	if stage := s.Function.StageOf(&capture.Failure{Pass: d.Pass, Instruction: d.Instruction}); stage != nil {
+		s.Stage = stage.Name
+	}
+}
+
 func (s *Subject) findNode(place capture.Place) {
 	s.Node = &place
-	if trace := s.Function.Stage(capture.Trace); trace != nil && trace.DAG(place.Block) != nil {
+	if stage := s.Function.Stage(s.Stage); stage.Kind == capture.KindDAG && stage.DAG(place.Block) != nil {
+		if nodes := stage.DAG(place.Block).Index(); nodes[place.ID] != nil {
+			s.Text = nodes.Line(nodes[place.ID])
+		}
+	} else if trace := s.Function.Stage(capture.Trace); trace != nil && trace.DAG(place.Block) != nil {
 		for i, step := range slices.Backward(trace.DAG(place.Block).Trace) {
 			if step.Node.ID == place.ID {
 				s.readStep(trace, place.Block, i+1)
@@ -246,45 +285,4 @@ func falsePredicates(step *capture.Selection) (numbers []int) {
 		}
 	}
 	return numbers
-}
-
-// A failing pass has often changed the instruction's classes and registers since the last stage.
-var registerName = regexp.MustCompile(`(%\d+)(?::\w+)?(?:\([^)]*\))?`)
-
-// findInstruction looks in the last stage for the line that is most like the instruction.
-func (s *Subject) findInstruction() {
-	if s.Function == nil || s.Stage == "" {
-		return
-	}
-	wanted := strings.Fields(registerName.ReplaceAllString(s.Text, "$1 "))
-	best, tied := 0, false
-	for _, line := range s.Function.Lines(s.Function.Stage(s.Stage)) {
-		if line.ID == 0 || !strings.Contains(line.Text, s.Opcode) {
-			continue
-		}
-		score := 1
-		for i, word := range strings.Fields(registerName.ReplaceAllString(line.Text, "$1 ")) {
-			if i < len(wanted) && word == wanted[i] {
-				score++
-			}
-		}
-		if tied = score == best || tied && score < best; score > best {
-			best, s.Value = score, &capture.Value{Kind: capture.KindMIR, ID: line.ID}
-		}
-	}
-	if tied {
-		s.Value = nil
-	}
-}
-
-// Line returns the subject's line of the source, or 0. Its function must be detailed.
-func (s Subject) Line() int {
-	if s.Value == nil {
-		return 0
-	}
-	// Of several, the last is the one that uses the others' values.
-	if lines := lineage.New(s.Function).Kin(*s.Value).Lines; len(lines) > 0 {
-		return lines[len(lines)-1]
-	}
-	return 0
 }

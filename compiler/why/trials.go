@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -32,6 +33,11 @@ func inParallel(ctx context.Context, n int, do func(ctx context.Context, index i
 // run compiles under an experiment, or as it is where there is no probe.
 func (i *inquiry) run(ctx context.Context, r compiler.Request, e backend.Experiment) (*capture.Capture, error) {
 	r.Wanted = compiler.Wanting(r.Source, e.Function)
+	return i.runWanted(ctx, r, e)
+}
+
+// runWanted captures only what the request wants.
+func (i *inquiry) runWanted(ctx context.Context, r compiler.Request, e backend.Experiment) (*capture.Capture, error) {
 	// One compile on another LLVM is not worth the build of its probe.
 	result, err := i.compiler.Run(ctx, r, backend.Job{Experiment: &e, NoBuild: r.LLVM != i.request.LLVM})
 	if err != nil {
@@ -83,19 +89,43 @@ func (i *inquiry) try(ctx context.Context, trials []trial.Trial) ([]trial.Trial,
 func (i *inquiry) tryOne(ctx context.Context, t trial.Trial) (trial.Trial, error) {
 	e := i.experiment
 	e.Unpinned = t.Processor != "" && i.isPinned()
-	c, err := i.run(ctx, i.changed(t), e)
+	r := i.changed(t)
+	r.Wanted = capture.Only()
+	if t.LLVM != "" || !i.canExperiment { // A plain llc shows a fallback only in its dumps.
+		r.Wanted = compiler.Wanting(r.Source, e.Function)
+	}
+	c, err := i.runWanted(ctx, r, e)
 	switch {
 	case err == nil:
 		t.Outcome, t.Message = i.judge(c)
-		if t.LLVM != "" && t.Outcome == trial.Compiles {
-			if name := calledIntrinsic(i.subject.Function, c); name != "" {
-				t.Outcome, t.Message = trial.Fails, "it does not know "+name+", and calls it as a function"
-			}
+		if reason := i.unfitness(c); t.LLVM != "" && reason != "" {
+			t.Outcome, t.Message = trial.Inconclusive, reason
 		}
 	case t.LLVM != "" && ctx.Err() == nil && !errors.Is(err, compiler.ErrBusy): // That it cannot run is no fault of the request's.
-		t.Outcome, t.Message, err = trial.Fails, firstLine(err.Error()), nil
+		t.Outcome, t.Message, err = trial.Inconclusive, firstLine(err.Error()), nil
 	}
 	return t, err
+}
+
+// unfitness says why another LLVM's compile is not of the same program for the same machine, or returns "".
+func (i *inquiry) unfitness(c *capture.Capture) string {
+	var unknown []string
+	for _, d := range c.UnknownSettings() {
+		isShared := slices.ContainsFunc(i.base.UnknownSettings(), func(own capture.Diagnostic) bool { return own.Unknown == d.Unknown })
+		if d.Kind == capture.UnknownProcessor || !isShared {
+			unknown = append(unknown, d.Unknown)
+		}
+	}
+	if unknown != nil {
+		return "it does not know " + someOf(unknown)
+	}
+	if c.Status == capture.InvalidInput {
+		return "it refuses the input (" + firstLine(c.Failure.Message) + ")"
+	}
+	if name := calledIntrinsic(i.subject.Function, c); name != "" {
+		return "it does not know " + name + ", and calls it as a function"
+	}
+	return ""
 }
 
 // judge says what came of the function in question, or where there is none, of all.
@@ -109,16 +139,18 @@ func (i *inquiry) judge(c *capture.Capture) (trial.Outcome, string) {
 		return trial.Removed, reasonOf(f.Removed)
 	case c.Failure == nil && c.Origin == capture.FromLLC && i.answer.Func != "" && isMissing(c, f):
 		return trial.Removed, ""
+	case f != nil && isFinished(c, f) && c.Fallback(f.Name) != nil && i.subject.FellBack:
+		return trial.CannotSelect, strings.TrimPrefix(firstLine(c.Fallback(f.Name).Message), capture.FallbackPrefix(f.Name))
 	case c.Failure == nil:
 		return trial.Compiles, ""
 	case f != nil && isFinished(c, f):
-		return trial.Compiles, fmt.Sprintf("@%s then fails: %s", c.Failure.Function, firstLine(c.Failure.Message))
+		return trial.Compiles, fmt.Sprintf("@%s then fails: %s", c.Failure.Function, trial.MessageOf(c.Failure.Message))
 	case trial.IsUnselected(c.Failure.Message):
-		return trial.CannotSelect, firstLine(c.Failure.Message)
+		return trial.CannotSelect, trial.MessageOf(c.Failure.Message)
 	case c.Status == capture.Failed || c.Status == capture.InvalidInput:
-		return trial.Fails, firstLine(c.Failure.Message)
+		return trial.Fails, trial.MessageOf(c.Failure.Message)
 	case c.Failure.Pass != "":
-		return trial.Crashes, firstLine(c.Failure.Message) + " in " + c.Failure.Pass
+		return trial.Crashes, trial.MessageOf(c.Failure.Message) + " in " + c.Failure.Pass
 	}
-	return trial.Crashes, firstLine(c.Failure.Message)
+	return trial.Crashes, trial.MessageOf(c.Failure.Message)
 }

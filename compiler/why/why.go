@@ -101,7 +101,10 @@ func (i *inquiry) explain(ctx context.Context, q Question) (err error) {
 		return err
 	}
 	s := i.subject
-	i.answer = Explanation{Func: i.experiment.Function, Problem: s.Problem, Subject: s.Text, Stage: s.Stage, Node: s.Node}
+	i.answer = Explanation{Func: i.experiment.Function, Problem: s.Problem, Subject: s.Text, Stage: s.Stage, Node: s.Node, Line: s.Line}
+	for _, d := range i.base.UnknownSettings() {
+		i.answer.Warnings = append(i.answer.Warnings, d.Message)
+	}
 	switch {
 	case s.Kind == Nothing:
 		return nil
@@ -110,7 +113,7 @@ func (i *inquiry) explain(ctx context.Context, q Question) (err error) {
 		return nil
 	case !i.canExperiment:
 		i.note("This LLVM runs without the probe, so there are no predicates and no source line here, and features were tried only switched on.")
-	case s.Text != "":
+	case s.Line == 0 && (s.Kind == SelectedStep || s.FellBack):
 		if err := i.findLine(ctx, q); err != nil {
 			return err
 		}
@@ -205,6 +208,10 @@ func (i *inquiry) explainFailure(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if unknown := i.base.UnknownSettings(); len(unknown) > 0 && unknown[0].Kind == capture.UnknownProcessor {
+		// Predicates and features would be those of a processor that nobody asked for.
+		return errors.Join(i.tryMeant(ctx, unknown[0]), i.tryOthers(ctx))
+	}
 	later := i.answer.Findings // The cause comes first.
 	i.answer.Findings = nil
 	examined, err := i.examine(ctx)
@@ -217,7 +224,7 @@ func (i *inquiry) explainFailure(ctx context.Context) error {
 	case examined:
 		i.answer.Findings = i.subject.NoPattern()
 	case i.subject.Kind == UnlegalizedGeneric:
-		i.note("The compile stopped before selection: the legalizer has no rule for %s with these types, or its rule gave up. Look at the target's LegalizerInfo.", i.subject.Opcode)
+		i.note("GlobalISel stopped before selection: the legalizer has no rule for %s with these types, or its rule gave up. Look at the target's LegalizerInfo.", i.subject.Opcode)
 	case i.subject.Kind == UnselectedGeneric:
 		i.note("The legalizer accepted the instruction, but on this subtarget neither a pattern nor the target's InstructionSelector takes it with these types and register banks.")
 	}
@@ -225,10 +232,10 @@ func (i *inquiry) explainFailure(ctx context.Context) error {
 	if err := i.tryOthers(ctx); err != nil {
 		return err
 	}
-	features := i.predicateFixes()
-	if len(i.answer.Predicates) == 0 {
-		features, err = i.tryFeatures(ctx)
+	if err := i.tryAttributes(ctx); err != nil {
+		return err
 	}
+	features, err := i.tryFeatures(ctx)
 	i.answer.Fixes = append(features, i.answer.Fixes...)
 	if i.experiment.Alone && len(i.answer.Fixes) > 0 {
 		i.note("The fixes were checked on @%s alone, so other functions may still fail.", i.answer.Func)
@@ -268,7 +275,7 @@ func (i *inquiry) findLine(ctx context.Context, q Question) error {
 		return err
 	}
 	if s, err := subjectOf(detailed, q); err == nil && s.Opcode == i.subject.Opcode {
-		i.answer.Line = s.Line()
+		i.answer.Line = compiler.SourceLine(s.Function, s.Value)
 	}
 	return nil
 }
@@ -280,7 +287,7 @@ func (i *inquiry) note(format string, args ...any) {
 func trialSize(t trial.Trial) int { return 256 + len(t.Message) }
 
 func explanationSize(e *Explanation) int {
-	size := 256 + len(e.Problem) + len(e.Subject) + len(strings.Join(e.Findings, ""))
+	size := 256 + len(e.Problem) + len(e.Subject) + len(strings.Join(e.Findings, "")) + len(strings.Join(e.Warnings, ""))
 	trials := slices.Clone(e.Fixes)
 	for _, p := range e.Predicates {
 		size += 32 * len(p.Processors)

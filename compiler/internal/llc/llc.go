@@ -101,7 +101,9 @@ func (r *Runner) capture(ctx context.Context, input []byte, printing, flags []st
 	if c.Triple == "" {
 		c.Triple = r.triple(source.Triple(string(input)), flags)
 	}
-	liftWarnings(c, out.stderr)
+	logs.LiftUnknownSettings(c, out.stderr)
+	logs.NoteFallbacks(c)
+	keepRemarks(c, out.stderr)
 	conclude(c, out, r.limits)
 	if llcflags.Value(flags, "x") == "mir" && c.Status != capture.InvalidInput {
 		if err := r.addMIRInput(ctx, c, input); err != nil {

@@ -17,19 +17,13 @@ var (
 	programName = regexp.MustCompile(`(?m)^\S*llc\S*: (error: (: error: )?)?| +Try: '.*--help'`)
 )
 
-var unknownSetting = regexp.MustCompile(`(?m)^'.*' is not a recognized (processor|feature) for this target.*\n?`)
+var remarkLine = regexp.MustCompile(`(?m)^remark: .*\n`)
 
-// liftWarnings makes one warning of each complaint that llc prints bare, and many times over.
-func liftWarnings(c *capture.Capture, stderr string) {
-	if !strings.Contains(stderr, "is not a recognized") { // Far quicker than the pattern.
-		return
+// keepRemarks puts back the remarks that the log's reader took. llc prints only those that a flag asks for.
+func keepRemarks(c *capture.Capture, stderr string) {
+	if strings.Contains(stderr, "remark: ") { // Far quicker than the pattern.
+		c.Stderr += strings.Join(remarkLine.FindAllString(stderr, -1), "")
 	}
-	for _, line := range unknownSetting.FindAllString(stderr, -1) {
-		if d := (capture.Diagnostic{Severity: capture.Warning, Message: strings.TrimSpace(line)}); !slices.Contains(c.Diagnostics, d) {
-			c.Diagnostics = append(c.Diagnostics, d)
-		}
-	}
-	c.Stderr = unknownSetting.ReplaceAllString(c.Stderr, "")
 }
 
 // conclude says how the compile ended. The log knows where and in which words,

@@ -60,6 +60,8 @@ func opensLog(line string) bool {
 func Read(text string) *capture.Capture {
 	r := read(text, capture.FromLog)
 	c := r.finish(r.asm.String())
+	LiftUnknownSettings(c, text)
+	NoteFallbacks(c)
 	if c.Failure == nil && len(c.Functions) == 0 {
 		c.Status, c.Failure = capture.InvalidInput, &capture.Failure{
 			Message: "this log holds no DAG, no dump of a pass and no error of LLVM's; make one with llc -debug-only=isel or -print-after-all",

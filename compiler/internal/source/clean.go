@@ -3,6 +3,7 @@
 package source
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,10 +15,40 @@ import (
 // decode returns the text with LF line ends. Bytes that are not UTF-8 stay as they are, as they would for llc.
 func decode(raw []byte) string {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), raw) // it replaces what it cannot decode
-	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n")
+	if !bytes.ContainsRune(text, '\r') {
+		return string(text)
+	}
+	return outsideStrings(string(text), strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace)
+}
+
+// A comment, or a string, which ends with its line at the latest.
+var commentOrString = regexp.MustCompile(`(?:;|#[ \t])[^\r\n]*|"[^"\n]*"`)
+
+// outsideStrings changes all of a text but its strings, in which every byte is data.
+func outsideStrings(text string, change func(string) string) string {
+	var out strings.Builder
+	done := 0
+	for _, at := range commentOrString.FindAllStringIndex(text, -1) {
+		if text[at[0]] == '"' {
+			out.WriteString(change(text[done:at[0]]))
+			out.WriteString(text[at[0]:at[1]])
+			done = at[1]
+		}
+	}
+	out.WriteString(change(text[done:]))
+	return out.String()
 }
 
 var colour = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
+
+// uncolour removes a terminal's colours. Where only strings have such codes, they are data.
+func uncolour(text string) string {
+	strip := func(text string) string { return colour.ReplaceAllLiteralString(text, "") }
+	if !colour.MatchString(text) || outsideStrings(text, strip) == text {
+		return text
+	}
+	return strip(text)
+}
 
 const wideSpaces = "\u00a0\u2007\u202f"
 
@@ -26,18 +57,7 @@ func plainSpaces(text string) string {
 	if !slices.ContainsFunc([]rune(wideSpaces), func(r rune) bool { return strings.ContainsRune(text, r) }) {
 		return text
 	}
-	replacer := strings.NewReplacer("\u00a0", " ", "\u2007", " ", "\u202f", " ")
-	var out strings.Builder
-	for line := range strings.Lines(text) {
-		comment := strings.HasPrefix(strings.TrimSpace(line), ";")
-		for i, part := range strings.SplitAfter(line, `"`) {
-			if i%2 == 0 || comment {
-				part = replacer.Replace(part)
-			}
-			out.WriteString(part)
-		}
-	}
-	return out.String()
+	return outsideStrings(text, strings.NewReplacer("\u00a0", " ", "\u2007", " ", "\u202f", " ").Replace)
 }
 
 var (

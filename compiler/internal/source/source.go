@@ -35,11 +35,8 @@ func Read(raw []byte, isLog func(string) bool) Input {
 	if isLog != nil && isLog(text) {
 		return Input{Kind: Log, Text: text}
 	}
-	if colour.MatchString(text) { // Replacing would copy the text twice even so.
-		text = colour.ReplaceAllLiteralString(text, "")
-	}
 	var in Input
-	in.Text, in.Columns = unwrap(text)
+	in.Text, in.Columns = unwrap(uncolour(text))
 	in.Kind = kindOf(in.Text)
 	return in
 }

@@ -9,14 +9,38 @@ import { byId, first, on } from "../app/dom.js";
 export function enableExperiments(store, socket) {
   const processors = byId("processors", HTMLDialogElement);
 
+  const scan = (/** @type {string} */ kind) => {
+    socket.wishes.scan = kind;
+    socket.send();
+  };
   on("click", "[data-do=scan]", ({ value }) => {
     if (value === "processors") processors.showModal();
-    // A table that is there still holds, whichever processor has been chosen since.
-    if (value === "processors" && first(processors, "table") && !processors.textContent?.includes("Stopped")) return;
     if (value === "features") byId("features").scrollTo(0, 0);
-    socket.wishes.scan = value;
-    socket.send();
+    if (value !== "processors" || !first(processors, "table[data-holds]")) scan(value);
   });
+  on("click", "[data-do=scan-again]", () => scan("processors"));
+
+  on("click", "[data-do=use-settings]", ({ value }) => store.set(JSON.parse(value)));
+
+  /** @param {HTMLElement} row of a feature that a scan found to matter */
+  function showFeature(row) {
+    /** @type {{scanned: import("../app/store.js").Settings, features: string[], func: string, stage: string}} */
+    const { scanned, features, func, stage } = JSON.parse(first(row, ".effect")?.getAttribute("value") ?? "");
+    const { input, compare, view } = store.state;
+    const base = { ...input, ...scanned };
+    store.jump({
+      input: { ...base, features: [...base.features, ...features] },
+      compare: { ...compare, against: "", base },
+      view: { ...view, func, stage, explain: false, step: 0 },
+    });
+  }
+  // The box itself still adds the feature to the settings in force.
+  on("click", ".feature.matters", (row, event) => {
+    if (event.target instanceof HTMLInputElement) return;
+    event.preventDefault();
+    showFeature(row);
+  });
+  on("keydown", ".feature.matters", (row, { key }) => key === "Enter" && showFeature(row));
 
   on("click", "[data-do=apply]", ({ value }) => {
     /** @type {{features?: string[], processor?: string, selector?: string, llvm?: string}} */
@@ -30,10 +54,12 @@ export function enableExperiments(store, socket) {
     });
   });
 
-  on("click", "[data-do=diff-processors]", ({ value }) => {
+  /** Returns the processor that is chosen in the row of a control. */
+  const memberBeside = (/** @type {Element | null | undefined} */ control) => control?.closest("tr")?.querySelector("select")?.value;
+  on("click", "[data-do=diff-processors]", (button) => {
     const { input, compare } = store.state;
-    const base = /** @type {HTMLInputElement | null} */ (first(processors, ":checked"));
+    const [cpu = input.cpu, base = input.cpu] = [button, first(processors, "input:checked")].map(memberBeside);
     processors.close();
-    store.jump({ input: { ...input, cpu: value }, compare: { ...compare, against: "settings", other: { cpu: base?.value ?? input.cpu } } });
+    store.jump({ input: { ...input, cpu }, compare: { ...compare, against: "settings", other: { cpu: base } } });
   });
 }

@@ -2,12 +2,14 @@ package scene
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/trial"
 	"github.com/isel-explorer/isel-explorer/compiler/why"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
 // Experiments are what further compiles have found out so far.
@@ -24,7 +26,8 @@ type Scan struct {
 	Trials   []trial.Trial
 	Total    int
 	Running  bool
-	Outdated bool // the settings have changed since it started
+	Settings state.Settings // that were scanned
+	Outdated bool           // the settings have changed since it started
 	Problem  string
 }
 
@@ -36,7 +39,7 @@ func (s *Scene) Question() (q why.Question, ok bool) {
 	if s.State.View.Explain && s.HasFalsePredicate() {
 		return why.Question{Func: s.Now.Function.Name, Block: s.Now.Block, Step: s.Replay.Number}, true
 	}
-	if s.Now.Function.Removed != nil {
+	if s.Now.Function.Removed != nil || s.Latest.Failure == nil && s.Latest.Fallback(s.Now.Function.Name) != nil {
 		return why.Question{Func: s.Now.Function.Name}, true
 	}
 	return q, s.Latest.Status == capture.Failed || s.Latest.Status == capture.Crashed
@@ -82,6 +85,19 @@ func (s *Scene) FeatureRows() []FeatureRow {
 	return rows
 }
 
+// ViewOf returns where to see what a trial changed: the place in view, unless the change comes later or elsewhere.
+func (s *Scene) ViewOf(t trial.Trial) (function, stage string) {
+	f := s.Now.Function
+	if f == nil || s.Now.Stage == nil {
+		return t.Func, t.First
+	}
+	first := slices.IndexFunc(f.Stages, func(stage *capture.Stage) bool { return stage.Name == t.First })
+	if t.First == "" || first >= 0 && first <= slices.Index(f.Stages, s.Now.Stage) {
+		return cmp.Or(t.Func, f.Name), s.Now.Stage.Name
+	}
+	return cmp.Or(t.Func, f.Name), t.First
+}
+
 // Matter counts the trials that had an effect.
 func (s *Scan) Matter() (n int) {
 	for _, t := range s.Trials {
@@ -92,25 +108,26 @@ func (s *Scan) Matter() (n int) {
 	return n
 }
 
-// A Group is the processors that give the same code, or fail alike.
+// A Group is the processors that give the same code and figures, or fail alike.
 type Group struct {
-	trial.Trial // of the first
+	trial.Trial // what is true of them all
 	Processors  []string
 }
 
 // Groups returns the scan's processors by what they gave, the largest groups that compile first.
 func (s *Scan) Groups() (groups []*Group) {
-	byResult := map[[2]string]*Group{}
+	byResult := map[string]*Group{}
 	for _, t := range s.Trials {
-		key := [2]string{t.Code, ""}
-		if t.Code == "" || t.Outcome != trial.NoEffect && t.Outcome != trial.DifferentCode && t.Outcome != trial.Compiles {
-			key = [2]string{"", string(t.Outcome)}
+		key := fmt.Sprintln(t.Code, t.Outcome, t.Changes, t.Message)
+		g := byResult[key]
+		if g == nil {
+			g = &Group{Trial: t}
+			g.Processor, byResult[key], groups = "", g, append(groups, g)
 		}
-		if byResult[key] == nil {
-			byResult[key] = &Group{Trial: t}
-			groups = append(groups, byResult[key])
+		if g.First != t.First || g.Func != t.Func {
+			g.First, g.Func = "", ""
 		}
-		byResult[key].Processors = append(byResult[key].Processors, t.Processor)
+		g.Processors = append(g.Processors, t.Processor)
 	}
 	rank := func(g *Group) int {
 		if g.Outcome == trial.NoEffect {
@@ -119,7 +136,7 @@ func (s *Scan) Groups() (groups []*Group) {
 		return weight(&g.Trial)
 	}
 	slices.SortStableFunc(groups, func(a, b *Group) int {
-		return cmp.Or(rank(a)-rank(b), len(b.Processors)-len(a.Processors), cmp.Compare(a.Processor, b.Processor))
+		return cmp.Or(rank(a)-rank(b), len(b.Processors)-len(a.Processors), cmp.Compare(slices.Min(a.Processors), slices.Min(b.Processors)))
 	})
 	return groups
 }

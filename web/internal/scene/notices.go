@@ -10,6 +10,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
@@ -35,6 +36,7 @@ func (s *Scene) Notices() (notices []Notice) {
 	} else if s.Refusal != "" {
 		notices = append(notices, Notice{Severity: capture.Error, Title: "Not compiled", Text: s.Refusal})
 	}
+	notices = append(notices, s.unknownSettings()...)
 	if s.Latest != nil && s.Latest.Failure != nil {
 		notices = append(notices, failureNotice(s.Latest))
 	}
@@ -56,10 +58,10 @@ func (s *Scene) Notices() (notices []Notice) {
 			})
 		}
 	}
-	notices = append(notices, s.overrides()...)
+	notices = slices.Concat(notices, s.fallbacks(), s.overrides())
 	for _, d := range s.Now.Capture.Diagnostics {
 		repeats := slices.ContainsFunc(notices, func(n Notice) bool { return n.Text == d.Message })
-		if (d.Severity == capture.Warning || d.Severity == capture.Error) && !repeats && len(notices) <= maxWarnings {
+		if (d.Severity == capture.Warning || d.Severity == capture.Error) && !repeats && !d.IsUnknownSetting() && d.Kind != capture.FellBack && len(notices) <= maxWarnings {
 			notices = append(notices, Notice{Severity: d.Severity, Title: "LLVM's " + string(d.Severity), Text: d.Message})
 		}
 	}
@@ -67,6 +69,71 @@ func (s *Scene) Notices() (notices []Notice) {
 		notices = append(notices, Notice{Severity: capture.Note, Title: "LLVM also printed", Text: text})
 	}
 	return notices
+}
+
+// unknownSettings says that LLVM did not compile for the machine that was asked for.
+func (s *Scene) unknownSettings() []Notice {
+	var messages []string
+	for _, d := range cmp.Or(s.Latest, &capture.Capture{}).UnknownSettings() {
+		messages = append(messages, d.Message)
+	}
+	if messages == nil {
+		return nil
+	}
+	title := map[string]string{
+		capture.UnknownTriple: "This LLVM spells the target differently", capture.UnknownProcessor: "This is not code for the processor that was asked for",
+		capture.UnknownFeature: "LLVM ignored a feature",
+	}[s.Latest.Diagnostics[0].Kind]
+	return []Notice{{Severity: capture.Warning, Title: title, Text: strings.Join(messages, "\n")}}
+}
+
+// A Correction is what was probably meant by the settings that LLVM does not know.
+type Correction struct {
+	Flags    string         // the new ones
+	Settings state.Settings // all, once those are in place
+}
+
+// Correction returns nil if there is nothing to suggest.
+func (s *Scene) Correction() *Correction {
+	flags, err := s.State.Input.Flags()
+	if err != nil || s.Latest == nil || s.ReadOnly {
+		return nil
+	}
+	settings := llcflags.ParseSettings(flags)
+	var instead []string
+	for _, d := range s.Latest.UnknownSettings() {
+		if d.Instead != "" {
+			settings.Features = slices.DeleteFunc(settings.Features, func(entry string) bool { return strings.EqualFold(entry, d.Unknown) })
+			instead = append(instead, strings.Fields(d.Instead)...)
+		}
+	}
+	if instead == nil {
+		return nil
+	}
+	// They are not layered, since another spelling of the triple would count as another target.
+	return &Correction{strings.Join(instead, " "), state.SettingsOf(s.State.Input.LLVM, append(settings.Flags(), instead...))}
+}
+
+// fallbacks warns of the functions that GlobalISel left to SelectionDAG: the one in view, or else the first.
+func (s *Scene) fallbacks() []Notice {
+	c := s.Now.Capture
+	d := c.Fallback("")
+	if d == nil {
+		return nil
+	}
+	if s.Now.Function != nil {
+		d = cmp.Or(c.Fallback(s.Now.Function.Name), d)
+	}
+	n := Notice{Severity: capture.Warning, Title: "GlobalISel fell back to SelectionDAG in @" + d.Function, Text: strings.TrimPrefix(d.Message, capture.FallbackPrefix(d.Function))}
+	if others := len(slices.DeleteFunc(slices.Clone(c.Diagnostics), func(other capture.Diagnostic) bool {
+		return other.Kind != capture.FellBack || other.Function == d.Function
+	})); others > 0 {
+		n.Title += fmt.Sprintf(" and %d more", others)
+	}
+	if f := c.Function(d.Function); f != nil && f != s.Now.Function {
+		n.Place = &state.View{Func: f.Name, Stage: "irtranslator"}
+	}
+	return []Notice{n}
 }
 
 // missingStages says why the function in view lacks its earlier stages, or the details that the view asks for.
@@ -148,9 +215,14 @@ func failureNotice(c *capture.Capture) Notice {
 	}
 	if function := c.Function(f.Function); function != nil && len(function.Stages) > 0 {
 		n.Title += ", on @" + f.Function
-		n.Place = &state.View{Func: f.Function, Stage: function.Stages[len(function.Stages)-1].Name}
+		n.Place = &state.View{Func: f.Function, Stage: function.StageOf(f).Name}
+		if f.Block != nil {
+			n.Place.Block = *f.Block
+		}
 		if f.Node != nil {
 			n.Place.Block, n.Place.Node = f.Node.Block, NodeName(f.Node.ID)
+		} else if f.Instruction != nil {
+			n.Place.Node = instructionName(*f.Instruction)
 		} else if defined := failedInstruction.FindStringSubmatch(f.Message); defined != nil {
 			n.Place.Node = defined[1]
 		}
@@ -158,23 +230,22 @@ func failureNotice(c *capture.Capture) Notice {
 	return n
 }
 
-// overrides warns where the function's own attributes, not the pickers, choose the subtarget.
-func (s *Scene) overrides() (notices []Notice) {
+func instructionName(v capture.Value) string {
+	if v.Kind == capture.KindIR {
+		return state.Ref{Kind: state.IRInstruction, Number: v.ID}.String()
+	}
+	return state.Ref{Kind: state.MachineInstr, Number: v.ID}.String()
+}
+
+// overrides warns where the function's own processor is not the picker's.
+func (s *Scene) overrides() []Notice {
 	f := s.Now.Function
 	if f == nil || s.IsLog() {
 		return nil
 	}
-	if f.TargetCPU != "" && f.TargetCPU != s.Settings().CPU {
-		notices = append(notices, Notice{
-			Severity: capture.Warning, Title: "The processor picker has no effect on @" + f.Name,
-			Text: fmt.Sprintf(`Its "target-cpu"=%q attribute overrides it. Delete the attribute to choose a processor here.`, f.TargetCPU),
-		})
+	conflict := compiler.ProcessorConflict(s.Now.Capture, f)
+	if conflict == "" {
+		return nil
 	}
-	if f.TargetFeatures != "" {
-		notices = append(notices, Notice{
-			Severity: capture.Warning, Title: "@" + f.Name + " sets features of its own",
-			Text: fmt.Sprintf(`"target-features"=%q overrides the processor's defaults in the feature list. Your toggles apply after it.`, f.TargetFeatures),
-		})
-	}
-	return notices
+	return []Notice{{Severity: capture.Warning, Title: fmt.Sprintf("@%s names a processor of its own", f.Name), Text: conflict}}
 }

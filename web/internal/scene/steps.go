@@ -2,7 +2,6 @@ package scene
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -36,15 +35,18 @@ func (s *Scene) CanStep() bool {
 		return false
 	}
 	if stage.Kind == capture.KindDAG {
-		return s.Now.DAG != nil && stage.Name != capture.Initial && stage.Name != capture.Selected
+		return s.Now.DAG != nil && stage.RecordsSteps()
 	}
 	if s.Now.Function.Detailed {
 		return len(stage.Rewrites) > 0
 	}
-	return stage.Kind == capture.KindMIR && steppedPass.MatchString(stage.Name)
+	return stage.Kind == capture.KindMIR && stage.RecordsSteps()
 }
 
-var steppedPass = regexp.MustCompile(`^(legalizer|instruction-select)\b|legalizer-(combiner|lowering)|regbank-combiner`)
+// LacksSteps reports whether the user is stepping, and has come to a stage whose steps are not recorded.
+func (s *Scene) LacksSteps() bool {
+	return s.State.View.Stepping && s.Now.Stage != nil && !s.Now.Stage.Unchanged && !s.Now.Stage.RecordsSteps()
+}
 
 // replay returns nil unless steps are in view.
 func (s *Scene) replay() *Replay {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/trial"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 )
 
@@ -87,6 +88,12 @@ func featureOrigin(f compiler.Feature) string {
 	return "by " + f.Because
 }
 
+// scannedChange spells what a click on a scanned feature needs to show its diff.
+func scannedChange(s *scene.Scene, t trial.Trial) string {
+	function, stage := s.ViewOf(t)
+	return asJSON(map[string]any{"scanned": s.Experiments.Features.Settings, "features": t.Features, "func": function, "stage": stage})
+}
+
 // sideEffects lists the other features that an entry of -mattr switched.
 func sideEffects(s *scene.Scene, entry string) (switched []string) {
 	if s.Subtarget == nil {
@@ -94,7 +101,7 @@ func sideEffects(s *scene.Scene, entry string) (switched []string) {
 	}
 	for _, f := range s.Subtarget.Features {
 		if f.Because == entry && f.Name != entry[1:] && f.Enabled != f.Default {
-			switched = append(switched, entry[:1]+f.Name)
+			switched = append(switched, map[bool]string{true: "+", false: "-"}[f.Enabled]+f.Name)
 		}
 	}
 	return switched

@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/logs"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/report"
 	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
@@ -44,6 +45,9 @@ func (a *Assembler) blame(message string) capture.Failure {
 			f.Pass = stages[len(stages)-1].Name
 		}
 	}
+	if a.phase != "" && a.phase != capture.Initial && a.block != nil { // A block is announced only once it is built.
+		f.Block = new(a.block.index)
+	}
 	if a.block.selecting() {
 		f.Node = &capture.Place{Block: a.block.index, ID: a.block.step.Node.ID}
 	}
@@ -51,14 +55,67 @@ func (a *Assembler) blame(message string) capture.Failure {
 }
 
 func (a *Assembler) addDiagnostic(e report.Diagnostic) {
+	if e.Severity == "" {
+		if a.fatal != nil {
+			a.place(a.fatal, e)
+		}
+		return
+	}
 	here := a.blame(strings.TrimPrefix(e.Message, "<unknown>:0:0: "))
-	here.Line, here.Column = e.Line, e.Column
-	a.capture.Diagnostics = append(a.capture.Diagnostics, capture.Diagnostic{
+	a.place(&here, e)
+	d := capture.Diagnostic{
 		Severity: e.Severity, Kind: e.Kind, Message: syntax.WithoutAddresses(here.Message),
 		Function: cmp.Or(e.Function, here.Function), Pass: here.Pass,
-	})
+	}
+	a.capture.Diagnostics = append(a.capture.Diagnostics, d)
+	if e.IsFallback {
+		d.Severity, d.Kind, d.Instruction = capture.Warning, capture.FellBack, here.Instruction
+		d.Message = capture.FallbackPrefix(d.Function) + strings.TrimSpace(strings.TrimSuffix(d.Message, " (in function: "+d.Function+")"))
+		a.capture.Diagnostics = append(a.capture.Diagnostics, d)
+	}
 	if e.Severity == capture.Error && a.firstError == nil {
 		a.firstError = new(here)
+	}
+}
+
+// place adds the line, and the instruction or node, that the probe found for a failure.
+func (a *Assembler) place(f *capture.Failure, e report.Diagnostic) {
+	f.Line, f.Column = e.Line, e.Column
+	switch culprit := e.Culprit; {
+	case a.latestPass == nil:
+		f.Line = cmp.Or(f.Line, mirLine(a.job.Source, culprit.Function, culprit.Ordinal))
+	case a.function == nil || !a.function.Detailed || culprit.Function != "" && culprit.Function != a.function.Name:
+	case culprit.Kind == capture.KindDAG && a.block != nil:
+		f.Node = &capture.Place{Block: a.block.index, ID: culprit.ID}
+	case culprit.Kind != capture.KindDAG && culprit.ID > 0:
+		f.Instruction = &capture.Value{Kind: culprit.Kind, ID: culprit.ID}
+	case culprit.IsInlineAsm && f.Pass == capture.Asm && a.function.machine != nil:
+		f.Instruction = a.function.machine.nextInlineAsm()
+	}
+}
+
+// nextInlineAsm returns the first inline assembly that has not been printed to its end, or nil.
+func (m *machine) nextInlineAsm() *capture.Value {
+	printed := map[int]bool{}
+	for _, e := range m.emitted {
+		printed[e.ID] = true
+	}
+	for _, line := range m.lines {
+		if line.ID != 0 && !printed[line.ID] && strings.HasPrefix(syntax.Opcode(capture.KindMIR, line.Text), "INLINEASM") {
+			return new(machineValue(line.ID))
+		}
+	}
+	return nil
+}
+
+// keepFailedPhase gives a phase that failed in its first step the DAG that it started from.
+func (a *Assembler) keepFailedPhase() {
+	b := a.block
+	if b == nil || b.history == nil || len(b.history.rewrites) > 0 || a.function == nil || b.last == nil {
+		return
+	}
+	if stage := a.function.phase(a.phase); stage != nil && stage.Kind == capture.KindDAG && stage.DAG(b.index) == nil {
+		stage.DAGs = append(stage.DAGs, &capture.DAG{Block: b.index, Root: b.root, Nodes: b.last})
 	}
 }
 
@@ -66,6 +123,8 @@ func (a *Assembler) addDiagnostic(e report.Diagnostic) {
 func (a *Assembler) conclude(exit *Exit) {
 	c, limits := a.capture, a.limits
 	c.Stderr = exit.Stderr
+	logs.LiftUnknownSettings(c, exit.Stderr)
+	a.keepFailedPhase()
 	// Of a compile that stops early, llc prints only the buffers that happened to fill.
 	if a.finished || exit.Signal == 0 && exit.Code == 0 {
 		c.Asm = exit.Stdout
@@ -95,7 +154,7 @@ func (a *Assembler) conclude(exit *Exit) {
 	case a.firstError != nil:
 		c.Status, c.Failure = reported, a.firstError
 	default: // The option parser, for one, prints its complaint and exits.
-		message := strings.TrimSpace(programName.ReplaceAllString(exit.Stderr, ""))
+		message := strings.TrimSpace(programName.ReplaceAllString(c.Stderr, ""))
 		c.Status, c.Failure = reported, a.failureHere(cmp.Or(message, fmt.Sprintf("LLVM exited with code %d", exit.Code)))
 		c.Stderr = ""
 	}

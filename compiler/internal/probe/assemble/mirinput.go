@@ -33,3 +33,15 @@ func addMIRLines(c *capture.Capture, source []byte) {
 		f.Lineage = append(descents, f.Lineage...)
 	}
 }
+
+// mirLine returns the line of a function's Nth instruction, from 1, in a MIR source, or 0.
+func mirLine(source []byte, function string, ordinal int) int {
+	if ordinal > 0 {
+		for _, d := range syntax.MIRDefinitions(string(source)) {
+			if d.Name == function && ordinal <= len(d.Instructions) {
+				return d.Instructions[ordinal-1]
+			}
+		}
+	}
+	return 0
+}

@@ -18,11 +18,22 @@ type Event any
 type (
 	// Triple is the target that LLVM settled on.
 	Triple string
-	// A Diagnostic has a line and a column only if it is about the source.
+	// A Diagnostic has a line only if it is about the source.
+	// One without a Severity only gives the place of the Fatal before it.
 	Diagnostic struct {
 		Severity                capture.Severity
 		Kind, Function, Message string
 		Line, Column            int
+		IsFallback              bool // from GlobalISel to SelectionDAG
+		Culprit                 Culprit
+	}
+	// A Culprit is the instruction or node that an error is about. It has no Kind if there is none.
+	Culprit struct {
+		Kind        capture.Kind
+		ID          int    // only in a detailed compile
+		Ordinal     int    // of a machine instruction in its function, from 1; only from the verifier
+		Function    string // empty for the one that is running
+		IsInlineAsm bool   // may be known where the rest is not
 	}
 	// Fatal is an error that ends the compile.
 	Fatal string
@@ -211,8 +222,9 @@ type (
 
 // These are in the order of the probe's enums.
 var (
-	authors    = []capture.Author{"", capture.TargetCode, capture.GenericCode}
-	checkKinds = []capture.CheckKind{capture.SubtargetPredicate, capture.NodePredicate, capture.ComplexPattern}
+	authors      = []capture.Author{"", capture.TargetCode, capture.GenericCode}
+	culpritKinds = []capture.Kind{"", capture.KindIR, capture.KindDAG, capture.KindMIR}
+	checkKinds   = []capture.CheckKind{capture.SubtargetPredicate, capture.NodePredicate, capture.ComplexPattern}
 )
 
 // event reads the fields that follow a tag of src/Report.h.
@@ -221,7 +233,10 @@ func (r *Reader) event(tag byte) Event {
 	case 'T':
 		return Triple(r.text())
 	case 'd':
-		return Diagnostic{capture.Severity(r.word()), r.word(), r.word(), r.text(), r.number(), r.number()}
+		return Diagnostic{
+			capture.Severity(r.word()), r.word(), r.word(), r.text(), r.number(), r.number(), r.flag(),
+			Culprit{culpritKinds[r.number()], r.number(), r.number(), r.word(), r.flag()},
+		}
 	case '!':
 		return Fatal(r.text())
 	case 'R':

@@ -1,4 +1,5 @@
 // Takes the source from stdin to the start of a pipeline, as llc does.
+#include "Culprit.h"
 #include "Diagnostics.h"
 #include "Job.h"
 #include "Options.h"
@@ -95,6 +96,7 @@ void compile() {
   SMDiagnostic Error;
   std::unique_ptr<MIRParser> MIR;
   std::unique_ptr<Module> M;
+  watchVerifier(true); // The parser runs it on a module with debug information.
   if (Language == "mir") {
     MIR = createMIRParserFromFile("-", Error, Context, [&](Function &F) {
       codegen::setFunctionAttributes(CPU, Features, F);
@@ -116,6 +118,7 @@ void compile() {
   prepareExperiment(*M);
   declareFunctions(*M);
   verify(*M);
+  watchVerifier(false);
   codegen::setFunctionAttributes(CPU, Features, *M);
   if (!MIR)
     reportModule(*M);

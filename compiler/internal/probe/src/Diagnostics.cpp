@@ -1,5 +1,6 @@
 #include "Diagnostics.h"
 #include "Batch.h"
+#include "Culprit.h"
 #include "Report.h"
 #include "Selection.h"
 #include "llvm/IR/DiagnosticHandler.h"
@@ -17,11 +18,16 @@ namespace {
 struct Diagnostic {
   StringRef Severity, Kind, Function;
   std::string Message;
-  int Line = 0, Column = 0;
+  unsigned Line = 0, Column = 0;
+  bool IsFallback = false;
+  Culprit Blamed;
 
   void report() const {
-    Event(Tag::Diagnostic) << Severity << Kind << Function << Message << Line
-                           << Column;
+    Event(Tag::Diagnostic) << Severity << Kind << Function << Message
+                           << (Line ? Line : Blamed.Line) << Column
+                           << IsFallback << Blamed.Kind << Blamed.ID
+                           << Blamed.Ordinal << Blamed.Function
+                           << Blamed.IsInlineAsm;
   }
 };
 
@@ -47,12 +53,25 @@ struct Handler : DiagnosticHandler {
     return !isNoise(Pass) || DiagnosticHandler::isAnalysisRemarkEnabled(Pass);
   }
   bool isMissedOptRemarkEnabled(StringRef Pass) const override {
-    return !isNoise(Pass);
+    return !isNoise(Pass) || DiagnosticHandler::isMissedOptRemarkEnabled(Pass);
   }
   bool isPassedOptRemarkEnabled(StringRef Pass) const override {
-    return !isNoise(Pass);
+    return !isNoise(Pass) || DiagnosticHandler::isPassedOptRemarkEnabled(Pass);
   }
   bool isAnyRemarkEnabled() const override { return true; }
+
+  /// Prints a remark as llc does, if a flag such as -pass-remarks asks for it.
+  void printIfAsked(const DiagnosticInfoOptimizationBase &Remark) const {
+    StringRef Pass = Remark.getPassName();
+    if (!(Remark.isPassed() ? DiagnosticHandler::isPassedOptRemarkEnabled(Pass)
+          : Remark.isMissed()
+              ? DiagnosticHandler::isMissedOptRemarkEnabled(Pass)
+              : DiagnosticHandler::isAnalysisRemarkEnabled(Pass)))
+      return;
+    DiagnosticPrinterRawOStream Printer(errs() << "remark: ");
+    Remark.print(Printer);
+    errs() << '\n';
+  }
 
   bool handleDiagnostics(const DiagnosticInfo &Info) override {
     Diagnostic D;
@@ -65,7 +84,9 @@ struct Handler : DiagnosticHandler {
                : Remark->isMissed() ? "missed"
                                     : "analysis";
       D.Function = Remark->getFunction().getName();
+      D.IsFallback = Remark->getRemarkName().starts_with("GISelFailure");
       Message << Remark->getMsg();
+      printIfAsked(*Remark);
     } else if (auto *MIR = dyn_cast<DiagnosticInfoMIRParser>(&Info)) {
       D = inSource(D.Severity, MIR->getDiagnostic());
     } else if (auto *Asm = dyn_cast<DiagnosticInfoSrcMgr>(&Info)) {
@@ -76,6 +97,11 @@ struct Handler : DiagnosticHandler {
       DiagnosticPrinterRawOStream Printer(Message);
       Info.print(Printer);
     }
+    if (D.IsFallback || Info.getSeverity() == DS_Error)
+      D.Blamed = culpritOf(&Info, D.Message);
+    if (isa<DiagnosticInfoSrcMgr, DiagnosticInfoInlineAsm>(Info))
+      D.Blamed.IsInlineAsm = true;
+    forgetCulprit();
     D.report();
     return true;
   }
@@ -106,6 +132,9 @@ void reportSourceError(const SMDiagnostic &Error) {
 void fail(const Twine &Message) {
   Event(Tag::Fatal) << Message.str();
   resumeBatchAfter(Message.str());
+  Diagnostic Place;
+  Place.Blamed = culpritOf(nullptr, Message.str());
+  Place.report();
   reportInterruptedSelection();
   leave(1);
 }

@@ -70,11 +70,16 @@ void describeSubtarget() {
   for (const SubtargetFeatureKV &Feature : Table)
     Event(Tag::Feature) << Feature.Key << Feature.Desc;
 
-  // The features before -mattr, and after each of its entries. -mcpu=native
-  // puts the host's own in front.
+  // The processor's features, those with a function's own, and those after each
+  // entry of -mattr. -mcpu=native puts the host's in front.
   std::vector<std::string> List = codegen::getFeatureList(), Steps;
-  for (size_t N = List.size() - codegen::getMAttrs().size(); N <= List.size();
-       ++N)
+  size_t Given = List.size() - codegen::getMAttrs().size();
+  if (job().Experiment) {
+    Steps.push_back(join(List.begin(), List.begin() + Given, ","));
+    List.insert(List.begin() + Given++,
+                job().Experiment->Candidates.front().Features);
+  }
+  for (size_t N = Given; N <= List.size(); ++N)
     Steps.push_back(join(List.begin(), List.begin() + N, ","));
 
   for (StringRef Features : Steps)

@@ -1,11 +1,13 @@
 #include "Why.h"
 #include "Job.h"
+#include "Options.h"
 #include "Report.h"
 
 #include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/CodeGen/SelectionDAGISel.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Target/TargetMachine.h"
 #include <malloc.h>
 
@@ -28,6 +30,25 @@ void findPointers(void *Object, size_t Size, const void *Value,
       Found.push_back(&Words[I]);
 }
 
+/// Some targets, such as NVPTX, have one subtarget whatever a function asks
+/// for. The new machine lives until the process ends.
+const TargetSubtargetInfo *ofAnotherMachine(const TargetMachine &Machine,
+                                            StringRef Processor,
+                                            StringRef Change,
+                                            const Function &F) {
+  std::string Features = codegen::getFeaturesStr();
+  if (!Features.empty() && !Change.empty())
+    Features += ',';
+  return Machine.getTarget()
+      .createTargetMachine(tripleArgument(Machine.getTargetTriple()),
+                           Processor.empty() ? Machine.getTargetCPU()
+                                             : Processor,
+                           Features + Change.str(), Machine.Options,
+                           Machine.getRelocationModel(), Machine.getCodeModel(),
+                           Machine.getOptLevel())
+      ->getSubtargetImpl(F);
+}
+
 /// Asks the real predicates about each candidate's real subtarget. Some
 /// subtargets end the process, so each verdict is an event of its own.
 [[noreturn]] void survey(SelectionDAGISel &Selector) {
@@ -37,6 +58,8 @@ void findPointers(void *Object, size_t Size, const void *Value,
   findPointers(Whole, malloc_usable_size(Whole), &MF.getSubtarget(), Pointers);
   findPointers(&MF, sizeof MF, &MF.getSubtarget(), Pointers);
 
+  const TargetMachine &Machine = MF.getTarget();
+  const TargetSubtargetInfo *Current = &MF.getSubtarget();
   Function &F = MF.getFunction();
   const AttributeList Original = F.getAttributes();
   const std::string Own =
@@ -53,7 +76,9 @@ void findPointers(void *Object, size_t Size, const void *Value,
       Features += ',';
     F.addFnAttr("target-features", Features + Change);
 
-    const TargetSubtargetInfo *Subtarget = MF.getTarget().getSubtargetImpl(F);
+    const TargetSubtargetInfo *Subtarget = Machine.getSubtargetImpl(F);
+    if (Subtarget == Current && !(Processor.empty() && Change.empty()))
+      Subtarget = ofAnotherMachine(Machine, Processor, Change, F);
     for (const void **Pointer : Pointers)
       *Pointer = Subtarget;
     std::string Holds, Bits;

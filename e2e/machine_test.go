@@ -1,0 +1,86 @@
+package e2e
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestAnUnknownProcessorIsSaidFirstAndCorrected(t *testing.T) {
+	p := visit(t, serve(t).url)
+	p.fill("Extra llc flags", "-mcpu=gfx90a:xnack+")
+	p.sees("#notices .notice:first-child", "does not know gfx90a:xnack+")
+	p.click("#why button", "-mcpu=gfx90a -mattr=+xnack")
+	p.sees("#command", "-mcpu=gfx90a -mattr=+xnack")
+	p.lacks("#notices", "does not know")
+
+	p.fill("Extra llc flags", "-mtriple=amdgpu9.00-amd-amdhsa")
+	p.sees("#notices .notice:first-child", "newer than LLVM")
+	p.click("#why button", "-mtriple=amdgcn-amd-amdhsa")
+	p.sees("#status .outcome", "ok")
+}
+
+func TestAFeatureShowsWhatItSwitchesOff(t *testing.T) {
+	p := visit(t, serve(t).url)
+	p.flip("wavefrontsize64")
+	p.sees("#changes", "also -wavefrontsize32")
+}
+
+func TestFeaturesThatAnAttributeSetsAreOn(t *testing.T) {
+	p := visit(t, serve(t).url)
+	p.fill("IR", `define void @f() "target-features"="+cumode" { ret void }`)
+	p.sees(".feature:has([data-feature=cumode]:checked)", "attribute")
+}
+
+func TestShowWhereGoesToTheNodeThatFailed(t *testing.T) {
+	p := visit(t, serve(t).url)
+	p.fill("Extra llc flags", "-mtriple=riscv64")
+	p.fill("IR", `define void @f(ptr %p, i1 %c) {
+entry:
+  br i1 %c, label %bad, label %done
+bad:
+  %v = load volatile <vscale x 1 x i32>, ptr %p
+  br label %done
+done:
+  ret void
+}`)
+	p.sees("#notices", "Line 5")
+	p.click("#notices button", "Show where")
+	p.sees("#block option:checked", "bad")
+	p.sees("#stage-head", "Type-legalized")
+	p.sees("#inspector", "load")
+}
+
+func TestAClickOnAScannedFeatureShowsItsOwnDiff(t *testing.T) {
+	p := visit(t, serve(t).url)
+	p.click("button", "Scan")
+	p.sees("#feature-scan", "flips had an effect")
+	for _, feature := range []string{"dpp", "real-true16"} {
+		eval[any](p, fmt.Sprintf(`document.querySelector(".feature.matters:has([data-feature='%s']) code").click()`, feature))
+		p.sees("#command", "-mattr=-"+feature)
+	}
+	p.lacks("#command", "dpp")
+	p.sees(diffRegion+" .removed", "t16")
+}
+
+func TestAGroupsDiffUsesTheChosenMembersAndItCanBeScannedAgain(t *testing.T) {
+	p := visit(t, serve(t).url)
+	p.click("button", "All…")
+	p.sees("#processor-table", "Choose a base")
+	const row = `[...document.querySelectorAll("#processor-table tr")].find(row => row.textContent.includes("verde"))`
+	eval[any](p, row+`.querySelector("select").value = "verde"; `+row+`.querySelector("button").click()`)
+	p.sees("#command", "-mcpu=verde")
+	p.until(`[...document.querySelectorAll("#comparison select")].some(picker => picker.value === "gfx1100")`)
+
+	p.click("button", "All…")
+	p.sees("#processor-table th", "Against gfx1100")
+	p.click("#processor-table button", "Scan again")
+	p.sees("#processor-table th", "Against verde")
+}
+
+func TestAGroupThatFailsAsTheSettingsDoSaysSo(t *testing.T) {
+	p := visit(t, serve(t, example("sendmsg-rtn.ll")).url)
+	p.choose("Processor", "fiji")
+	p.sees("#notices", "Cannot select")
+	p.click("button", "All…")
+	p.sees("#processor-table tr:has(option[value=fiji])", "all fail", "Cannot select")
+}
