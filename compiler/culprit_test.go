@@ -89,6 +89,8 @@ func TestAFailureHasTheLineOfItsInstruction(t *testing.T) {
 			{"too many operands at -O0", x86 + "-O0", inSecondBlock(tooManyOperands), ""},
 			{"no registers of the class", amdgpu, inSecondBlock(wideAsm, `"amdgpu-num-vgpr"="8"`), ""},
 			{"cannot select", "-mtriple=riscv64", inSecondBlock("%r = call i64 @llvm.riscv.orc.b.i64(i64 5) ; <-\n  store i64 %r, ptr %p"), "trace"},
+			{"type legalization", amdgpu, inSecondBlock("%v = call <3 x i7> @llvm.amdgcn.raw.buffer.load.v3i7(<4 x i32> zeroinitializer, i32 0, i32 0, i32 0) ; <-\n  store <3 x i7> %v, ptr %p"), "type-legalized"},
+			{"the target's lowering", amdgpu, inSecondBlock("%v = call float @llvm.amdgcn.rsq.legacy.f32(float 2.0) ; <-\n  store float %v, ptr %p"), ""},
 			{"scalable vector", "-mtriple=riscv64", inSecondBlock("%v = load volatile <vscale x 4 x i32>, ptr %p ; <-"), "type-legalized"},
 			{"GlobalISel's translator", arm + "-mattr=+sve -global-isel", inSecondBlock("%v = load volatile <vscale x 4 x i32>, ptr %p ; <-"), ""},
 			{"GlobalISel's legalizer", x86 + "-global-isel", inSecondBlock("%a = load x86_fp80, ptr %p\n  %r = frem x86_fp80 %a, %a ; <-\n  store x86_fp80 %r, ptr %p"), ""},

@@ -23,6 +23,7 @@ type runResults struct {
 type diffResult struct {
 	Differs   bool              `json:"differs"`
 	First     string            `json:"first,omitempty"`
+	Output    compare.Output    `json:"output"`
 	Run       uint              `json:"run"`
 	A         sideSummary       `json:"a"`
 	B         sideSummary       `json:"b"`
@@ -32,6 +33,7 @@ type diffResult struct {
 	// AssemblyOnly counts the functions in view whose earlier stages were not captured.
 	AssemblyOnly int `json:"assembly_only,omitempty"`
 
+	sentence  string // on the Output
 	requests  [2]compiler.Request
 	captures  [2]*capture.Capture
 	code      exitCode
@@ -75,6 +77,7 @@ func (call *diffCall) result(captures [2]*capture.Capture) *diffResult {
 		options.FuncA, options.FuncB, err = call.functionPair(a, b)
 	}
 	report := compare.Captures(a, b, options)
+	r.Output, r.sentence = report.Output, report.OutputSentence()
 	var compared []*capture.Function
 	for _, f := range report.Functions {
 		both := [2]*capture.Function{a.Function(f.A), b.Function(f.B)}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -31,6 +30,15 @@ func verdict(first string, assemblyOnly int) string {
 	return text
 }
 
+// verdict also says what became of the final code, unless "no difference" covers that.
+func (r *diffResult) verdict() string {
+	first, caveat, _ := strings.Cut(verdict(r.First, r.AssemblyOnly), "\n")
+	if r.Differs || r.Output.Differs() {
+		first += "\n" + r.sentence
+	}
+	return first + "\n" + caveat
+}
+
 // firstCell spells a function's first difference in a table.
 func firstCell(f functionResult) string {
 	switch {
@@ -39,12 +47,15 @@ func firstCell(f functionResult) string {
 	case f.AssemblyOnly:
 		return f.First + " or earlier"
 	}
+	if f.First != "" && f.SameCode() {
+		return f.First + " (same assembly)"
+	}
 	return cmp.Or(f.First, "none")
 }
 
 func diffText(r *diffResult) string {
 	var b strings.Builder
-	b.WriteString(verdict(r.First, r.AssemblyOnly))
+	b.WriteString(r.verdict())
 	if !r.Differs {
 		return b.String()
 	}
@@ -71,7 +82,7 @@ func diffText(r *diffResult) string {
 		}
 	}
 	if r.Data != nil {
-		b.WriteString("\n== data outside the functions: asm\n" + r.Data.Unified(diffContext))
+		b.WriteString("\n== data outside the functions: asm\n" + r.Data.Hunks())
 	}
 	if len(r.Functions) > 0 {
 		b.WriteString("\n" + functionTable(r.Functions))
@@ -129,13 +140,26 @@ func functionTable(functions []functionResult) string {
 		}
 		rows = append(rows, append(row, strings.Join(mix, ", ")))
 	}
-	return table(rows)
+	return table(rows) + minimums(functions)
+}
+
+// minimums explains the figures that say "at least".
+func minimums(functions []functionResult) (text string) {
+	for _, f := range functions {
+		for _, figure := range slices.Concat(f.FiguresA, f.FiguresB) {
+			note := fmt.Sprintf("%s of %s may be more: %s.\n", figure.Name, either(f.A, f.B), figure.AtLeast)
+			if figure.AtLeast != "" && !strings.HasSuffix(text, note) {
+				text += note
+			}
+		}
+	}
+	return text
 }
 
 func figureText(figures compare.Figures, name string) string {
 	for _, figure := range figures {
 		if figure.Name == name {
-			return strconv.Itoa(figure.Value)
+			return figure.String()
 		}
 	}
 	return "n/a"
@@ -154,7 +178,7 @@ func runTable(all runResults) string {
 		rows[rowOf[name]][column] = cell
 	}
 	for i, r := range all.Runs {
-		text += fmt.Sprintf("RUN %d: %s  A: %s\n  B: %s\n", r.Run, verdict(r.First, r.AssemblyOnly), r.A, r.B)
+		text += fmt.Sprintf("RUN %d: %s  A: %s\n  B: %s\n", r.Run, r.verdict(), r.A, r.B)
 		rows[0] = append(rows[0], fmt.Sprintf("RUN %d", r.Run))
 		for _, f := range r.Functions {
 			set(either(f.A, f.B), i+1, firstCell(f))

@@ -54,6 +54,11 @@ type Function struct {
 	Removed        *Removal `json:"removed,omitempty"`
 	LaneSpills     int      `json:"lane_spills,omitempty"` // registers saved to a lane of another, which the assembly does not show; counted by the probe
 
+	// Only the probe gives these. Opcodes counts the instructions that LLVM emitted. Values has the results
+	// of the expressions that follow the assembly, by the names of their comments and symbols.
+	Opcodes map[string]int `json:"opcodes,omitempty"`
+	Values  map[string]int `json:"values,omitempty"`
+
 	// AssemblyOnly says that its stages before the assembly were not captured, so nothing is known of them.
 	AssemblyOnly bool `json:"assembly_only,omitempty"`
 	Detailed     bool `json:"detailed,omitempty"` // it has rewrites and lineage

@@ -22,7 +22,7 @@ func (c *Capture) Size() int {
 	counted := map[*Stage]bool{}     // The probe's functions share their unchanged stages.
 	countedNodes := map[*Node]bool{} // And so do phases their nodes.
 	for _, f := range c.Functions {
-		size += perRecord
+		size += perRecord + 48*(len(f.Opcodes)+len(f.Values))
 		for _, descent := range f.Lineage {
 			size += int(unsafe.Sizeof(descent)) + int(unsafe.Sizeof(descent.Value))*len(descent.From)
 		}

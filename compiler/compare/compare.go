@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
-	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
 
 // Options choose what to compare.
@@ -19,20 +18,26 @@ type Options struct {
 	// FuncA and FuncB compare just that pair of functions, whatever their
 	// names. If only one is set, it names both.
 	FuncA, FuncB string
+	// PairOnlyFunctions pairs the functions of two modules that have one each, whatever their names.
+	PairOnlyFunctions bool
+	// AnyProcessor ignores the directives that only name the processor and its features.
+	AnyProcessor bool
 }
 
 // A Report is the comparison of two Captures.
 type Report struct {
 	Differs   bool        `json:"differs"`
 	First     string      `json:"first,omitempty"` // the earliest stage that differs
-	Functions []*Function `json:"functions"`       // in B's order, then those that only A has
+	Output    Output      `json:"output"`
+	Functions []*Function `json:"functions"` // in B's order, then those that only A has
 	// AssemblyOnly counts the Functions of which only the assembly was compared.
 	// Unless it is 0, the sides may differ before First, or without one.
 	AssemblyOnly int `json:"assembly_only,omitempty"`
-	// Data is set where the variables and constants outside the functions differ.
+	// Data has the lines of assembly that differ and that no function's comparison shows, with a few around each.
 	Data *TextDiff `json:"data,omitempty"`
 
 	outputDiffers bool // in any byte, or in how the compiles ended
+	opcodesOnly   bool
 }
 
 // State says what became of a node or a line.
@@ -62,7 +67,7 @@ func (s State) mirror() State { return stateOf(s != Removed, s != Added, s == Ch
 
 // Captures compares two compiles, function by function and stage by stage.
 func Captures(a, b *capture.Capture, o Options) *Report {
-	r := &Report{Functions: []*Function{}, outputDiffers: a.Asm != b.Asm || failureOf(a) != failureOf(b)}
+	r := &Report{Functions: []*Function{}, opcodesOnly: o.OpcodesOnly, outputDiffers: a.Asm != b.Asm || failureOf(a) != failureOf(b)}
 	var earliest *Function
 	unknownOutput := false // of a function that has neither stages nor assembly
 	for _, pair := range pairFunctions(a, b, o) {
@@ -77,17 +82,13 @@ func Captures(a, b *capture.Capture, o Options) *Report {
 		}
 	}
 	whole := o.FuncA == "" && o.FuncB == ""
-	if whole && !o.OpcodesOnly && a.Status == capture.OK && b.Status == capture.OK && a.Asm != b.Asm && a.Asm != "" && b.Asm != "" {
-		if d := Text(capture.KindAsm, data(a), data(b), o); d.Differs() {
-			r.Data = d
-		}
-	}
+	r.compareOutputs(a, b, o)
 	switch x, y := failureOf(a), failureOf(b); {
 	case earliest != nil:
 		r.First = earliest.First
 	case x != y && (whole || len(r.Functions) == 0):
 		r.First = cmp.Or(y.stage, x.stage, capture.Asm)
-	case r.Data != nil, unknownOutput && whole && a.Asm != b.Asm:
+	case r.Data != nil, r.Output == CodeDiffers, unknownOutput && whole && a.Asm != b.Asm:
 		r.First = capture.Asm
 	}
 	r.Differs = r.First != ""
@@ -129,6 +130,9 @@ func pairFunctions(a, b *capture.Capture, o Options) (pairs [][2]*capture.Functi
 		}
 		return [][2]*capture.Function{{x, y}}
 	}
+	if o.PairOnlyFunctions && len(a.Functions) == 1 && len(b.Functions) == 1 {
+		return [][2]*capture.Function{{a.Functions[0], b.Functions[0]}}
+	}
 	unpaired := make(map[string]*capture.Function, len(a.Functions))
 	for _, f := range a.Functions {
 		unpaired[f.Name] = f
@@ -143,36 +147,4 @@ func pairFunctions(a, b *capture.Capture, o Options) (pairs [][2]*capture.Functi
 		}
 	}
 	return pairs
-}
-
-// data returns what the assembly defines outside its functions.
-func data(c *capture.Capture) string {
-	var outside strings.Builder
-	rest := c.Asm
-	for _, text := range functionsInOrder(c) {
-		if before, after, found := strings.Cut(rest, text); found {
-			outside.WriteString(before + "\n\t.text\n")
-			rest = after
-		}
-	}
-	return syntax.Data(outside.String() + rest)
-}
-
-// functionsInOrder returns the functions' assembly in the order it was
-// printed, which on some targets puts callees first.
-func functionsInOrder(c *capture.Capture) []string {
-	var texts []string
-	offsets, from := map[string]int{}, 0
-	for _, f := range c.Functions {
-		if stage := f.Stage(capture.Asm); stage != nil {
-			offset := strings.Index(c.Asm[from:], stage.Text)
-			if offset < 0 {
-				from, offset = 0, max(strings.Index(c.Asm, stage.Text), 0)
-			}
-			from += offset
-			texts, offsets[stage.Text] = append(texts, stage.Text), from
-		}
-	}
-	slices.SortFunc(texts, func(x, y string) int { return offsets[x] - offsets[y] })
-	return texts
 }

@@ -15,11 +15,20 @@ import (
 // Figures measure a function's assembly.
 type Figures []Figure
 
-// A Figure is "instructions", or on AMDGPU one of "SGPRs", "VGPRs", "spills",
-// "scratch", "occupancy" and "code size".
+// A Figure is "instructions", or on AMDGPU one of "SGPRs", "VGPRs", "AGPRs", "total VGPRs",
+// "spills", "scratch", "LDS", "occupancy" and "code size".
 type Figure struct {
-	Name  string `json:"name"`
-	Value int    `json:"value"`
+	Name    string `json:"name"`
+	Value   int    `json:"value"`
+	AtLeast string `json:"at_least,omitempty"` // why the true value may be more
+}
+
+// String spells the value.
+func (f Figure) String() string {
+	if f.AtLeast != "" {
+		return "at least " + strconv.Itoa(f.Value)
+	}
+	return strconv.Itoa(f.Value)
 }
 
 // An OpcodeChange says how often each side's assembly has an opcode.
@@ -30,12 +39,15 @@ type OpcodeChange struct {
 }
 
 // MoreIsBetter reports whether it is good when the figure of that name rises.
-func MoreIsBetter(figure string) bool { return target.MoreIsBetter(figure) }
+func MoreIsBetter(figure string) bool { return target.FigureNamed(figure).MoreIsBetter }
 
-var figureComment = regexp.MustCompile(`(?m)^; (\w+)(?::| =) (\d+)\r?$`)
+// PartOf names the figure that includes this one, and alone says whether a change is good, or returns "".
+func PartOf(figure string) string { return target.FigureNamed(figure).PartOf }
+
+var figureComment = regexp.MustCompile(`(?m)^(?:; (\w+)(?::| =)|\t\.set .*\.(has_\w+)"?,) (\d+)(?: bytes.*)?\r?$`)
 
 // Measure returns the figures that LLVM reports for a function of c, or nil
-// if it has no assembly.
+// if it has no assembly that can be measured.
 func Measure(c *capture.Capture, f *capture.Function) Figures {
 	figures, _ := measure(c, f)
 	return figures
@@ -45,33 +57,42 @@ func measure(c *capture.Capture, f *capture.Function) (Figures, map[string]int) 
 	if f == nil || f.Stage(capture.Asm) == nil {
 		return nil, nil
 	}
-	asm := f.Stage(capture.Asm).Text
-	opcodes, instructions := syntax.CountOpcodes(asm), 0
-	for _, count := range opcodes {
-		instructions += count
+	asm := f.Assembly()
+	t, opcodes := target.Of(c.Triple, asm), f.Opcodes
+	if opcodes == nil { // Without the probe there is only the look of the lines.
+		if t.LacksMnemonics {
+			return nil, nil
+		}
+		opcodes = map[string]int{}
+		syntax.NewOpcodeReader(asm).Count(asm, opcodes)
 	}
-	figures := Figures{{"instructions", instructions}}
-	t := target.Of(c.Triple, asm)
-	start := strings.LastIndex(asm, t.FiguresStart)
-	if start < 0 || len(t.Figures) == 0 {
+	figures := Figures{{Name: "instructions"}}
+	for _, count := range opcodes {
+		figures[0].Value += count
+	}
+	if len(t.Figures) == 0 || !strings.Contains(asm, t.FiguresStart) {
 		return figures, opcodes
 	}
-	comments := map[string]string{}
-	for _, found := range figureComment.FindAllStringSubmatch(asm[start:], -1) {
-		comments[found[1]] = found[2]
+	values := map[string]int{}
+	for _, found := range figureComment.FindAllStringSubmatch(asm[max(strings.LastIndex(asm, "-- End function"), 0):], -1) {
+		values[found[1]+found[2]], _ = strconv.Atoi(found[3]) // It is digits.
 	}
-	for _, figure := range t.Figures {
-		value, isKnown := 0, false
-		if figure.Comments == nil {
-			value, isKnown = spills(c, f, t)
+	maps.Copy(values, f.Values)
+	for _, kind := range t.Figures {
+		figure, isKnown := Figure{Name: kind.Name}, false
+		if kind.Comments == nil {
+			figure.Value, isKnown = spills(c, f, t)
 		}
-		for _, name := range figure.Comments {
-			if number, err := strconv.Atoi(comments[name]); err == nil {
-				value, isKnown = number, true
+		for _, name := range kind.Comments {
+			if value, found := values[name]; found {
+				figure.Value, isKnown = value, true
 			}
 		}
+		if i := slices.IndexFunc(kind.Unbounded, func(r target.Reason) bool { return values[r.Symbol] != 0 }); i >= 0 {
+			figure.AtLeast = kind.Unbounded[i].Text
+		}
 		if isKnown {
-			figures = append(figures, Figure{figure.Name, value})
+			figures = append(figures, figure)
 		}
 	}
 	return figures, opcodes

@@ -16,16 +16,22 @@ type Function struct {
 	FiguresB Figures        `json:"figures_b,omitempty"`
 	Opcodes  []OpcodeChange `json:"opcodes,omitempty"` // those whose counts differ
 
+	// CodeDiffers says that its final code differs, and not just earlier stages.
+	CodeDiffers bool `json:"code_differs,omitempty"`
 	// AssemblyOnly says that a side's earlier stages were not captured. Then only the
 	// assembly is compared, and the function may differ before First, or without one.
 	AssemblyOnly bool `json:"assembly_only,omitempty"`
 
 	options      Options
+	hasAssembly  bool   // on both sides
 	assemblySize int    // on the side where that is larger
 	rank         [2]int // of First: the passes before it, and its DAG phase
 	shown        map[[2]string]*contents
 	blocks       func() [][2]int
 }
+
+// SameCode reports whether both sides have the function's assembly, and it is the same.
+func (f *Function) SameCode() bool { return f.hasAssembly && !f.CodeDiffers }
 
 // A Stage is a stage of either pipeline, with its partner if it has one.
 type Stage struct {

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,7 +14,8 @@ import (
 
 // A TextDiff has every line of two texts, in order and as written.
 type TextDiff struct {
-	Rows []Row `json:"rows"`
+	Rows    []Row `json:"rows"`
+	Omitted int   `json:"omitted,omitempty"` // changed lines after the Rows of [Report.Data]
 }
 
 // A Row is a line of either side, with its partner if it has one. Changed
@@ -34,15 +36,18 @@ type Line struct {
 
 // Text compares two texts of one function's IR, MIR or assembly.
 func Text(kind capture.Kind, a, b string, o Options) *TextDiff {
-	// Ties are broken by position, so a fixed order of the sides makes the result symmetric.
-	if a > b {
-		d := Text(kind, b, a, o)
+	return diffLines(parse(kind, a, o), parse(kind, b, o), a > b)
+}
+
+// diffLines breaks ties by position. To be symmetric, its callers mirror one order of the sides.
+func diffLines(x, y []syntax.Line, mirrored bool) *TextDiff {
+	if mirrored {
+		d := diffLines(y, x, false)
 		for i, row := range d.Rows {
 			d.Rows[i] = Row{row.State.mirror(), row.B, row.A}
 		}
 		return d
 	}
-	x, y := parse(kind, a, o), parse(kind, b, o)
 	pairs, names := listing.Pair(x, y)
 	d := &TextDiff{Rows: make([]Row, 0, max(len(x), len(y)))}
 	row := func(state State, i, j int) Row {
@@ -121,8 +126,38 @@ func (d *TextDiff) Differs() bool {
 // with "@@"; a negative context folds none. Equal sides give "".
 func (d *TextDiff) Unified(context int) string { return unified(d.Rows, context, "line") }
 
+// Hunks is Unified for a diff that skips lines, as [Report.Data] does.
+func (d *TextDiff) Hunks() string {
+	var out strings.Builder
+	for _, hunk := range d.Split() {
+		first := hunk.Rows[0]
+		fmt.Fprintf(&out, "@@ line %d @@\n%s", cmp.Or(first.B.Number, first.A.Number), hunk.Unified(-1))
+	}
+	if d.Omitted > 0 {
+		fmt.Fprintf(&out, "@@ and %d more changed lines @@\n", d.Omitted)
+	}
+	return out.String()
+}
+
+// Split returns the runs of rows that skip no line and hold a change.
+func (d *TextDiff) Split() (hunks []*TextDiff) {
+	var last [2]int
+	for _, row := range d.Rows {
+		skips := hunks == nil
+		for side, number := range [2]int{row.A.Number, row.B.Number} {
+			skips = skips || last[side] > 0 && number > last[side]+1
+		}
+		if skips {
+			hunks, last = append(hunks, &TextDiff{}), [2]int{}
+		}
+		last = [2]int{max(last[0], row.A.Number), max(last[1], row.B.Number)}
+		hunks[len(hunks)-1].Rows = append(hunks[len(hunks)-1].Rows, row)
+	}
+	return slices.DeleteFunc(hunks, func(hunk *TextDiff) bool { return !hunk.Differs() })
+}
+
 func unified(rows []Row, context int, unit string) string {
-	if !(&TextDiff{rows}).Differs() {
+	if !(&TextDiff{Rows: rows}).Differs() {
 		return ""
 	}
 	rows = slices.DeleteFunc(slices.Clone(rows), func(r Row) bool { return r.State == Same && r.B.Number == 0 })

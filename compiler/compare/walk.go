@@ -92,6 +92,7 @@ func walkFunctions(captures [2]*capture.Capture, functions [2]*capture.Function,
 		w.step(p)
 	}
 	w.conclude()
+	w.compareCode(!slices.ContainsFunc(captures[:], func(c *capture.Capture) bool { return c.Status != capture.OK || c.Asm == "" }))
 	return w
 }
 

@@ -15,10 +15,7 @@ var (
 	localLabel    = regexp.MustCompile(`^\$?(\.L[A-Za-z_]*|(?:L__|[Ll])?(?:BB|CPI|JTI)|L_*(?:tmp|loh|func_begin|func_end|exception)|GCC_except_table|__local_depot)\d+(?:_\d+)?(\$\w+)?$`)
 	ptxRegister   = regexp.MustCompile(`^%(p|rs|r|rd|rq|f|fd)\d+$`)
 	// LLVM 20 and later repeat a function's resource comments as symbols.
-	resourceSymbol = regexp.MustCompile(`\.(num_[avs]gpr|numbered_sgpr|num_named_barrier|private_seg_size|uses_vcc|uses_flat_scratch|has_dyn_sized_stack|has_recursion|has_indirect_call)"?$`)
-
-	dataDirectives = setOf(`.byte .short .hword .half .long .word .quad .xword .dword .2byte .4byte .8byte
-		.ascii .asciz .string .zero .space .comm .lcomm .zerofill .amdgpu_lds .global .const .shared .visible`)
+	resourceSymbol = regexp.MustCompile(`\.((?:max_)?num_(?:[avs]gpr|named_barrier)|numbered_sgpr|private_seg_size|uses_vcc|uses_flat_scratch|has_dyn_sized_stack|has_recursion|has_indirect_call)"?$`)
 )
 
 // A dialect is what a function's assembly says about its own notation.
@@ -47,19 +44,6 @@ func dialectOf(lines iter.Seq[string]) (d dialect) {
 	return d
 }
 
-// CountOpcodes says how often a function's assembly has each opcode.
-func CountOpcodes(asm string) map[string]int {
-	counts, d := map[string]int{}, dialectOf(linesOf(asm))
-	var tokens []Token
-	for text := range linesOf(asm) {
-		tokens, _ = asmAlphabet.splitInto(tokens[:0], text, d.isComment)
-		if opcode := d.opcode(tokens); opcode != "" {
-			counts[opcode]++
-		}
-	}
-	return counts
-}
-
 // opcode returns "" unless the line is an instruction.
 func (d dialect) opcode(tokens []Token) string {
 	switch first := at(tokens, 0); {
@@ -73,10 +57,16 @@ func (d dialect) opcode(tokens []Token) string {
 }
 
 func readAsm(d dialect, lines []Line) {
-	used := map[string]bool{}
 	for i := range lines {
 		d.read(&lines[i])
-		for _, t := range lines[i].Tokens {
+	}
+	dropUnusedLabels(lines)
+}
+
+func dropUnusedLabels(lines []Line) {
+	used := map[string]bool{}
+	for _, line := range lines {
+		for _, t := range line.Tokens {
 			if t.Class != "" && !t.Defines {
 				used[t.Text] = true
 			}
@@ -89,36 +79,46 @@ func readAsm(d dialect, lines []Line) {
 	}
 }
 
+// read leaves out the directives that say nothing of the function's code. [Module.Parse] reads those too.
 func (d dialect) read(line *Line) {
 	tokens, comment := asmAlphabet.split(line.Text, d.isComment)
-	if len(tokens) == 0 {
+	if len(tokens) == 0 || at(tokens, 1) != ":" && target.IsDescriptive(tokens[0].Text) {
 		return
 	}
-	first, isLabel := tokens[0].Text, at(tokens, 1) == ":"
-	switch {
-	case isLabel:
-	case target.IsDescriptive(first), first == ".set" && resourceSymbol.MatchString(at(tokens, 1)):
-		return
-	case first == ".section" && (at(tokens, 1) == ".AMDGPU.csdata" || at(tokens, 2) == "__text"):
-		return
-	case first == ".p2align" && at(tokens, 2) == "0x90": // x86 pads with nops, and LLVM 19 says so
-		tokens = tokens[:2]
-	}
-	line.Opcode = d.opcode(tokens)
-	for k := range tokens {
-		if t := &tokens[k]; k > 0 || line.Opcode == "" {
-			d.name(t)
-			t.Defines = isLabel && k == 0 && t.Class != ""
-		}
-	}
+	line.Tokens = withoutReleaseNoise(tokens)
+	d.nameTokens(line)
 	if offset := strings.Index(line.Text[comment:], "encoding: ["); offset >= 0 {
 		from := comment + offset
 		bytes, _ := asmAlphabet.split(line.Text[from:], func(string) bool { return false })
 		for _, t := range bytes {
-			tokens = append(tokens, Token{Text: t.Text, Start: from + t.Start, End: from + t.End})
+			line.Tokens = append(line.Tokens, Token{Text: t.Text, Start: from + t.Start, End: from + t.End})
 		}
 	}
-	line.Tokens = tokens
+}
+
+// withoutReleaseNoise drops what only some releases of LLVM print for the same code.
+func withoutReleaseNoise(tokens []Token) []Token {
+	switch first, second := at(tokens, 0), at(tokens, 1); {
+	case second == ":":
+	case target.VariesByRelease(first), first == ".set" && resourceSymbol.MatchString(second):
+		return nil
+	case first == ".section" && (target.VariesByRelease(second) || at(tokens, 2) == "__text"):
+		return nil
+	case first == ".p2align" && at(tokens, 2) == "0x90": // x86 pads with nops, and LLVM 19 says so
+		return tokens[:2]
+	}
+	return tokens
+}
+
+// nameTokens finds a line's opcode, and the names in it that can stand for others.
+func (d dialect) nameTokens(line *Line) {
+	line.Opcode = d.opcode(line.Tokens)
+	for k := range line.Tokens {
+		if t := &line.Tokens[k]; k > 0 || line.Opcode == "" {
+			d.name(t)
+			t.Defines = k == 0 && at(line.Tokens, 1) == ":" && t.Class != ""
+		}
+	}
 }
 
 func (d dialect) name(t *Token) {
@@ -147,25 +147,4 @@ func (d dialect) name(t *Token) {
 			return
 		}
 	}
-}
-
-// Data returns the lines of assembly that define variables and constants,
-// leaving out debug information and notes.
-func Data(asm string) string {
-	var data strings.Builder
-	skipping, inMetadata := false, false
-	for line := range strings.Lines(asm) {
-		tokens, _ := asmAlphabet.split(strings.TrimRight(line, "\r\n"), dialect{}.isComment)
-		switch first := at(tokens, 0); {
-		case first == ".amdgpu_metadata" || first == ".amdgpu_pal_metadata":
-			inMetadata = true
-		case strings.HasPrefix(first, ".end_amdgpu_"):
-			inMetadata = false
-		case first == ".section" || first == ".data" || first == ".bss" || first == ".text":
-			skipping = strings.Contains(line, "debug") || strings.Contains(line, "__DWARF") || strings.Contains(line, ".note") || strings.Contains(line, ".AMDGPU.")
-		case !skipping && !inMetadata && (dataDirectives[first] || at(tokens, 1) == ":"):
-			data.WriteString(line)
-		}
-	}
-	return data.String()
 }

@@ -52,11 +52,8 @@ func (s *Scene) diff() *Diff {
 	if !Parsed(base) || s.Stale && base == s.Now.Capture && options.FuncA == "" {
 		return nil
 	}
-	if comparison.Against != state.OtherFunction && len(base.Functions) == 1 && len(s.Now.Capture.Functions) == 1 {
-		// An only function is the same function, whatever it is called now.
-		options.FuncA, options.FuncB = base.Functions[0].Name, s.Now.Function.Name
-	}
-	if s.Partial && options.FuncB == "" {
+	options.PairOnlyFunctions = true // An only function is the same function, whatever it is called now.
+	if s.Partial && options.FuncB == "" && (len(base.Functions) != 1 || len(s.Now.Capture.Functions) != 1) {
 		options.FuncB = s.Now.Function.Name
 	}
 	d.Report = cmp.Or(s.Reports, &cmp.Or(s.Memo, &Memo{}).reports).of(base, s.Now.Capture, options)
@@ -66,6 +63,14 @@ func (s *Scene) diff() *Diff {
 		d.Text = cmp.Or(s.Memo, &Memo{}).texts(d, pair)
 	}
 	return d
+}
+
+// OutputSentence says whether the final code differs, and where if that is not in the function in view.
+func (d *Diff) OutputSentence() string {
+	if d.Report.Output == compare.CodeDiffers && d.Function != nil && d.Function.SameCode() {
+		return "The final code differs, but only in other functions."
+	}
+	return d.Report.OutputSentence()
 }
 
 // OtherFunction names the function that the one in view is compared with.

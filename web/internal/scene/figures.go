@@ -13,6 +13,8 @@ type Figure struct {
 	Name       string
 	Now, Then  int
 	Comparable bool
+	AtLeast    string // why Now may be more
+	IsPart     bool   // of a total, which alone says whether a change is good
 }
 
 // Figures returns the function's instruction count and resources.
@@ -33,7 +35,8 @@ func (s *Scene) Figures() []Figure {
 // FiguresOf pairs the figures of a function's two sides.
 func FiguresOf(f *compare.Function) (figures []Figure) {
 	for _, now := range f.FiguresB {
-		figure := Figure{Name: now.Name, Now: now.Value}
+		figure := Figure{Name: now.Name, Now: now.Value, AtLeast: now.AtLeast}
+		figure.IsPart = slices.ContainsFunc(f.FiguresB, func(total compare.Figure) bool { return total.Name == compare.PartOf(now.Name) })
 		if i := slices.IndexFunc(f.FiguresA, func(then compare.Figure) bool { return then.Name == now.Name }); i >= 0 {
 			figure.Then, figure.Comparable = f.FiguresA[i].Value, true
 		}
@@ -41,6 +44,9 @@ func FiguresOf(f *compare.Function) (figures []Figure) {
 	}
 	return figures
 }
+
+// Value spells what the figure is now.
+func (f Figure) Value() string { return compare.Figure{Value: f.Now, AtLeast: f.AtLeast}.String() }
 
 // Delta spells the change, or is empty if there is none.
 func (f Figure) Delta() string {

@@ -103,8 +103,8 @@ func TestAVerdictCoversOnlyWhatWasCaptured(t *testing.T) {
 	}{
 		{renamed, all, all, "first", "no difference", ""},
 		{renamed, first, first, "first", "the same assembly", ""},
-		{changed, all, all, "second", "first difference at input", ""},
-		{changed, first, first, "second", "first difference at asm", ""},
+		{changed, all, all, "second", "first difference at input. The final code differs", ""},
+		{changed, first, first, "second", "first difference at asm. The final code differs", ""},
 		{renamed, all, first, "second", "the same assembly", "The base has only the assembly of this function."},
 	} {
 		s := New(state.State{View: state.View{Func: c.function}, Compare: state.Comparison{Base: &state.Input{}}},

@@ -35,6 +35,9 @@ func (s *Scene) Summary() string {
 			verdict = "the same assembly"
 		}
 		text += fmt.Sprintf(" Against %s: %s.", s.Against(), verdict)
+		if s.Diff.Report.Differs {
+			text += " " + s.Diff.Report.OutputSentence()
+		}
 	}
 	return text
 }

@@ -32,8 +32,10 @@ type function struct {
 
 // A printedFunction has an assembly stage that waits for its bytes of stdout.
 type printedFunction struct {
+	function   *capture.Function
 	stage      *capture.Stage
 	begin, end int
+	streamed   report.Streamed
 	machine    *machine
 }
 
@@ -62,6 +64,15 @@ func (a *Assembler) takePassEvent(event report.Event) bool {
 		a.addText(e)
 	case report.Assembly:
 		a.addAssembly(e)
+	case report.Streamed:
+		last := &a.printed[len(a.printed)-1]
+		last.streamed, last.function.Opcodes = e, map[string]int{}
+	case report.Value:
+		f := a.functions[e.Function]
+		if f.Values == nil {
+			f.Values = map[string]int{}
+		}
+		f.Values[e.Name] = e.Value
 	case report.Removed:
 		a.markRemoved(a.functions[e])
 	case report.SpillPseudos:
@@ -166,7 +177,7 @@ func (a *Assembler) addAssembly(e report.Assembly) {
 			a.showPreview(f, &early)
 		}
 	}
-	a.printed = append(a.printed, printedFunction{&stage, e.Begin, e.End, f.machine})
+	a.printed = append(a.printed, printedFunction{function: f.Function, stage: &stage, begin: e.Begin, end: e.End, machine: f.machine})
 	f.Stages, f.machine = append(f.Stages, &stage), nil
 }
 
@@ -176,6 +187,9 @@ func (c *compile) fillAssembly(stdout string) {
 		if 0 <= p.begin && p.begin <= p.end && p.end <= len(stdout) { // or else the report is damaged
 			p.stage.Text = stdout[p.begin:p.end]
 			p.machine.numberAssembly(p.stage, p.begin)
+			if p.function.Opcodes != nil {
+				p.function.Opcodes = p.countOpcodes(target.Of(c.capture.Triple, ""))
+			}
 		}
 	}
 }

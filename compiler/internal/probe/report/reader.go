@@ -59,7 +59,11 @@ func (r *Reader) Each(handle func(Event) bool) (err error) {
 		if tag != '(' && tag != ')' { // Most events are these, and they leave nothing behind.
 			r.Charge(EventSize)
 		}
-		if !handle(r.event(tag)) {
+		event := r.figureEvent(tag)
+		if event == nil {
+			event = r.event(tag)
+		}
+		if !handle(event) {
 			return nil
 		}
 	}

@@ -81,6 +81,8 @@ Culprit inDAG(StringRef Message) {
     return {Culprit::Instruction, NodeTracker::Building.InstructionID};
   if (Message.starts_with("Scalarization of scalable vectors"))
     return unscalarizableNode(*Nodes);
+  if (std::optional<unsigned> Visited = visitedNode())
+    return {Culprit::Node, *Visited};
   return {};
 }
 

@@ -1,4 +1,5 @@
 // Reports which bytes of the assembly each machine instruction became.
+#include "Figures.h"
 #include "Hooks.h"
 #include "MachineInstrs.h"
 #include "Report.h"
@@ -45,7 +46,7 @@ PROBE_WRAP("_ZN4llvm10AsmPrinter16emitFunctionBodyEv", void, EmitBody,
     EmitInstruction::hook(Printer, onEmit<EmitInstruction>);
     EmitImplicitDef::hook(Printer, onEmit<EmitImplicitDef>);
   }
-  realEmitBody(Printer);
+  countBody(*Printer, [&] { realEmitBody(Printer); });
 }
 
 #if LLVM_VERSION_MAJOR >= 22
@@ -57,7 +58,7 @@ PROBE_WRAP("_ZN4llvm10AsmPrinter16emitFunctionBodyEv", void, EmitBody,
 PROBE_WRAP(PROBE_PRINTER "13emitInlineAsmEPKNS_12MachineInstrE", void,
            EmitInlineAsm, AsmPrinter *Printer, const MachineInstr *MI) {
   uint64_t Begin = outs().tell();
-  realEmitInlineAsm(Printer, MI);
+  countInlineAsm([&] { realEmitInlineAsm(Printer, MI); });
   reportEmitted(*Printer, *MI, Begin);
 }
 

@@ -30,6 +30,8 @@ enum class Tag : char {
   Assembly = 'a',
   Removed = 'r',
   SpillPseudos = 'w',
+  Streamed = 'z',
+  Value = 'V',
   // Details of IR and of SelectionDAGs.
   Instruction = 'i',
   InstructionIDs = 'I',

@@ -292,6 +292,16 @@ void beginTypeStep(const SDNode *N, StringRef Action) {
   Running->Now.Action = Action;
 }
 
+std::optional<unsigned> visitedNode() {
+  if (!Running || Running->Now.Known != Evidence::Told)
+    return std::nullopt;
+  // Generic code in the other phases moves on to the next node unseen.
+  if (Running->TargetDepth > 0 || runs(PhaseKind::Types) ||
+      runs(PhaseKind::Vectors))
+    return Running->Now.Visited;
+  return std::nullopt;
+}
+
 // The last combine legalizes each node before it visits it.
 PROBE_WRAP("_ZN4llvm12SelectionDAG10LegalizeOpEPNS_6SDNodeERNS_"
            "14SmallSetVectorIS2_Lj16EEE",

@@ -24,6 +24,9 @@ void afterOperandUpdate(const llvm::SDNode *N);
 /// Starts the step in which the type legalizer applies Action to N.
 void beginTypeStep(const llvm::SDNode *N, llvm::StringRef Action);
 
+/// Returns the id of the node that LLVM is working on, where that is certain.
+std::optional<unsigned> visitedNode();
+
 /// Reports that To now does the work of From.
 void reportReplacement(llvm::SDValue From, llvm::SDValue To);
 

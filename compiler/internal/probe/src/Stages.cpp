@@ -1,5 +1,6 @@
 #include "Stages.h"
 #include "Batch.h"
+#include "Figures.h"
 #include "GlobalISel.h"
 #include "Job.h"
 #include "Observer.h"
@@ -197,6 +198,7 @@ void reportModule(Module &M) {
 void reportAssembly(Function &F, uint64_t Begin, uint64_t End) {
   unsigned Number = recordOf(F).Number;
   Event(Tag::Assembly) << Number << Begin << End;
+  reportFigures(Number);
 }
 
 } // namespace probe

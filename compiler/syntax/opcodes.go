@@ -1,0 +1,60 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+)
+
+// An OpcodeReader finds the mnemonics in a function's assembly.
+type OpcodeReader struct {
+	dialect
+	tokens []Token
+}
+
+// NewOpcodeReader learns from the assembly how it writes comments.
+func NewOpcodeReader(asm string) *OpcodeReader {
+	return &OpcodeReader{dialect: dialectOf(linesOf(asm))}
+}
+
+// x86 prints these on the line of the instruction that they modify.
+var prefixes = setOf("lock rep repe repne notrack data16 addr32 rex64")
+
+func (r *OpcodeReader) mnemonicOn(line string) string {
+	r.tokens, _ = asmAlphabet.splitInto(r.tokens[:0], line, r.isComment)
+	tokens, prefix := r.tokens, ""
+	for len(tokens) > 1 {
+		if first := tokens[0].Text; prefixes[first] {
+			prefix, tokens = prefix+first+" ", tokens[1:]
+		} else if first == "{" && at(tokens, 2) == "}" { // an encoding, such as {vex}
+			tokens = tokens[3:]
+		} else if first == ";" || first == "{" {
+			tokens = tokens[1:]
+		} else {
+			break
+		}
+	}
+	return strings.TrimSpace(prefix + r.opcode(tokens))
+}
+
+// Mnemonic returns that of one instruction's text, or "" if it has none. Text that is only a comment is no code.
+func (r *OpcodeReader) Mnemonic(text string) (mnemonic string, isCode bool) {
+	for line := range linesOf(text) {
+		if mnemonic = r.mnemonicOn(line); mnemonic != "" {
+			return mnemonic, true
+		}
+		isCode = isCode || len(r.tokens) > 0
+	}
+	return "", isCode
+}
+
+// Count adds each line of text that looks like an instruction to counts. Settings, as in "name = 1", do not.
+func (r *OpcodeReader) Count(text string, counts map[string]int) {
+	inCall := false // PTX spreads a call over several lines
+	for line := range linesOf(text) {
+		mnemonic := r.mnemonicOn(line)
+		if mnemonic != "" && !inCall && at(r.tokens, 1) != "=" {
+			counts[mnemonic]++
+		}
+		inCall = r.isPTX && (inCall || strings.HasPrefix(mnemonic, "call")) && !slices.ContainsFunc(r.tokens, func(t Token) bool { return t.Text == ";" })
+	}
+}
