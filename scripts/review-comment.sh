@@ -77,7 +77,7 @@ shorten() {
 		}'
 }
 
-tests=0 runs=0 troubles=0 list=() sections=()
+tests=0 runs=0 early=0 troubles=0 list=() sections=()
 while IFS= read -r -d '' path; do
 	file=$scratch/test.${path##*.}
 	git show "${tip:-HEAD}:$path" >"$file"
@@ -87,7 +87,7 @@ while IFS= read -r -d '' path; do
 	tests=$((tests + 1))
 	if [[ -s $scratch/errors ]]; then { printf '%s:\n' "$path" && cat "$scratch/errors"; } >&2; fi
 	found=''
-	while read -r run verdict; do
+	while IFS=$'\t' read -r run verdict output; do
 		runs=$((runs + 1))
 		if [[ $verdict == 'no difference' ]]; then continue; fi
 		section=$scratch/section${#sections[@]}
@@ -95,7 +95,8 @@ while IFS= read -r -d '' path; do
 		compare "$file" -run "$run" -format markdown ${comment_options[@]+"${comment_options[@]}"} >>"$section" 2>/dev/null </dev/null || compared=''
 		sections+=("$section")
 		found+="${found:+, }RUN line $run from $(span "${verdict#first difference: }")"
-	done < <(sed -n 's/^RUN \([0-9]*\): /\1 /p' "$scratch/verdicts")
+		if [[ $output == *'only earlier stages differ'* ]]; then early=$((early + 1)) found+=' (same assembly)'; fi
+	done < <(awk 'sub(/^RUN /, "") && sub(/: /, "\t") { verdict = $0; getline; print verdict "\t" $0 }' "$scratch/verdicts")
 	if [[ ! $compared ]]; then
 		troubles=$((troubles + 1))
 		found="**not fully compared**; the job's log says why${found:+. }$found"
@@ -114,7 +115,12 @@ fi
 
 comment=$scratch/comment
 room() { echo $((limit - note_room - $(wc -c <"$comment"))); }
-printf '**The generated code differs for %d of %d llc RUN lines** in the tests that this patch touches.\n\n' "${#sections[@]}" "$runs" >"$comment"
+differing=$((${#sections[@]} - early))
+headline="The generated code differs for $differing of $runs"
+if ((differing == 0 && early > 0 && troubles == 0)); then headline="The assembly is the same for $runs of $runs"; fi
+printf '**%s llc RUN lines** in the tests that this patch touches.' "$headline" >"$comment"
+if ((early > 0)); then printf ' For %d, only earlier stages differ.' "$early" >>"$comment"; fi
+printf '\n\n' >>"$comment"
 listed=0 shown=0
 for item in "${list[@]}"; do
 	(($(wc -c <"$comment") + ${#item} < list_share)) || break

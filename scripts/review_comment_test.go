@@ -94,4 +94,9 @@ func TestReviewComment(t *testing.T) {
 	expect(run(2, script, "HEAD~..HEAD", "3", "22"), "not fully compared", "LLVM 3 is not installed")
 	expect(run(2, script, "absent..HEAD", "19", "22"), "git cannot list")
 	expect(run(2, script, "HEAD", "19", "22"), "is not a range")
+
+	// LLVM 22 builds a ptradd where LLVM 19 builds an add, and both select the same load.
+	commit(map[string]string{"offset.ll": "; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 < %s\n" +
+		"define i32 @f(ptr addrspace(1) %p) {\n  %q = getelementptr i8, ptr addrspace(1) %p, i64 8\n  %v = load i32, ptr addrspace(1) %q\n  ret i32 %v\n}\n"})
+	expect(run(0, script, "HEAD~..HEAD", "19", "22"), `^\*\*The assembly is the same for 1 of 1 .* For 1, only earlier stages differ`, "`offset.ll`: .*same assembly")
 }
