@@ -147,7 +147,7 @@ func TestAChangedTokenIsAskedForInThePage(t *testing.T) {
 	p.sees("#progress", "Reconnecting")
 	p.fill("IR", publicIR)
 
-	serve(t, "-token", "new", "-addr", first.addr())
+	second := serve(t, "-token", "new", "-addr", first.addr())
 	p.sees("dialog[open]", "token has changed")
 	p.fill("Access token", "old")
 	p.strike(kb.Enter)
@@ -157,4 +157,9 @@ func TestAChangedTokenIsAskedForInThePage(t *testing.T) {
 	p.sees("#function", "@pub")
 	p.until(`!document.querySelector("dialog[open]") && !document.querySelector("#progress").textContent`)
 	p.hasSource(publicIR)
+
+	second.kill()
+	serve(t, "-token", "newer", "-addr", first.addr())
+	p.do(chromedp.Navigate(first.url))
+	p.sees("main.empty", "token has changed")
 }

@@ -54,16 +54,16 @@ func (s *Server) needsToken(path string) bool {
 	return s.options.Token != "" && !open
 }
 
+// isAuthorized reports whether the request has the token, or needs none.
+func (s *Server) isAuthorized(r *http.Request) bool {
+	bearer, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
+	cookie, err := r.Cookie(tokenCookie)
+	return !s.needsToken(r.URL.Path) || isBearer && s.isTokenDigest(digest(bearer)) || err == nil && s.isTokenDigest(cookie.Value)
+}
+
 // authorize reports whether the request may go on. If not, it has been answered.
 func (s *Server) authorize(w http.ResponseWriter, r *http.Request) bool {
-	if !s.needsToken(r.URL.Path) {
-		return true
-	}
-	if bearer, ok := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "); ok && s.isTokenDigest(digest(bearer)) {
-		return true
-	}
-	cookie, _ := r.Cookie(tokenCookie) // nil if there is none
-	if cookie != nil && s.isTokenDigest(cookie.Value) {
+	if s.isAuthorized(r) {
 		return true
 	}
 	w.Header().Set("WWW-Authenticate", "Bearer")
@@ -75,7 +75,7 @@ func (s *Server) authorize(w http.ResponseWriter, r *http.Request) bool {
 	typed := r.PostFormValue("token")
 	root := "./" + strings.Repeat("../", strings.Count(r.URL.Path, "/")-1)
 	if !s.isTokenDigest(digest(typed)) {
-		templ.Handler(views.Login(root, typed != "", cookie != nil), templ.WithStatus(http.StatusUnauthorized)).ServeHTTP(w, r)
+		templ.Handler(views.Login(root, typed != "", len(r.CookiesNamed(tokenCookie)) > 0), templ.WithStatus(http.StatusUnauthorized)).ServeHTTP(w, r)
 		return false
 	}
 	http.SetCookie(w, &http.Cookie{

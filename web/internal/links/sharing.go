@@ -29,7 +29,7 @@ func Of(s *scene.Scene, withEarlier bool) *Record {
 	} else {
 		c.Other = state.Overrides{}
 	}
-	gone := GoneNames(s)
+	gone := goneNames(s, r.Base)
 	for _, name := range namesIn(&r.State) {
 		if slices.Contains(gone, *name) {
 			*name = ""
@@ -48,15 +48,23 @@ func namesIn(s *state.State) []*string {
 }
 
 // GoneNames returns the names that a state still has of functions and values which were deleted since.
-func GoneNames(s *scene.Scene) (gone []string) {
+func GoneNames(s *scene.Scene) []string {
+	if hasEarlierText(s.State) {
+		return goneNames(s, nil)
+	}
+	return goneNames(s, s.Base)
+}
+
+// goneNames takes the base only if that is shared too.
+func goneNames(s *scene.Scene, base *capture.Capture) (gone []string) {
+	mayLackFunctions := s.Latest == nil || s.Latest.Failure != nil
 	defines := func(c *capture.Capture, name string) bool { return c != nil && c.Function(name) != nil }
 	for _, field := range namesIn(&s.State) {
 		name := *field
 		switch isSelection := field == &s.State.View.Node || field == &s.State.View.Centre; {
-		case name == "", defines(s.Latest, name), name == s.State.Compare.PinnedFunction() && defines(s.Base, name):
+		case name == "", defines(s.Latest, name), defines(base, name):
 		case isSelection && (!strings.ContainsAny(name[:1], "%@") || !s.Stale && strings.Contains(s.Now.Text(), name)):
-		case !scene.Parsed(s.Latest) && strings.Contains(s.State.Input.Source, name):
-		case isSelection && strings.Contains(s.State.Input.Source, name):
+		case (isSelection || mayLackFunctions) && strings.Contains(s.State.Input.Source, name):
 		default:
 			gone = append(gone, name)
 		}
