@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/google/renameio/v2/maybe"
 
@@ -65,8 +66,7 @@ func export(ctx context.Context, args []string, s streams) error {
 		e.Func = narrowed.Functions[0].Name
 	}
 	if v.function != "" {
-		name := nameIn(v.function, c)
-		e = link.warnIfDropped(e.Alone(name, ""), s.err)
+		e = link.alone(e, nameIn(v.function, c), "", s.err)
 	}
 	var page bytes.Buffer
 	if err := e.WriteHTML(ctx, &page); err != nil {
@@ -93,7 +93,7 @@ func (call *diffCall) export(r *diffResult, warnings io.Writer) web.Export {
 		return e
 	}
 	name := nameIn(cmp.Or(call.functionB, call.function), r.captures[1])
-	return call.link.warnIfDropped(e.Alone(name, nameIn(call.function, r.captures[0])), warnings)
+	return call.link.alone(e, name, nameIn(call.function, r.captures[0]), warnings)
 }
 
 // wholeExport returns a comparison, to be opened on the first function in view that differs.
@@ -170,8 +170,12 @@ func (u *explorerURL) or(fallback string) string {
 	return fallback
 }
 
-// warnIfDropped returns the export as it is.
-func (u *explorerURL) warnIfDropped(e web.Export, w io.Writer) web.Export {
+// alone cuts an export down to one function, and warns of what that cannot do.
+func (u *explorerURL) alone(e web.Export, function, baseFunction string, w io.Writer) web.Export {
+	e, merged := e.Alone(function, baseFunction)
+	if merged != nil {
+		fmt.Fprintf(w, "warning: LLVM puts %s into the code of @%s, so its stages show them\n", strings.Join(merged, ", "), function)
+	}
 	if u.address != "" && e.URL == "" {
 		fmt.Fprintln(w, "warning: there is no link, since only valid IR in text can be cut down to the function of -func")
 	}

@@ -20,6 +20,9 @@ type Options struct {
 	Mermaid bool   // add a graph of the changed nodes, for hosts that draw it
 }
 
+// Scope is the Kind of the note which says that a Capture was cut down to the note's Function.
+const Scope = "scope"
+
 // Sizes, in bytes. The shares apply only to a comment that does not fit whole.
 const (
 	maxSize     = 16 << 10 // Gerrit's limit, the lowest of the hosts'
@@ -184,6 +187,15 @@ func settings(s *scene.Scene) string {
 			text += ", on other IR"
 		}
 		text += "\n"
+	}
+	for _, d := range cmp.Or(s.Latest, &capture.Capture{}).Diagnostics {
+		if d.Kind == Scope {
+			text += "- Only " + functionName(d.Function) + " is included"
+			if compared(s) && s.Base != nil && len(s.Base.Functions) > len(s.Latest.Functions) && s.Latest.Failure == nil {
+				text += ", which only the side before has"
+			}
+			text += "\n"
+		}
 	}
 	if s.Diff != nil && s.State.Compare.OpcodesOnly {
 		text += "- IR, MIR and assembly are compared by opcode alone\n"
