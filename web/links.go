@@ -95,9 +95,7 @@ const embedRoute = "GET /l/{name}/embed"
 // authorizePanel is authorize for the panel, whose refusal must show in a frame.
 func (s *Server) authorizePanel(w http.ResponseWriter, r *http.Request) bool {
 	allowFraming(w)
-	bearer, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
-	cookie, err := r.Cookie(tokenCookie)
-	if !s.needsToken(r.URL.Path) || isBearer && s.isTokenDigest(digest(bearer)) || err == nil && s.isTokenDigest(cookie.Value) {
+	if s.isAuthorized(r) {
 		return true
 	}
 	w.Header().Set("WWW-Authenticate", "Bearer")

@@ -1,6 +1,6 @@
 // The actions of buttons and keys. A button names its own in data-do.
 
-import { stepChange } from "../panes/comparison.js";
+import { stepChange } from "../panes/changes.js";
 import { byId, first, on, scrollTo } from "./dom.js";
 import { flipTheme, fold } from "./frame.js";
 import { enableKeys } from "./keys.js";

@@ -1,6 +1,6 @@
-// The controls of the diff: what to compare with, and moving among the changes.
+// The controls of the diff: what to compare with.
 
-import { all, byId, classify, first, on, scrollTo } from "../app/dom.js";
+import { byId, on } from "../app/dom.js";
 import { editorText } from "../app/files.js";
 
 /**
@@ -33,22 +33,4 @@ export function enableComparison(store, panes) {
   }
   store.subscribe(showOtherText);
   showOtherText();
-}
-
-/**
- * Goes to the next or previous change of the stage, in the diff and in the stage itself.
- * @param {number} by
- */
-export function stepChange(by) {
-  const changes = all(byId("diff"), "[data-change]");
-  const at = changes.findIndex((change) => change.ariaCurrent === "true" || change.classList.contains("here"));
-  const next = changes.at(at < 0 && by < 0 ? -1 : (at + by) % changes.length);
-  if (!next) return;
-  for (const change of changes) change.ariaCurrent &&= String(change === next);
-  const twins = all(document, `[data-change="${next.dataset.change}"]`);
-  classify(document, "here", twins);
-  for (const twin of twins) scrollTo(twin, "center");
-  if (next.matches("button")) next.click();
-  const line = first(next, ".added")?.dataset.n;
-  if (line && twins.length === 1) scrollTo(first(byId("canvas"), `[data-n="${line}"]`), "center");
 }
