@@ -112,3 +112,19 @@ func TestProcessorsWithTheSameCodeHaveTheSameFigures(t *testing.T) {
 		t.Errorf("%d processors are in %d groups", len(trials), len(figures))
 	}
 }
+
+func TestAScanOfOneFunctionIgnoresTheOthersAndTheProcessorsName(t *testing.T) {
+	source := emptyFunction + strings.Replace(callOf("i32", "ctpop.i32", 1), "@f(", "@counts(", 1)
+	r := request("22", source, "-mtriple=riscv64")
+	for function, want := range map[string]trial.Outcome{"f": trial.NoEffect, "counts": trial.DifferentCode} {
+		outcomes := map[string]trial.Outcome{}
+		if err := scan.Run(t.Context(), shared(t), r, scan.Options{Func: function}, func(got trial.Trial, _, _ int) {
+			outcomes[got.Features[0]] = got.Outcome
+		}); err != nil {
+			t.Fatal(err)
+		}
+		if outcomes["+zbb"] != want || outcomes["+zicbom"] != trial.NoEffect {
+			t.Errorf("@%s: +zbb gives %q, and +zicbom %q", function, outcomes["+zbb"], outcomes["+zicbom"])
+		}
+	}
+}

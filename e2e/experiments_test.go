@@ -39,8 +39,8 @@ func TestTheScanRaisesTheFeaturesThatMatter(t *testing.T) {
 	p.click("button", "Scan")
 	p.fill("IR", strings.ReplaceAll(p.source(), "@fma_f16", "@edited"))
 	p.sees("#function", "@edited")
-	if got := p.count(".effect, .scan"); got != 0 {
-		t.Errorf("%d results outlived the edit", got)
+	if !p.eventually(`!document.querySelector(".effect, .scan")`) {
+		t.Error("results outlived the edit")
 	}
 }
 

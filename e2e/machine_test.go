@@ -84,3 +84,19 @@ func TestAGroupThatFailsAsTheSettingsDoSaysSo(t *testing.T) {
 	p.click("button", "All…")
 	p.sees("#processor-table tr:has(option[value=fiji])", "all fail", "Cannot select")
 }
+
+func TestTheBasesWarningsAreNoticesToo(t *testing.T) {
+	p := visit(t, serve(t).url)
+	p.choose("Processor", "gfx950")
+	p.choose("LLVM", "19")
+	p.sees("#notices", "LLVM 19 does not know gfx950")
+	p.lacks("#notices", "In the base")
+	p.choose("LLVM", "22")
+	p.sees("#notices .notice:first-child", "In the base", "LLVM 19 does not know gfx950")
+
+	p.fill("IR", "define void @f() \"warn-stack-size\"=\"8\" {\n %a = alloca [99 x i8], addrspace(5)\n store volatile i8 0, ptr addrspace(5) %a\n ret void\n}")
+	p.sees("#notices", "stack frame size")
+	p.choose("Diff against", "pinned")
+	p.fill("IR", "define void @f() { ret void }")
+	p.sees("#notices", "In the base: LLVM's warning", "stack frame size")
+}

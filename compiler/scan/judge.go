@@ -111,6 +111,10 @@ func (s setback) alike(other setback) bool {
 		incidentalNumber.ReplaceAllString(s.message, "") == incidentalNumber.ReplaceAllString(other.message, "")
 }
 
+func (j *judge) options() compare.Options {
+	return compare.Options{FuncA: j.function, AnyProcessor: true}
+}
+
 // codeOf names a compile's code.
 func (j *judge) codeOf(c *capture.Capture) string {
 	assembly := j.assemblyOf(c)
@@ -129,11 +133,13 @@ func (j *judge) codeOf(c *capture.Capture) string {
 func (j *judge) codeByMeaning(assembly *capture.Capture) string {
 	var measured []compare.Figures
 	for _, f := range assembly.Functions {
-		measured = append(measured, compare.Measure(assembly, f))
+		if cmp.Or(j.function, f.Name) == f.Name {
+			measured = append(measured, compare.Measure(assembly, f))
+		}
 	}
 	figures := fmt.Sprint(measured)
 	for _, sample := range j.samples[figures] {
-		if !compare.Captures(sample.assembly, assembly, compare.Options{FuncA: j.function}).Differs {
+		if !compare.Captures(sample.assembly, assembly, j.options()).Differs {
 			return sample.code
 		}
 	}
@@ -142,15 +148,12 @@ func (j *judge) codeByMeaning(assembly *capture.Capture) string {
 	return strconv.Itoa(j.codes)
 }
 
-// assemblyOf keeps only the last stage of each function that is judged. That
+// assemblyOf keeps only the last stage of each function. That
 // is its assembly, unless the flags stop the pipeline early.
 func (j *judge) assemblyOf(c *capture.Capture) *capture.Capture {
-	kept := &capture.Capture{Status: capture.OK, Triple: c.Triple}
-	if j.function == "" {
-		kept.Asm = c.Asm
-	}
+	kept := &capture.Capture{Status: capture.OK, Triple: c.Triple, Origin: c.Origin, LLVM: c.LLVM, Asm: c.Asm}
 	for _, f := range c.Functions {
-		if f.Removed != nil || len(f.Stages) == 0 || cmp.Or(j.function, f.Name) != f.Name {
+		if f.Removed != nil || len(f.Stages) == 0 {
 			continue
 		}
 		last := f.Stage(capture.Asm)
@@ -160,24 +163,28 @@ func (j *judge) assemblyOf(c *capture.Capture) *capture.Capture {
 			last = f.Stages[len(f.Stages)-1]
 			last = &capture.Stage{Name: "last", Kind: last.Kind, Text: f.Text(last)}
 		}
-		kept.Functions = append(kept.Functions, &capture.Function{Name: f.Name, Stages: []*capture.Stage{last}})
+		kept.Functions = append(kept.Functions, &capture.Function{
+			Name: f.Name, Stages: []*capture.Stage{last}, Opcodes: f.Opcodes, Values: f.Values, LaneSpills: f.LaneSpills,
+		})
 	}
 	return kept
 }
 
 // difference adds where a Capture with stages first differs from the base, and how its figures changed.
 func (j *judge) difference(t trial.Trial, base, c *capture.Capture) trial.Trial {
-	r := compare.Captures(base, c, compare.Options{FuncA: j.function})
+	r := compare.Captures(base, c, j.options())
 	t.First = cmp.Or(r.First, capture.Asm)
 	var changes compare.Figures
+	unknown := map[string]bool{} // A difference of lower bounds is no bound.
 	for _, f := range r.Functions {
-		if t.Func == "" && f.First == r.First {
+		if t.Func == "" && f.First == t.First {
 			t.Func = cmp.Or(f.B, f.A)
 		}
 		for _, figure := range f.FiguresB {
 			named := func(other compare.Figure) bool { return other.Name == figure.Name }
 			before := slices.IndexFunc(f.FiguresA, named)
-			if before < 0 {
+			if before < 0 || figure.AtLeast+f.FiguresA[before].AtLeast != "" {
+				unknown[figure.Name] = unknown[figure.Name] || f.FiguresA != nil
 				continue
 			}
 			if !slices.ContainsFunc(changes, named) {
@@ -186,7 +193,7 @@ func (j *judge) difference(t trial.Trial, base, c *capture.Capture) trial.Trial 
 			changes[slices.IndexFunc(changes, named)].Value += figure.Value - f.FiguresA[before].Value
 		}
 	}
-	if changes = slices.DeleteFunc(changes, func(f compare.Figure) bool { return f.Value == 0 }); len(changes) > 0 {
+	if changes = slices.DeleteFunc(changes, func(f compare.Figure) bool { return f.Value == 0 || unknown[f.Name] }); len(changes) > 0 {
 		t.Changes = changes
 	}
 	return t

@@ -134,7 +134,7 @@ func (s *scan) conclude(ctx context.Context, t trial.Trial, c *capture.Capture) 
 func (s *scan) locate(ctx context.Context, t trial.Trial, c *capture.Capture) (_ trial.Trial, err error) {
 	base, r := s.judge.base, s.request
 	if !r.Wanted.Any() {
-		if changed := compare.Captures(base, c, compare.Options{}).Changed(math.MaxInt); changed != nil {
+		if changed := compare.Captures(base, c, s.judge.options()).Changed(math.MaxInt); changed != nil {
 			r.Wanted = capture.Only(changed[0])
 			if base, err = s.compiler.Capture(ctx, r); err != nil {
 				return t, err

@@ -149,7 +149,9 @@ func (i *inquiry) tryOthers(ctx context.Context) error {
 		failing[t.Outcome] = append(failing[t.Outcome], name)
 	}
 	for _, outcome := range setbacks {
-		if names := failing[outcome]; names != nil {
+		if names := failing[outcome]; names != nil && outcome == trial.CannotSelect && i.subject.FellBack {
+			i.note("Switching to %s does not help: GlobalISel still cannot finish the function.", listOf(names, "or"))
+		} else if names != nil {
 			i.note("Switching to %s does not help: %s.", listOf(names, "or"), setbackWords[outcome])
 		}
 	}

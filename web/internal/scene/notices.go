@@ -36,7 +36,7 @@ func (s *Scene) Notices() (notices []Notice) {
 	} else if s.Refusal != "" {
 		notices = append(notices, Notice{Severity: capture.Error, Title: "Not compiled", Text: s.Refusal})
 	}
-	notices = append(notices, s.unknownSettings()...)
+	notices = append(notices, s.ofBothSides(unknownSettings)...)
 	if s.Latest != nil && s.Latest.Failure != nil {
 		notices = append(notices, failureNotice(s.Latest))
 	}
@@ -51,30 +51,54 @@ func (s *Scene) Notices() (notices []Notice) {
 	if s.Stale || s.Now.Capture == nil {
 		return notices
 	}
-	for _, f := range s.Now.Capture.Functions {
-		if f.Removed != nil {
-			notices = append(notices, Notice{
-				Severity: capture.Warning, Title: fmt.Sprintf("LLVM removed @%s in %s, without an error", f.Name, f.Removed.Pass), Text: f.Removed.Reason,
-			})
-		}
-	}
-	notices = slices.Concat(notices, s.fallbacks(), s.overrides())
-	for _, d := range s.Now.Capture.Diagnostics {
-		repeats := slices.ContainsFunc(notices, func(n Notice) bool { return n.Text == d.Message })
-		if (d.Severity == capture.Warning || d.Severity == capture.Error) && !repeats && !d.IsUnknownSetting() && d.Kind != capture.FellBack && len(notices) <= maxWarnings {
-			notices = append(notices, Notice{Severity: d.Severity, Title: "LLVM's " + string(d.Severity), Text: d.Message})
-		}
-	}
+	notices = slices.Concat(notices, s.ofBothSides(s.warnings), s.overrides())
 	if text := strings.TrimSpace(s.Now.Capture.Stderr); text != "" {
 		notices = append(notices, Notice{Severity: capture.Note, Title: "LLVM also printed", Text: text})
 	}
 	return notices
 }
 
+// ofBothSides returns the input's notices of some kind, and then those that only the base has.
+func (s *Scene) ofBothSides(noticesOf func(*capture.Capture) []Notice) (notices []Notice) {
+	if s.Latest != nil {
+		notices = noticesOf(s.Latest)
+	}
+	if s.Base == nil || s.Stale {
+		return notices
+	}
+	for _, n := range noticesOf(s.Base) {
+		if !slices.ContainsFunc(notices, func(own Notice) bool { return own.Title == n.Title && own.Text == n.Text }) {
+			n.Title, n.Place = "In the base: "+n.Title, nil
+			notices = append(notices, n)
+		}
+	}
+	return notices
+}
+
+// warnings returns what a compile has to say beside its failure: removals, fallbacks, and LLVM's first few warnings and other errors.
+func (s *Scene) warnings(c *capture.Capture) (notices []Notice) {
+	for _, f := range c.Functions {
+		if f.Removed != nil {
+			notices = append(notices, Notice{
+				Severity: capture.Warning, Title: fmt.Sprintf("LLVM removed @%s in %s, without an error", f.Name, f.Removed.Pass), Text: f.Removed.Reason,
+			})
+		}
+	}
+	notices = append(notices, s.fallbacks(c)...)
+	for _, d := range c.Diagnostics {
+		isSaid := d.IsUnknownSetting() || d.Kind == capture.FellBack || c.Failure != nil && c.Failure.Message == d.Message ||
+			slices.ContainsFunc(notices, func(n Notice) bool { return n.Text == d.Message })
+		if (d.Severity == capture.Warning || d.Severity == capture.Error) && !isSaid && len(notices) < maxWarnings {
+			notices = append(notices, Notice{Severity: d.Severity, Title: "LLVM's " + string(d.Severity), Text: d.Message})
+		}
+	}
+	return notices
+}
+
 // unknownSettings says that LLVM did not compile for the machine that was asked for.
-func (s *Scene) unknownSettings() []Notice {
+func unknownSettings(c *capture.Capture) []Notice {
 	var messages []string
-	for _, d := range cmp.Or(s.Latest, &capture.Capture{}).UnknownSettings() {
+	for _, d := range c.UnknownSettings() {
 		messages = append(messages, d.Message)
 	}
 	if messages == nil {
@@ -83,7 +107,7 @@ func (s *Scene) unknownSettings() []Notice {
 	title := map[string]string{
 		capture.UnknownTriple: "This LLVM spells the target differently", capture.UnknownProcessor: "This is not code for the processor that was asked for",
 		capture.UnknownFeature: "LLVM ignored a feature",
-	}[s.Latest.Diagnostics[0].Kind]
+	}[c.Diagnostics[0].Kind]
 	return []Notice{{Severity: capture.Warning, Title: title, Text: strings.Join(messages, "\n")}}
 }
 
@@ -115,8 +139,7 @@ func (s *Scene) Correction() *Correction {
 }
 
 // fallbacks warns of the functions that GlobalISel left to SelectionDAG: the one in view, or else the first.
-func (s *Scene) fallbacks() []Notice {
-	c := s.Now.Capture
+func (s *Scene) fallbacks(c *capture.Capture) []Notice {
 	d := c.Fallback("")
 	if d == nil {
 		return nil
