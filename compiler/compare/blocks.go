@@ -19,3 +19,13 @@ func (f *Function) ChangedBlocks(s Stage) (blocks []int) {
 
 // Blocks pairs the blocks of two functions as Function.Blocks does, without comparing their stages.
 func Blocks(a, b *capture.Function) [][2]int { return alignBlocks(a, b) }
+
+// FirstBlock returns the first block of side B that differs at the stage First, or 0.
+func (f *Function) FirstBlock() int {
+	for _, s := range f.Stages {
+		if s.B == f.First {
+			return append(f.ChangedBlocks(s), 0)[0]
+		}
+	}
+	return 0
+}

@@ -51,6 +51,28 @@ func ParseInstruction(text string) Instruction {
 	return in
 }
 
+// PhysicalRegisters returns those that a line of MIR defines and those that it uses, implicit ones included.
+func PhysicalRegisters(text string) (defined, used []string) {
+	tokens := splitMIR(nil, text)
+	opcodeAt, isDef := opcodeIndex(tokens), false
+	for i := 0; i < len(tokens) && !startsMemoryOperands(tokens, i); i++ {
+		switch word := tokens[i].Text; {
+		case word == "implicit-def" || word == "def":
+			isDef = true
+		case word == "regmask":
+			i = closing(tokens, i, ">")
+		case word[0] == '%':
+			isDef = false
+		case word[0] != '$':
+		case i < opcodeAt || isDef || tokens[0].Text == "liveins":
+			defined, isDef = append(defined, word), false
+		default:
+			used = append(used, word)
+		}
+	}
+	return defined, used
+}
+
 // isVirtualRegister tells a named register from a block or a stack slot by the class that follows it.
 func isVirtualRegister(tokens []Token, i int) bool {
 	word := tokens[i].Text

@@ -58,3 +58,12 @@ func (r *OpcodeReader) Count(text string, counts map[string]int) {
 		inCall = r.isPTX && (inCall || strings.HasPrefix(mnemonic, "call")) && !slices.ContainsFunc(r.tokens, func(t Token) bool { return t.Text == ";" })
 	}
 }
+
+// Operands returns a line without its comment, or "" if it is a label or a directive.
+func (r *OpcodeReader) Operands(line string) string {
+	tokens, comment := asmAlphabet.split(line, r.isComment)
+	if first := at(tokens, 0); first == "" || first[0] == '.' || at(tokens, 1) == ":" {
+		return ""
+	}
+	return line[:comment]
+}

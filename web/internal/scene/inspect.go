@@ -1,13 +1,11 @@
 package scene
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/lineage"
-	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
 // NodeFacts is what the inspector knows about a node.
@@ -89,50 +87,6 @@ func (s *Scene) Lines() []string {
 type Line struct {
 	Number int
 	Text   string
-}
-
-// RegisterFacts lists where the selected register or IR value appears.
-type RegisterFacts struct {
-	Name              string
-	Definitions, Uses []Line
-}
-
-// Register describes the selected register, or returns nil if the text in view has none such.
-func (s *Scene) Register() *RegisterFacts {
-	name := s.State.View.Node
-	if name == "" || s.State.View.Ref().Kind == state.ListingLine || s.Selected != nil || s.Now.Stage == nil || s.Now.IsDAG() {
-		return nil
-	}
-	ends := `[^\w]`
-	if s.Now.Stage.Kind == capture.KindIR {
-		ends = `[^-\w.$]`
-	}
-	mention, err := regexp.Compile(`(?:^|[^\w%$.])(implicit-def (?:\w+ )*)?` + regexp.QuoteMeta(name) + `(?:$|` + ends + `)`)
-	if err != nil {
-		return nil
-	}
-	facts := &RegisterFacts{Name: name}
-	for i, text := range s.Lines() {
-		defines, uses := false, false
-		for _, at := range mention.FindAllStringSubmatchIndex(text, -1) {
-			if at[2] >= 0 || at[0] < strings.Index(text, " = ") || strings.HasPrefix(text, "define ") {
-				defines = true
-			} else {
-				uses = true
-			}
-		}
-		line := Line{i + 1, strings.TrimSpace(text)}
-		if defines {
-			facts.Definitions = append(facts.Definitions, line)
-		}
-		if uses {
-			facts.Uses = append(facts.Uses, line)
-		}
-	}
-	if facts.Definitions == nil && facts.Uses == nil {
-		return nil
-	}
-	return facts
 }
 
 // Remarks returns LLVM's optimization remarks on the function in view.

@@ -107,11 +107,21 @@ type Highlight struct {
 	Lines  map[int]bool    `json:"lines"`  // of the text in view
 	Own    []int           `json:"own"`    // those of them that are the selection itself
 	Source []int           `json:"source"` // lines of the editor
+
+	// These are set for a physical register: it and those that overlap it, and the lines that define them.
+	Registers   []string `json:"registers,omitempty"`
+	Definitions []int    `json:"definitions,omitempty"`
 }
 
 // Highlight returns the selection's kin in the stage in view.
 func (s *Scene) Highlight() Highlight {
 	lights := Highlight{Nodes: map[string]bool{}, Lines: map[int]bool{}, Own: []int{}, Source: []int{}}
+	if register := s.Register(); register != nil && register.Spellings != nil {
+		lights.Registers = register.Spellings
+		for _, line := range register.Definitions {
+			lights.Definitions = append(lights.Definitions, line.Number)
+		}
+	}
 	if s.Selected == nil {
 		return lights
 	}

@@ -106,7 +106,10 @@ func (s Settings) Flags() ([]string, error) {
 }
 
 // NeedsDetail reports whether the view shows rewrites or lineage, which cost more to capture.
-func (v View) NeedsDetail() bool { return v.Stepping || v.Ref().Kind != ByName }
+// In assembly, it takes lineage to tell a register's definitions from its uses.
+func (v View) NeedsDetail() bool {
+	return v.Stepping || v.Ref().Kind != ByName || v.Node != "" && v.Stage == capture.Asm
+}
 
 // WantedStage is the stage that the view names, or else the one that a page opens on.
 func (v View) WantedStage() string { return cmp.Or(v.Stage, capture.Selected) }

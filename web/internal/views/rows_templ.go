@@ -16,7 +16,7 @@ import (
 )
 
 // textDiff shows a diff unified, or side by side.
-func textDiff(diff *compare.TextDiff, split, _ bool) templ.Component {
+func textDiff(diff *compare.TextDiff, split bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

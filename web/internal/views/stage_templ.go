@@ -988,7 +988,7 @@ func canvas(s *scene.Scene) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = textDiff(s.Diff.Text, layout == state.SideBySide, false).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = textDiff(s.Diff.Text, layout == state.SideBySide).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -187,6 +188,32 @@ func (p *parentFinder) inherit(old int, survivors []report.Replacement) {
 	}
 }
 
+// inheritByOperands makes a new node descend from each node that died in the step
+// and read one of the same values, as a narrower load does from the wide one.
+// A new bitcast is its operand in another type, so it descends from that too.
+func (p *parentFinder) inheritByOperands() {
+	readers := map[capture.Operand][]int{}
+	for _, id := range slices.Sorted(maps.Keys(p.before)) {
+		if was := p.before[id]; was != nil && !p.lives(id) && was.Opcode != "TokenFactor" {
+			for _, op := range was.Operands {
+				if from, _ := p.was(op.Node); !isShared(from) && op.Result < len(from.Types) && from.Types[op.Result] != "ch" {
+					readers[op] = append(readers[op], id)
+				}
+			}
+		}
+	}
+	for _, n := range p.changed {
+		for _, op := range n.Operands {
+						if p.isNew(n.ID) && len(readers[op]) == 1 {
+				p.add(n.ID, readers[op][0])
+			}
+			if p.isNew(n.ID) && n.Opcode == "bitcast" && !isShared(p.block.nodes[op.Node]) {
+				p.add(n.ID, op.Node)
+			}
+		}
+	}
+}
+
 // descents says where the nodes that a step made or merged came from.
 func (e effect) descents(visited int, results []int, step int, inferred bool) []capture.Descent {
 	p := &parentFinder{effect: e, step: step, inferred: inferred, index: map[int]int{}, linked: map[[2]int]bool{}}
@@ -210,6 +237,7 @@ func (e effect) descents(visited int, results []int, step int, inferred bool) []
 			p.addBelow(survivor.To, r.From)
 		}
 	}
+	p.inheritByOperands()
 	// What is left was made for a node that changed in place.
 	p.inferred = true
 	for _, n := range e.changed {

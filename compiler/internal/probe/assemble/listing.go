@@ -84,7 +84,8 @@ func (l *listing) source(register string) *instruction {
 }
 
 // absorbed returns the instructions that fed was, and whose work its successor
-// now does itself: it reads their operands, or they were constants. The listing
+// now does itself: it reads their operands, or makes their access. A constant is not
+// among them, since unrelated lines share it. The listing
 // is of the code before, and siblings are all that took was's place.
 func (l *listing) absorbed(was, successor *instruction, siblings ...*instruction) []int {
 	var gained []string
@@ -104,7 +105,7 @@ func (l *listing) absorbed(was, successor *instruction, siblings ...*instruction
 		}
 		isFolded := overlap(def.Uses, gained)
 		if len(def.Uses) == 0 {
-			isFolded = len(siblings) <= 1 && len(successor.Uses) < len(was.Uses)
+			isFolded = def.AccessesMemory && len(siblings) <= 1 && len(successor.Uses) < len(was.Uses)
 		}
 		if isFolded {
 			ids = append(ids, def.id)

@@ -66,8 +66,18 @@ func (m *machine) translated(stage string, order []*instruction) []capture.Desce
 		}
 	}
 	var descents []capture.Descent
-	for _, in := range order {
+	definers := map[string]*instruction{}
+	for i, in := range order {
+		for _, register := range in.Defs {
+			definers[register] = in
+		}
 		d := capture.Descent{Value: machineValue(in.id), From: m.origins[in.id], Stage: stage}
+		// A copy that only brings an operand into the right register class serves both its ends.
+		if in.isCopy() && len(in.Uses) == 1 && len(in.Defs) == 1 && definers[in.Uses[0]] != nil && i+1 < len(order) && slices.Equal(d.From, m.origins[order[i+1].id]) {
+			if source := definers[in.Uses[0]]; len(source.Uses) > 0 && !slices.Equal(d.From, m.origins[source.id]) {
+				d.From = slices.Concat(d.From, m.origins[source.id])
+			}
+		}
 		if len(d.From) == 0 && len(in.Defs) == 1 {
 			if node, isRead := m.reads[in.Defs[0]]; isRead && in.isCopy() && len(in.Physical) > 0 {
 				d.From = []capture.Value{node}

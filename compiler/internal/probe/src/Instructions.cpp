@@ -2,6 +2,7 @@
 #include "Report.h"
 #include "SourceLines.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 
 #include <map>
@@ -62,21 +63,22 @@ class Origins {
     }
   }
 
-  /// What only serves a new instruction shares its origin.
+  /// What only serves new instructions shares the origins of them all, as a
+  /// wide load does those of the values that are taken out of it.
   void spreadToOperands() {
-    std::vector<Instruction *> Work;
-    for (Tracked *T : After)
-      if (T->ID >= FirstNew && Found.count(T->ID))
-        Work.push_back(T->get());
-    while (!Work.empty()) {
-      Instruction *User = Work.back();
-      Work.pop_back();
-      for (Value *Operand : User->operands())
-        if (isOpen(Operand) && !standsForArgument(Operand)) {
-          Found[idOf(Operand)] = {Found[idOf(User)].From, true};
-          Work.push_back(cast<Instruction>(Operand));
+    for (bool Spread = true; std::exchange(Spread, false);)
+      for (Tracked *T : reverse(After)) {
+        if (!isOpen(T->get()) || standsForArgument(T->get()))
+          continue;
+        SetVector<unsigned> From;
+        for (const User *U : T->get()->users())
+          if (auto Known = Found.find(idOf(U)); Known != Found.end())
+            From.insert(Known->second.From.begin(), Known->second.From.end());
+        if (!From.empty()) {
+          Found[T->ID] = {{From.begin(), From.end()}, true};
+          Spread = true;
         }
-    }
+      }
   }
 
   /// Whether an older instruction uses V where it had no instruction before.

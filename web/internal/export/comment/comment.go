@@ -149,7 +149,7 @@ func verdict(s *scene.Scene) string {
 		if changed := len(changedFunctions(s)); changed > 0 && len(d.Report.Functions) > 1 {
 			text += fmt.Sprintf(" (%d of %d functions changed)", changed, len(d.Report.Functions))
 		}
-		return text
+		return text + "\n\n" + d.Report.OutputSentence()
 	case compared(s) && failed(s.Base) && failed(s.Latest):
 		return "**Both sides fail**"
 	case compared(s) && failed(s.Base):
@@ -209,6 +209,8 @@ func settings(s *scene.Scene) string {
 func failures(s *scene.Scene) string {
 	text := ""
 	add := func(label, refusal string, c *capture.Capture) {
+		text += warnings(label, c)
+
 		if c == nil || c.Failure == nil {
 			if refusal != "" {
 				text += label + "LLVM was not run:\n\n" + fenced("text", clip(refusal, maxMessage))
@@ -235,6 +237,20 @@ func failures(s *scene.Scene) string {
 	add("Before, ", s.BaseRefusal, s.Base)
 	add("After, ", s.Refusal, s.Latest)
 	return text
+}
+
+// warnings returns LLVM's first few, such as that it does not know the processor.
+func warnings(label string, c *capture.Capture) string {
+	var messages []string
+	for _, d := range cmp.Or(c, &capture.Capture{}).Diagnostics {
+		if d.Severity == capture.Warning && !slices.Contains(messages, d.Message) {
+			messages = append(messages, d.Message)
+		}
+	}
+	if messages == nil {
+		return ""
+	}
+	return label + "LLVM warned:\n\n" + fenced("text", clip(strings.Join(messages, "\n"), maxMessage))
 }
 
 var failureWords = map[capture.Status]string{

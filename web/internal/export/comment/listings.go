@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -108,7 +107,7 @@ func listings(s *scene.Scene) (all []listing) {
 		}
 	}
 	if d.Report.Data != nil {
-		add(diffListing("Data outside the functions", nil, d.Report.Data))
+		add(newListing("Data, symbols and metadata", "diff", d.Report.Data.Hunks()))
 	}
 	return all
 }
@@ -147,6 +146,8 @@ func functionTable(s *scene.Scene) []string {
 		row := []string{functionName(cmp.Or(f.B, f.A)), code(clip(f.First, maxName))}
 		if f.AssemblyOnly {
 			row[1] += " or earlier"
+		} else if f.SameCode() {
+			row[1] += " (same assembly)"
 		}
 		switch {
 		case f.A == "":
@@ -160,7 +161,7 @@ func functionTable(s *scene.Scene) []string {
 		for _, name := range columns {
 			cell := "n/a"
 			if i := slices.IndexFunc(figures, func(f scene.Figure) bool { return f.Name == name }); i >= 0 {
-				if cell = strconv.Itoa(figures[i].Now); figures[i].Delta() != "" {
+				if cell = figures[i].Value(); figures[i].Delta() != "" {
 					cell = fmt.Sprintf("%d → %s (%s)", figures[i].Then, cell, figures[i].Delta())
 				}
 			}
