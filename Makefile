@@ -70,10 +70,10 @@ agreement:
 	go test ./compiler -run '^TestAgreementWithLLC$$' -count=1 -v -timeout=0 \
 		-agreement.all -agreement.llvm=$(LLVM) -agreement.tests='$(abspath $(LLVM_TESTS))'
 
-# Measure, on the same lines, the share of assembly instructions that lead back to the source.
+# Measure, on the same lines, the share of assembly instructions that lead back to the source, and to the right line.
 lineage-coverage:
 	@scripts/setup.sh llvm-$(LLVM)
-	go test ./compiler -run '^TestLineageCoverage$$' -count=1 -v -timeout=0 \
+	go test ./compiler -run '^TestLineage(Coverage|Accuracy)$$' -count=1 -v -timeout=0 \
 		-agreement.all -agreement.llvm=$(LLVM) -agreement.tests='$(abspath $(LLVM_TESTS))'
 
 # The steps below install nothing.

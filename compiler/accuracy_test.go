@@ -78,7 +78,7 @@ func TestLineageAccuracy(t *testing.T) {
 			lines := linesByLocation(string(source))
 			for _, f := range got.Functions {
 				judgeLines(pedigreeOf(f), lines, func(verdict, text string, want int, got []int) {
-					if tally[verdict]++; verdict != right && verdict != noLine && testing.Verbose() {
+					if tally[verdict]++; verdict != right && verdict != noLine && *agreementMatch != "" {
 						t.Logf("%s: %s @%s: LLVM has line %d, and lineage %v: %.100s", verdict, run.place, f.Name, want, got, text)
 					}
 				})
@@ -129,4 +129,39 @@ func judgeLines(p pedigree, lines map[int]int, count func(verdict, text string, 
 		}
 		count(verdict, strings.TrimSpace(line.Text), want, got)
 	}
+}
+
+func TestLineageNeitherInventsNorLoses(t *testing.T) {
+	const sharedConstant = `define i32 @f(i32 %a, i32 %b) {
+  %c = icmp sgt i32 %b, 5
+  %s = ashr i32 %a, 5
+  %r = select i1 %c, i32 %s, i32 %b
+  ret i32 %r
+}`
+	const neighbours = `define i32 @f(ptr addrspace(1) %p) {
+  %q = getelementptr inbounds i32, ptr addrspace(1) %p, i64 1
+  %a = load i32, ptr addrspace(1) %p, align 8
+  %b = load i32, ptr addrspace(1) %q, align 4
+  %r = xor i32 %a, %b
+  ret i32 %r
+}`
+	onEachLLVM(t, func(t *testing.T, llvm string) {
+		for _, test := range []struct {
+			source, flags, mnemonic string
+			has, lacks              []int
+		}{
+			{sharedConstant, "", "v_ashrrev", []int{3}, []int{2, 4}},
+			{sharedConstant, "", "v_cmp_", []int{2}, []int{3}},
+			{sharedConstant, "-global-isel", "v_ashrrev", []int{3}, []int{2, 4}},
+			{neighbours, "", "global_load_dwordx2", []int{3, 4}, []int{5}},
+			{neighbours, "-amdgpu-load-store-vectorizer=0", "global_load_dwordx2", []int{3, 4}, []int{5}},
+		} {
+			p := tracedFunction(t, llvm, test.source, "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 "+test.flags, "f", capture.OK)
+			lines := p.sourceLines(p.find(t, capture.Asm, test.mnemonic))
+			has := func(line int) bool { return slices.Contains(lines, line) }
+			if slices.ContainsFunc(test.lacks, has) || slices.ContainsFunc(test.has, func(line int) bool { return !has(line) }) {
+				t.Errorf("%s %s is from lines %v, want %v and not %v", test.mnemonic, test.flags, lines, test.has, test.lacks)
+			}
+		}
+	})
 }

@@ -36,6 +36,8 @@ export class Canvas {
       if (!(target instanceof Element) || target.closest("button, summary, [data-view], .more, .before") || getSelection()?.isCollapsed === false) return;
       const value = target.closest(".tok-value")?.textContent ?? target.closest("[data-language=dag] .chunk > div")?.querySelector(".tok-value")?.textContent;
       const line = target.closest("[data-n]")?.getAttribute("data-n");
+            // Registers such as RISC-V's t0 and AMDGPU's m0 are spelled as nodes and instructions are.
+      if (value && /^[tim]\d+$/.test(value) && target.closest("[data-language=asm]")) return choose(`$${value}`);
       choose(value ?? target.getAttribute("data-leaf") ?? target.closest(".node")?.getAttribute("data-node") ?? (line ? `#${line}` : ""));
     });
     on("keydown", "#viewer .listing", (listing, event) => {
@@ -184,8 +186,10 @@ export class Canvas {
    * @param {boolean} fresh whether the selection is new, and so should be brought into sight
    */
   lightKin(lit, fresh) {
+        const hadRegisters = this.#lit.registers;
     this.#lit = lit;
     this.#kin = lightKin(this.#element, lit);
+    if (lit.registers || hadRegisters) this.#light();
     if (fresh && !this.#element.matches(":hover") && !this.#node(this.#selected)) this.#revealKin();
   }
 
@@ -220,7 +224,7 @@ export class Canvas {
       classify(graph, "related", [...edges, ...related]);
       graph.classList.toggle("lit", chosen.length > 0);
     }
-    return lightValue(this.#element, id);
+    return lightValue(this.#element, id, this.#lit);
   }
 
   /**

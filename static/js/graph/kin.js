@@ -4,7 +4,8 @@ import { all, classify } from "../app/dom.js";
 
 /**
  * The nodes and lines map to whether the link to them is inferred.
- * @typedef {{nodes: Record<string, boolean>, lines: Record<string, boolean>, own: number[], source: number[]}} Highlight
+ * @typedef {{nodes: Record<string, boolean>, lines: Record<string, boolean>, own: number[], source: number[],
+ *   registers?: string[], definitions?: number[]}} Highlight
  */
 
 /** @type {Highlight} */

@@ -3,7 +3,8 @@
 import { all, classify } from "../app/dom.js";
 import { tokens } from "./syntax.js";
 
-let lit = "";
+/** @type {string[]} the selected value, or a register and those that overlap it */
+let lit = [];
 /** @type {WeakSet<Element>} */
 const coloured = new WeakSet();
 
@@ -70,24 +71,27 @@ function colourLine(line, language) {
 
 /** @param {Element} root */
 function lightTokens(root) {
-  for (const token of all(root, ".tok-value")) token.classList.toggle("selected", token.textContent === lit);
+  for (const token of all(root, ".tok-value")) token.classList.toggle("selected", lit.includes(token.textContent ?? ""));
 }
 
 /**
  * Lights the lines that define and use a value.
  * @param {Element} root
  * @param {string} value such as "%12" or "t7"; empty for none
+  * @param {{registers?: string[], definitions?: number[]}} known what the server says of a physical register
  * @returns {HTMLElement | undefined} the first line that defines it
  */
-export function lightValue(root, value) {
-  lit = value;
+export function lightValue(root, value, { registers, definitions: defining = [] }) {
+  lit = value ? (registers ?? [value]) : [];
   const language = root.querySelector("[data-language]")?.getAttribute("data-language") ?? "";
   /** @type {HTMLElement[][]} */
   const [definitions, uses] = [[], []];
   for (const line of value ? all(root, ".chunk > div:not(.before)") : []) {
     const text = line.textContent ?? "";
-    const mention = text.includes(value) && tokens(language, text).find((t) => t.kind === "value" && text.slice(t.from, t.to) === value);
-    if (mention) (mention.from < text.indexOf(" = ") ? definitions : uses).push(line);
+    const mention = lit.some((name) => text.includes(name)) && tokens(language, text).find((t) => t.kind === "value" && lit.includes(text.slice(t.from, t.to)));
+    if (!mention) continue;
+    const defines = registers ? defining.includes(Number(line.dataset.n)) : mention.from < text.indexOf(" = ");
+    (defines ? definitions : uses).push(line);
   }
   for (const listing of all(root, ".listing")) {
     classify(listing, "selected", []);

@@ -65,6 +65,25 @@ func (s *Scene) diff() *Diff {
 	return d
 }
 
+// Ending says which side loses the function, or fails, where it first differs. It is empty if neither does.
+func (d *Diff) Ending() string {
+	if d.Function == nil || d.Function.First == "" {
+		return ""
+	}
+	first := d.Function.First
+	for i, side := range []Side{d.Now, d.Then} {
+		who := []string{"this side", "the base"}[i]
+		switch {
+		case side.Function == nil:
+		case side.Function.Removed != nil && side.Function.Removed.Pass == first:
+			return "where " + who + " removes the function"
+		case side.Capture.Failure != nil && d.Now.Function.Stage(first) == nil && side.Function.Stage(first) == nil:
+			return "where " + who + " fails"
+		}
+	}
+	return ""
+}
+
 // OutputSentence says whether the final code differs, and where if that is not in the function in view.
 func (d *Diff) OutputSentence() string {
 	if d.Report.Output == compare.CodeDiffers && d.Function != nil && d.Function.SameCode() {

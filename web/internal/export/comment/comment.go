@@ -160,6 +160,8 @@ func verdict(s *scene.Scene) string {
 		return "**The same assembly**"
 	case d != nil && d.Report != nil:
 		return "**No difference**"
+	case compared(s) && len(s.Latest.Functions) == 0 && len(s.Base.Functions) > 0:
+		return "**The side after has no " + functionName(s.Base.Functions[0].Name) + "**\n\nThe final code differs."
 	case s.Now.Stage == nil && failed(s.Latest):
 		return "**The input was not compiled**"
 	case s.Now.Stage == nil:
