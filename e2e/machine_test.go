@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 )
 
@@ -9,13 +11,14 @@ func TestAnUnknownProcessorIsSaidFirstAndCorrected(t *testing.T) {
 	p := visit(t, serve(t).url)
 	p.fill("Extra llc flags", "-mcpu=gfx90a:xnack+")
 	p.sees("#notices .notice:first-child", "does not know gfx90a:xnack+")
-	p.click("#why button", "-mcpu=gfx90a -mattr=+xnack")
+	p.click("#notices button", "-mcpu=gfx90a -mattr=+xnack")
 	p.sees("#command", "-mcpu=gfx90a -mattr=+xnack")
-	p.lacks("#notices", "does not know")
+	p.sees("#notices .notice:first-child", "In the base: LLVM ignored the processor")
+	p.lacks("#notices", "Use -mcpu")
 
 	p.fill("Extra llc flags", "-mtriple=amdgpu9.00-amd-amdhsa")
 	p.sees("#notices .notice:first-child", "newer than LLVM")
-	p.click("#why button", "-mtriple=amdgcn-amd-amdhsa")
+	p.click("#notices button", "-mtriple=amdgcn-amd-amdhsa")
 	p.sees("#status .outcome", "ok")
 }
 
@@ -32,22 +35,29 @@ func TestFeaturesThatAnAttributeSetsAreOn(t *testing.T) {
 }
 
 func TestShowWhereGoesToTheNodeThatFailed(t *testing.T) {
-	p := visit(t, serve(t).url)
-	p.fill("Extra llc flags", "-mtriple=riscv64")
-	p.fill("IR", `define void @f(ptr %p, i1 %c) {
+	file := filepath.Join(t.TempDir(), "bad.ll")
+	if err := os.WriteFile(file, []byte(`; RUN: llc -mtriple=riscv64 < %s
+define void @f(ptr %p, i1 %c) {
 entry:
   br i1 %c, label %bad, label %done
 bad:
-  %v = load volatile <vscale x 1 x i32>, ptr %p
+  %a = load volatile i64, ptr %p
+  %q = getelementptr i64, ptr %p, i64 %a
+  %b = load volatile i64, ptr %q
+  %r = getelementptr i64, ptr %q, i64 %b
+  %v = load volatile <vscale x 1 x i32>, ptr %r
   br label %done
 done:
   ret void
-}`)
-	p.sees("#notices", "Line 5")
+}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	p := visit(t, serve(t, file).url)
+	p.sees("#notices", "Line 10")
 	p.click("#notices button", "Show where")
 	p.sees("#block option:checked", "bad")
 	p.sees("#stage-head", "Type-legalized")
-	p.sees("#inspector", "load")
+	p.sees("#inspector", "load", "nxv1i32")
 }
 
 func TestAClickOnAScannedFeatureShowsItsOwnDiff(t *testing.T) {

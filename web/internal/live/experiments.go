@@ -94,21 +94,8 @@ func (x *experiments) steer(u update, r compiler.Request, isRebuilt bool) {
 	x.scans[u.Scan].input = input
 }
 
-// describeFunction gives the scene the subtarget of the function in view, where its attributes have a say.
-func (x *experiments) describeFunction(sc *scene.Scene, r compiler.Request) {
-	if sc.Now.Function == nil || sc.IsLog() {
-		return
-	}
-	if processor, features := compiler.Attributes(sc.Now.Capture.Triple, sc.Now.Function); processor+features != "" {
-		if own, err := x.config.Compiler.Subtarget(x.life, r.For(sc.Now.Capture, sc.Now.Function)); err == nil {
-			sc.Subtarget = own
-		}
-	}
-}
-
-// ask keeps the subtarget and the explanation in step with the scene.
+// ask keeps the explanation in step with what the scene wants explained.
 func (x *experiments) ask(sc *scene.Scene, r compiler.Request) {
-	x.describeFunction(sc, r)
 	q, wanted := sc.Question()
 	if wanted && x.why != nil && x.why.question == q && sameInput(x.why.request, r) {
 		return

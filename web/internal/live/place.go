@@ -74,7 +74,9 @@ func (r *renderer) carrySelection(u update, sc *scene.Scene) *scene.Scene {
 	sc, wanted := r.carryBlock(u, sc)
 	carried := sc.State.View.Block
 	if view, seen := sc.State.View, r.seenElsewhere(u); seen != nil && view.Node != "" {
-		view.Node = sc.Carry(view.Node, seen.side)
+		from := seen.side
+		from.Block = u.State.View.Block // A link such as "Show where" chooses a block and its node at once.
+		view.Node = sc.Carry(view.Node, from)
 		sc = sc.At(view)
 	}
 	if block := sc.State.View.Block; block != carried { // the selection led there

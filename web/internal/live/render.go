@@ -205,6 +205,7 @@ const (
 func (r *renderer) show(ctx context.Context, u update, sc *scene.Scene, isFinal bool) (_ *scene.Scene, isFinding bool) {
 	sc = r.carrySelection(u, sc)
 	input, storedWhy := r.sides[0].input, sc.Experiments.Why
+	sc.Subtarget = r.subtargetInView(ctx, sc)
 	if !sc.Stored || u.State.View.Explain {
 		r.experiments.ask(sc, input)
 	}
@@ -240,6 +241,19 @@ func (r *renderer) show(ctx context.Context, u update, sc *scene.Scene, isFinal 
 	}
 	r.rail = railOf(sc)
 	return sc, isFinding
+}
+
+// subtargetInView returns the subtarget of the function in view, whose attributes may make it differ from the input's.
+func (r *renderer) subtargetInView(ctx context.Context, sc *scene.Scene) *compiler.Subtarget {
+	c, f := sc.Now.Capture, sc.Now.Function
+	if f == nil || sc.IsLog() || sc.Stored {
+		return sc.Subtarget
+	}
+	if processor, features := compiler.Attributes(c.Triple, f); processor+features == "" {
+		return sc.Subtarget
+	}
+	own, _ := r.Compiler.Subtarget(ctx, r.sides[0].input.For(c, f)) // It is nil if the input's is too.
+	return cmp.Or(own, sc.Subtarget)
 }
 
 // awaitLayout counts the seconds, since Graphviz does not say how far it is.

@@ -16,12 +16,13 @@ import (
 
 // A Notice is something that the user must know to trust what is in view.
 type Notice struct {
-	Severity capture.Severity
-	Title    string
-	Text     string
-	Line     int         // in the source
-	Place    *state.View // where to look
-	LLVM     string      // one to switch to
+	Severity   capture.Severity
+	Title      string
+	Text       string
+	Line       int         // in the source
+	Place      *state.View // where to look
+	LLVM       string      // one to switch to
+	Correction *Correction
 }
 
 const maxWarnings = 5
@@ -36,7 +37,7 @@ func (s *Scene) Notices() (notices []Notice) {
 	} else if s.Refusal != "" {
 		notices = append(notices, Notice{Severity: capture.Error, Title: "Not compiled", Text: s.Refusal})
 	}
-	notices = append(notices, s.ofBothSides(unknownSettings)...)
+	notices = append(notices, s.ofBothSides(s.unknownSettings)...)
 	if s.Latest != nil && s.Latest.Failure != nil {
 		notices = append(notices, failureNotice(s.Latest))
 	}
@@ -68,7 +69,7 @@ func (s *Scene) ofBothSides(noticesOf func(*capture.Capture) []Notice) (notices 
 	}
 	for _, n := range noticesOf(s.Base) {
 		if !slices.ContainsFunc(notices, func(own Notice) bool { return own.Title == n.Title && own.Text == n.Text }) {
-			n.Title, n.Place = "In the base: "+n.Title, nil
+			n.Title, n.Place, n.Correction = "In the base: "+n.Title, nil, nil
 			notices = append(notices, n)
 		}
 	}
@@ -96,7 +97,7 @@ func (s *Scene) warnings(c *capture.Capture) (notices []Notice) {
 }
 
 // unknownSettings says that LLVM did not compile for the machine that was asked for.
-func unknownSettings(c *capture.Capture) []Notice {
+func (s *Scene) unknownSettings(c *capture.Capture) []Notice {
 	var messages []string
 	for _, d := range c.UnknownSettings() {
 		messages = append(messages, d.Message)
@@ -105,10 +106,10 @@ func unknownSettings(c *capture.Capture) []Notice {
 		return nil
 	}
 	title := map[string]string{
-		capture.UnknownTriple: "This LLVM spells the target differently", capture.UnknownProcessor: "This is not code for the processor that was asked for",
+		capture.UnknownTriple: "This LLVM spells the target differently", capture.UnknownProcessor: "LLVM ignored the processor",
 		capture.UnknownFeature: "LLVM ignored a feature",
 	}[c.Diagnostics[0].Kind]
-	return []Notice{{Severity: capture.Warning, Title: title, Text: strings.Join(messages, "\n")}}
+	return []Notice{{Severity: capture.Warning, Title: title, Text: strings.Join(messages, "\n"), Correction: s.correction(c)}}
 }
 
 // A Correction is what was probably meant by the settings that LLVM does not know.
@@ -117,15 +118,15 @@ type Correction struct {
 	Settings state.Settings // all, once those are in place
 }
 
-// Correction returns nil if there is nothing to suggest.
-func (s *Scene) Correction() *Correction {
+// correction returns nil if there is nothing to suggest.
+func (s *Scene) correction(c *capture.Capture) *Correction {
 	flags, err := s.State.Input.Flags()
-	if err != nil || s.Latest == nil || s.ReadOnly {
+	if err != nil || s.ReadOnly {
 		return nil
 	}
 	settings := llcflags.ParseSettings(flags)
 	var instead []string
-	for _, d := range s.Latest.UnknownSettings() {
+	for _, d := range c.UnknownSettings() {
 		if d.Instead != "" {
 			settings.Features = slices.DeleteFunc(settings.Features, func(entry string) bool { return strings.EqualFold(entry, d.Unknown) })
 			instead = append(instead, strings.Fields(d.Instead)...)
