@@ -204,7 +204,7 @@ func (p *parentFinder) inheritByOperands() {
 	}
 	for _, n := range p.changed {
 		for _, op := range n.Operands {
-						if p.isNew(n.ID) && len(readers[op]) == 1 {
+			if p.isNew(n.ID) && len(readers[op]) == 1 {
 				p.add(n.ID, readers[op][0])
 			}
 			if p.isNew(n.ID) && n.Opcode == "bitcast" && !isShared(p.block.nodes[op.Node]) {
