@@ -109,5 +109,5 @@ func TestAFailedPassIsNamedInTheRailAndItsInstructionLit(t *testing.T) {
 	p := visit(t, serve(t, "-llvm", "19", report("gisel-reduce-not-legalized.ll")).url)
 	p.sees("#rail .ended", "legalizer")
 	p.click("#notices button", "Show where")
-	p.sees("#canvas .chunk > .selected", "G_VECREDUCE_FMIN")
+	p.sees("#canvas .chunk > .kin", "G_VECREDUCE_FMIN")
 }

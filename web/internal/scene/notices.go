@@ -246,19 +246,12 @@ func failureNotice(c *capture.Capture) Notice {
 		if f.Node != nil {
 			n.Place.Block, n.Place.Node = f.Node.Block, NodeName(f.Node.ID)
 		} else if f.Instruction != nil {
-			n.Place.Node = instructionName(*f.Instruction)
+			n.Place.Node = ValueName(*f.Instruction)
 		} else if defined := failedInstruction.FindStringSubmatch(f.Message); defined != nil {
 			n.Place.Node = defined[1]
 		}
 	}
 	return n
-}
-
-func instructionName(v capture.Value) string {
-	if v.Kind == capture.KindIR {
-		return state.Ref{Kind: state.IRInstruction, Number: v.ID}.String()
-	}
-	return state.Ref{Kind: state.MachineInstr, Number: v.ID}.String()
 }
 
 // overrides warns where the function's own processor is not the picker's.
