@@ -195,9 +195,13 @@ func TestVerdictOnTheOutput(t *testing.T) {
 		"another's HSA metadata":    {source: kernels, old: "i64 %n", new: "i64 %m", flags: hsa, function: "k", want: compare.SameOutput},
 		"its PAL metadata":          {source: shader, old: "ieee,ieee", new: "preserve-sign", flags: "-mtriple=amdgcn-amd-amdpal -mcpu=gfx1030", function: "k", want: compare.DataDiffers, shown: "RSRC1"},
 		"a line number":             {source: withLines, old: "line: 11", new: "line: 12", flags: x86, want: compare.DebugInfoDiffers, shown: ".loc\t1 12"},
-		"the processor":             {source: load, flags: hsa, moreFlags: " -mcpu=gfx906", want: compare.ProcessorDiffers, shown: "gfx906"},
-		"two releases":              {source: load, flags: hsa, baseLLVM: "19", want: compare.SameOutput},
-		"two releases on x86":       {source: moduleWithData[:strings.Index(moduleWithData, "@table")] + load, flags: x86, baseLLVM: "19", want: compare.SameOutput},
+		"much debug information": {
+			source: strings.Replace(withLines, `name: "f"`, `name: "`+strings.Repeat("f", 2<<20)+`"`, 1),
+			old:    "line: 11", new: "line: 12", flags: x86, want: compare.DebugInfoDiffers, shown: ".loc\t1 12",
+		},
+		"the processor":       {source: load, flags: hsa, moreFlags: " -mcpu=gfx906", want: compare.ProcessorDiffers, shown: "gfx906"},
+		"two releases":        {source: load, flags: hsa, baseLLVM: "19", want: compare.SameOutput},
+		"two releases on x86": {source: moduleWithData[:strings.Index(moduleWithData, "@table")] + load, flags: x86, baseLLVM: "19", want: compare.SameOutput},
 	} {
 		t.Run(name, func(t *testing.T) {
 			llvm := cmp.Or(test.baseLLVM, "22")

@@ -10,8 +10,10 @@ import (
 )
 
 const (
-	dataContext = 3    // equal lines around each change of [Report.Data]
-	maxDataRows = 2000 // Debug information can differ in every one of a million lines.
+	dataContext = 3 // equal lines around each change of [Report.Data]
+	maxDataRows = 2000
+	// Debug information can be a million lines. Past this many bytes, only its first difference is looked for.
+	maxDebugInfo = 1 << 20
 )
 
 // compareModules finds what differs in the assembly beyond the functions' own comparisons. If their code
@@ -27,15 +29,11 @@ func compareModules(a, b *capture.Capture, function string, codeDiffers bool, o 
 		}
 	}
 	diff := func(leaveOut func(syntax.Paragraph) bool, noise syntax.Noise) *TextDiff {
-		var lines [2][]syntax.Line
-		var numbers [2][]int
+		var kept [2][]syntax.Paragraph
 		for side, m := range modules {
-			lines[side], numbers[side] = m.Parse(slices.DeleteFunc(slices.Clone(m.Paragraphs), leaveOut), noise)
+			kept[side] = slices.DeleteFunc(slices.Clone(m.Paragraphs), leaveOut)
 		}
-		if _, equal := listing.Equal(lines[0], lines[1]); equal {
-			return nil
-		}
-		return excerpt(lines, numbers, a.Asm > b.Asm)
+		return diffParagraphs(modules, kept, noise, a.Asm > b.Asm)
 	}
 	lenient := syntax.Noise{Processor: true, Release: noise.Release, Debug: true}
 	if codeDiffers {
@@ -45,7 +43,11 @@ func compareModules(a, b *capture.Capture, function string, codeDiffers bool, o 
 		return d, DataDiffers
 	}
 	lenient.Debug = false
-	if d := diff(func(syntax.Paragraph) bool { return false }, lenient); d != nil {
+	if max(debugSize(modules[0]), debugSize(modules[1])) > maxDebugInfo {
+		if d := firstDifference(modules, lenient, a.Asm > b.Asm); d != nil {
+			return d, DebugInfoDiffers
+		}
+	} else if d := diff(func(syntax.Paragraph) bool { return false }, lenient); d != nil {
 		return d, DebugInfoDiffers
 	}
 	if !noise.Processor {
@@ -54,6 +56,48 @@ func compareModules(a, b *capture.Capture, function string, codeDiffers bool, o 
 		}
 	}
 	return nil, SameOutput
+}
+
+// diffParagraphs returns nil if the two sides' paragraphs mean the same.
+func diffParagraphs(modules [2]*syntax.Module, paragraphs [2][]syntax.Paragraph, noise syntax.Noise, mirrored bool) *TextDiff {
+	var lines [2][]syntax.Line
+	var numbers [2][]int
+	for side, m := range modules {
+		lines[side], numbers[side] = m.Parse(paragraphs[side], noise)
+	}
+	if _, equal := listing.Equal(lines[0], lines[1]); equal {
+		return nil
+	}
+	return excerpt(lines, numbers, mirrored)
+}
+
+func debugSize(m *syntax.Module) (size int) {
+	for _, p := range m.Paragraphs {
+		if p.IsDebug {
+			size += len(p.Text)
+		}
+	}
+	return size
+}
+
+// firstDifference compares a piece at a time, and stops at one that differs. A piece
+// cannot tell what its labels mean elsewhere, so here their numbers count.
+func firstDifference(modules [2]*syntax.Module, noise syntax.Noise, mirrored bool) *TextDiff {
+	noise.ExactLabels = true
+	pieces := [2][]syntax.Paragraph{modules[0].Pieces(maxDataRows), modules[1].Pieces(maxDataRows)}
+	for i := range max(len(pieces[0]), len(pieces[1])) {
+		var pair [2][]syntax.Paragraph
+		for side, all := range pieces {
+			pair[side] = all[min(i, len(all)):min(i+1, len(all))]
+		}
+		if slices.EqualFunc(pair[0], pair[1], func(x, y syntax.Paragraph) bool { return x.Text == y.Text }) {
+			continue
+		}
+		if d := diffParagraphs(modules, pair, noise, mirrored); d != nil {
+			return d
+		}
+	}
+	return nil
 }
 
 // splitModule finds the functions in the order they were printed, which on some targets puts callees first.

@@ -93,11 +93,30 @@ func startsEntry(line string) bool {
 	return len(line)-len(text) <= 4 && !strings.HasPrefix(line, "    .") || strings.HasSuffix(text, ":") && text[0] != '.'
 }
 
+// Pieces returns the paragraphs, cut so that none has more than that many lines.
+func (m *Module) Pieces(most int) (pieces []Paragraph) {
+	for _, p := range m.Paragraphs {
+		for rest := p.Text; rest != ""; p.Line += most {
+			size, count := 0, 0
+			for line := range strings.Lines(rest) {
+				if size, count = size+len(line), count+1; count == most {
+					break
+				}
+			}
+			p.Text, rest = rest[:size], rest[size:]
+			pieces = append(pieces, p)
+		}
+	}
+	return pieces
+}
+
 // Noise lists what a comparison of modules ignores, beside comments and the numbers of local labels.
 type Noise struct {
 	Processor bool // the directives that name the processor and its features
 	Release   bool // what releases of LLVM spell differently
 	Debug     bool // the directives that give source lines
+
+	ExactLabels bool // makes the numbers of local labels count too
 }
 
 // Parse reads some of the module's paragraphs, and returns each line's number with it.
@@ -135,6 +154,9 @@ func (d dialect) readModuleLine(text string, noise Noise, paragraph int) Line {
 		tokens = withoutReleaseNoise(tokens)
 	}
 	line.Tokens = tokens
+	if noise.ExactLabels {
+		return line
+	}
 	d.nameTokens(&line)
 	for k := range tokens {
 		if t := &tokens[k]; strings.HasPrefix(t.Class, "%") { // Each function numbers its own registers.
