@@ -5,7 +5,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
 )
 
-// Unsandboxed returns "" if Landlock confines LLVM's access to files on this
+// Unsandboxed returns "" if Landlock and seccomp confine LLVM on this
 // machine, and else one line that says why not.
 func Unsandboxed() string { return sandbox.Missing() }
 

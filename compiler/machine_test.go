@@ -119,7 +119,7 @@ func TestAssemblyLeadsBackThroughAFoldToItsNode(t *testing.T) {
 			t.Error("the instruction does not keep its id")
 		}
 		descents := p.descents[machineInstr(id)]
-		if len(descents) != 2 || descents[0].Inferred || descents[1].Stage != "si-fold-operands" || !descents[1].Inferred {
+		if len(descents) != 1 || descents[0].Inferred { // The constant that was folded in passes nothing on.
 			t.Fatalf("its descents are %+v", descents)
 		}
 		node := descents[0].From[0]

@@ -47,9 +47,7 @@ func firstCell(f functionResult) string {
 	case f.AssemblyOnly:
 		return f.First + " or earlier"
 	}
-	if f.First != "" && f.SameCode() {
-		return f.First + " (same assembly)"
-	}
+
 	return cmp.Or(f.First, "none")
 }
 
@@ -137,6 +135,9 @@ func functionTable(functions []functionResult) string {
 		var mix []string
 		for _, c := range f.Opcodes {
 			mix = append(mix, fmt.Sprintf("%s %+d", c.Opcode, c.B-c.A))
+		}
+		if f.First != "" && f.SameCode() {
+			mix = []string{"(same assembly)"}
 		}
 		rows = append(rows, append(row, strings.Join(mix, ", ")))
 	}

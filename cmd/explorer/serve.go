@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -70,14 +71,17 @@ func (o *serveOptions) complete(errs io.Writer) error {
 	default:
 		return fmt.Errorf("-log is text or json, not %q", o.log)
 	}
-	if o.site.DataDir != "" {
-		return checkWritable(o.site.DataDir)
+	isChosen := o.site.DataDir != ""
+	o.site.DataDir = cmp.Or(o.site.DataDir, filepath.Join(xdg.DataHome, "isel-explorer"))
+	err := checkWritable(o.site.DataDir)
+	if err == nil {
+		return nil
 	}
-	// Nobody asked for this folder, so all but permalinks works without it.
-	o.site.DataDir = filepath.Join(xdg.DataHome, "isel-explorer")
-	if err := checkWritable(o.site.DataDir); err != nil {
-		o.site.Log.Warn(err.Error())
+	// A folder that can only be read still serves its links. Nobody asked for the default one, so all else works without it.
+	if _, unreadable := os.ReadDir(filepath.Join(o.site.DataDir, "links")); isChosen && unreadable != nil {
+		return err
 	}
+	o.site.Log.Warn(err.Error())
 	return nil
 }
 

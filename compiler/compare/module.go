@@ -22,7 +22,8 @@ const (
 func compareModules(a, b *capture.Capture, function string, codeDiffers bool, o Options) (*TextDiff, Output) {
 	modules := [2]*syntax.Module{splitModule(a), splitModule(b)}
 	noise := syntax.Noise{Processor: o.AnyProcessor, Release: a.LLVM != b.LLVM}
-	if function != "" { // The first function's assembly holds some directives of the whole module.
+	noise.FileName = a.Origin == capture.FromLog || b.Origin == capture.FromLog // The explorer's input is always <stdin>.
+	if function != "" {                                                         // The first function's assembly holds some directives of the whole module.
 		noise.Processor, noise.Release = true, true
 		for _, m := range modules {
 			m.Paragraphs = concerning(m, function)
@@ -35,7 +36,8 @@ func compareModules(a, b *capture.Capture, function string, codeDiffers bool, o 
 		}
 		return diffParagraphs(modules, kept, noise, a.Asm > b.Asm)
 	}
-	lenient := syntax.Noise{Processor: true, Release: noise.Release, Debug: true}
+	lenient := noise
+	lenient.Processor, lenient.Debug = true, true
 	if codeDiffers {
 		return diff(func(p syntax.Paragraph) bool { return p.IsDebug || p.Function != "" }, lenient), CodeDiffers
 	}

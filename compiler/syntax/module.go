@@ -115,6 +115,7 @@ type Noise struct {
 	Processor bool // the directives that name the processor and its features
 	Release   bool // what releases of LLVM spell differently
 	Debug     bool // the directives that give source lines
+	FileName  bool // the directive that names the input
 
 	ExactLabels bool // makes the numbers of local labels count too
 }
@@ -149,6 +150,8 @@ func (d dialect) readModuleLine(text string, noise Noise, paragraph int) Line {
 	case noise.Processor && target.NamesProcessor(first):
 		return line
 	case noise.Debug && target.GivesSourceLines(first) && isNumber(at(tokens, 1)):
+		return line
+	case noise.FileName && first == ".file" && !isNumber(at(tokens, 1)):
 		return line
 	case noise.Release:
 		tokens = withoutReleaseNoise(tokens)

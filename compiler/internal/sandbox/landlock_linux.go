@@ -9,10 +9,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Missing returns "" if Landlock confines files here, and else says why not.
+// Missing returns "" if Landlock confines files here and seccomp system calls, and else says why not.
 func Missing() string {
 	if _, err := ll.LandlockGetABIVersion(); err != nil {
 		return fmt.Sprintf("Landlock is not available (%v), so LLVM can read and write your files; it needs Linux 5.13 or later, with landlock in the lsm= boot option and allowed by any container", err)
+	}
+	if err := seccompProblem(); err != nil {
+		return fmt.Sprintf("seccomp is not available (%v), so LLVM can open sockets; it needs a kernel with CONFIG_SECCOMP_FILTER, and no emulator such as qemu-user", err)
 	}
 	return ""
 }

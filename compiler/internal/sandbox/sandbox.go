@@ -68,7 +68,7 @@ func (p *Program) Command(ctx context.Context, policy Policy, args ...string) *C
 	return &Cmd{Cmd: cmd, program: p, policy: policy, release: func() {}, lowPriority: ctx.Value(lowPriorityKey{}) != nil}
 }
 
-// Start starts the process. Where Landlock is missing, the rest still applies.
+// Start starts the process. Where Landlock or seccomp is missing, the rest still applies.
 func (c *Cmd) Start() error {
 	// Limits can only be set once the process exists, so its input waits for them.
 	limited := make(gate)

@@ -10,9 +10,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -41,6 +43,16 @@ func act(action string, args []string) (err error) {
 		err = exec.Command(args[0]).Run()
 	case "dial":
 		_, err = net.Dial(args[0], args[1])
+	case "without-seccomp":
+		if err := hideSeccomp(); err != nil {
+			return err
+		}
+		program, err := Find(context.Background(), args[0])
+		if err != nil {
+			return err
+		}
+		fmt.Print(Missing(), ": ")
+		return program.Command(context.Background(), Policy{}).Run()
 	case "parent":
 		program, err := Find(context.Background(), args[0])
 		if err != nil {
@@ -175,5 +187,36 @@ func TestPlainLLCCompilesAndIncludesNothing(t *testing.T) {
 	}
 	if absent, err := llc(source); err == nil || absent != present {
 		t.Errorf("with the file:\n%s\nwithout:\n%s", present, absent)
+	}
+}
+
+// hideSeccomp makes all threads' prctl(PR_SET_SECCOMP) fail, as it does under qemu-user.
+func hideSeccomp() error {
+	const load, equal = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, unix.BPF_JMP | unix.BPF_JEQ
+	const numberOffset, firstArgumentOffset = 0, 16
+	filter := []unix.SockFilter{
+		{Code: load, K: numberOffset}, {Code: equal, K: unix.SYS_PRCTL, Jf: 3},
+		{Code: load, K: firstArgumentOffset}, {Code: equal, K: unix.PR_SET_SECCOMP, Jf: 1},
+		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ERRNO | uint32(unix.EINVAL)},
+		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW},
+	}
+	runtime.LockOSThread()
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return err
+	}
+	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
+	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_TSYNC, uintptr(unsafe.Pointer(&program))); errno != 0 {
+		return errno
+	}
+	return nil
+}
+
+func TestWithoutSeccompAProgramRunsAndThatIsSaid(t *testing.T) {
+	if why := Missing(); why != "" {
+		t.Skip(why)
+	}
+	out := string(must(exec.CommandContext(t.Context(), must(os.Executable()), "act", "without-seccomp", "true").Output()))
+	if !strings.HasPrefix(out, "seccomp is not available") || !strings.HasSuffix(out, ": done") {
+		t.Error(out)
 	}
 }

@@ -1,7 +1,9 @@
 package sandbox
 
 import (
+	"fmt"
 	"runtime"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -25,12 +27,23 @@ var auditArchitectures = map[string]uint32{
 	"riscv64": unix.AUDIT_ARCH_RISCV64,
 }
 
-// restrictSystemCalls confines the calling thread alone.
-func restrictSystemCalls() error {
-	architecture, known := auditArchitectures[runtime.GOARCH]
-	if !known {
-		return nil
+// seccompProblem returns nil if filters can be installed. Asked to install none, such a kernel faults on the address.
+var seccompProblem = sync.OnceValue(func() error {
+	if _, known := auditArchitectures[runtime.GOARCH]; !known {
+		return fmt.Errorf("the explorer has no filter for %s", runtime.GOARCH)
 	}
+	if _, _, errno := unix.Syscall(unix.SYS_PRCTL, unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, 0); errno != unix.EFAULT {
+		return errno
+	}
+	return nil
+})
+
+// restrictSystemCalls confines the calling thread alone, if the kernel can.
+func restrictSystemCalls() error {
+	if seccompProblem() != nil {
+		return nil // Missing reports it.
+	}
+	architecture := auditArchitectures[runtime.GOARCH]
 	const (
 		load, equal, atLeast = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, unix.BPF_JMP | unix.BPF_JEQ, unix.BPF_JMP | unix.BPF_JGE
 

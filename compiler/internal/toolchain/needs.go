@@ -23,29 +23,47 @@ func (t Toolchain) isBuildTree() bool { return exists(t.cmakeCache()) }
 
 func (t Toolchain) cmakeCache() string { return filepath.Join(t.Prefix, "CMakeCache.txt") }
 
-var cmakeCompiler = regexp.MustCompile(`(?m)^CMAKE_CXX_COMPILER:\w+=(.+?)\r?$`)
+// isROCm knows AMD's packages by the file that they keep beside their LLVM, or by their folder.
+func (t Toolchain) isROCm() bool {
+	return exists(filepath.Join(t.Prefix, "..", "..", ".info", "version")) || strings.Contains(t.Prefix, "/rocm")
+}
 
-// findCXX picks the compiler whose standard library LLVM's own were built with.
-func (t Toolchain) findCXX() string {
+// cmakeSetting returns a variable of CMakeCache.txt, or "".
+func cmakeSetting(cache []byte, name string) string {
+	if found := regexp.MustCompile(`(?m)^` + name + `:\w+=(.*?)\r?$`).FindSubmatch(cache); found != nil {
+		return string(found[1])
+	}
+	return ""
+}
+
+// findBuildTools picks the compiler whose standard library LLVM's own were built with, and a tree's linker.
+func (t *Toolchain) findBuildTools() {
 	if t.isConda() {
 		// conda-forge's libraries need a newer libstdc++ than most systems have.
 		if own := glob(filepath.Join(t.Prefix, "bin"), "*-conda-linux-gnu-g++"); len(own) > 0 {
-			return own[0]
+			t.CXX = own[0]
 		}
-		return ""
+		return
 	}
-	names := []string{os.Getenv("CXX"), "g++", "c++", "clang++"}
+	commands := [][]string{strings.Fields(os.Getenv("CXX")), {"g++"}, {"c++"}, {"clang++"}}
 	if cache, err := os.ReadFile(t.cmakeCache()); err == nil {
-		if builtWith := cmakeCompiler.FindSubmatch(cache); builtWith != nil {
-			names = slices.Insert(names, 0, string(builtWith[1]))
+		// From CXX="ccache g++", CMake keeps ccache as the compiler, and g++ as its argument.
+		builtWith := append([]string{cmakeSetting(cache, "CMAKE_CXX_COMPILER")}, strings.Fields(cmakeSetting(cache, "CMAKE_CXX_COMPILER_ARG1"))...)
+		commands = slices.Insert(commands, 0, builtWith)
+		t.Linker = cmakeSetting(cache, "LLVM_USE_LINKER")
+		if slices.Contains([]string{"ON", "YES", "TRUE", "1"}, strings.ToUpper(cmakeSetting(cache, "LLVM_ENABLE_LLD"))) {
+			t.Linker = "lld"
 		}
 	}
-	for _, name := range names {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
+	for _, command := range commands {
+		if len(command) == 0 {
+			continue
+		}
+		if path, err := exec.LookPath(command[0]); err == nil {
+			t.CXX, t.CXXArgs = path, command[1:]
+			return
 		}
 	}
-	return ""
 }
 
 // A need is something that building the probe takes, with how each kind of
@@ -91,6 +109,8 @@ func (t Toolchain) whatIsMissing(header []byte) string {
 		mend = fmt.Sprintf("run `micromamba install -p %s -c conda-forge %s`", t.Prefix, strings.Join(slices.Compact(conda), " "))
 	case incomplete && t.isBuildTree():
 		mend = fmt.Sprintf("run `cmake -DBUILD_SHARED_LIBS=OFF %s && cmake --build %[1]s --target llc llvm-config`", t.Prefix)
+	case incomplete && t.isROCm():
+		mend = "install ROCm's package rocm-llvm-dev, or rocm-llvm-devel where packages are RPMs"
 	case incomplete && !strings.HasPrefix(t.Prefix, "/usr/lib/llvm-"):
 		mend = InstallAdvice(t.Major)
 	default:

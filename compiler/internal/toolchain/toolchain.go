@@ -40,9 +40,11 @@ type Toolchain struct {
 	Major   int
 	Prefix  string // the folder that holds bin, include and lib
 	LLC     string
-	Config  string // llvm-config, or "" if there is none
-	CXX     string // a C++ compiler that suits the libraries, or "" if there is none
-	Missing string // why the probe cannot be built and what mends it, or "" if it can
+	Config  string   // llvm-config, or "" if there is none
+	CXX     string   // a C++ compiler that suits the libraries, or "" if there is none
+	CXXArgs []string // its first arguments: after a launcher such as ccache, the compiler itself
+	Linker  string   // the one that a build tree uses, as -fuse-ld names it, or ""
+	Missing string   // why the probe cannot be built and what mends it, or "" if it can
 }
 
 // Installed returns the machine's LLVMs, newest first and one per major
@@ -123,7 +125,12 @@ func usualPlaces() []string {
 			places = append(places, filepath.Join(dir, program("llc-"+strconv.Itoa(major))))
 		}
 	}
-	return places
+	for _, rocm := range append([]string{os.Getenv("ROCM_PATH")}, glob("/opt", "rocm*")...) {
+		if filepath.IsAbs(rocm) {
+			places = append(places, filepath.Join(rocm, "llvm"), filepath.Join(rocm, "lib", "llvm"))
+		}
+	}
+	return append(places, "/usr/lib64/rocm/llvm") // Fedora's
 }
 
 // dataDir is where scripts/setup.sh makes its conda prefixes.
@@ -184,7 +191,7 @@ func inspect(llc string) (Toolchain, error) {
 	}
 	t.Version, t.Name = string(version[1]), string(version[2])
 	t.Major, _ = strconv.Atoi(t.Name) // the patterns admit only a few digits
-	t.CXX = t.findCXX()
+	t.findBuildTools()
 	t.Missing = t.whatIsMissing(header)
 	return t, nil
 }

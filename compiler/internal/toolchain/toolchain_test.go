@@ -3,9 +3,12 @@
 package toolchain
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -127,8 +130,37 @@ func TestRealLLVM(t *testing.T) {
 		t.Errorf("Version = %q, but llvm-config says %q, %v", want.Version, version, err)
 	}
 	for _, spec := range []string{want.LLC, want.Prefix, filepath.Dir(want.LLC)} {
-		if got, err := Resolve(spec); got != want {
+		if got, err := Resolve(spec); !reflect.DeepEqual(got, want) {
 			t.Errorf("Resolve(%q) = %+v, %v; want %+v", spec, got, err, want)
 		}
+	}
+}
+
+func TestATreeIsBuiltWithItsOwnTools(t *testing.T) {
+	for cache, want := range map[string]string{
+		"CMAKE_CXX_COMPILER:FILEPATH=/bin/cat\nCMAKE_CXX_COMPILER_ARG1:STRING= g++ -m64\n": "/bin/cat [g++ -m64] ",
+		"CMAKE_CXX_COMPILER:STRING=/bin/cat\r\nLLVM_USE_LINKER:STRING=mold\r\n":            "/bin/cat [] mold",
+		"CMAKE_CXX_COMPILER:STRING=/gone/c++\nLLVM_ENABLE_LLD:BOOL=On\n":                   "/bin/sh [] lld",
+	} {
+		prefix := tree(t, "21.1.8", nil)
+		if err := os.WriteFile(filepath.Join(prefix, "CMakeCache.txt"), []byte(cache), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := Resolve(prefix); err != nil || fmt.Sprint(got.CXX, " ", got.CXXArgs, " ", got.Linker) != want {
+			t.Errorf("%q gives %+v, %v; want %s", cache, got, err, want)
+		}
+	}
+}
+
+func TestROCmIsFoundAndAdvisedOn(t *testing.T) {
+	rocm := filepath.Join(t.TempDir(), "rocm-7.0")
+	if err := errors.Join(os.Mkdir(rocm, 0o700), os.Rename(tree(t, "99.0.0git", nil, "lib/libLLVMSelectionDAG.a"), filepath.Join(rocm, "llvm"))); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("ROCM_PATH", rocm)
+	t.Setenv(SearchPathVariable, "") // which is then restored
+	os.Unsetenv(SearchPathVariable)
+	if got, err := Resolve("99"); err != nil || !strings.Contains(got.Missing, "rocm-llvm-dev") {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }

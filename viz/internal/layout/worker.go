@@ -12,6 +12,8 @@ import (
 	"runtime"
 
 	"github.com/goccy/go-graphviz"
+
+	"github.com/isel-explorer/isel-explorer/viz/internal/layout/privatecache"
 )
 
 // workerVariable turns any program that imports this package into a worker.
@@ -20,6 +22,8 @@ const workerVariable = "ISEL_EXPLORER_LAYOUT_WORKER"
 // A worker is the running program started again, so that no host, a test
 // binary included, has to ship or wire up a second one.
 func init() {
+	privatecache.Restore()
+
 	if os.Getenv(workerVariable) == "" {
 		return
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -22,8 +21,8 @@ import (
 
 var (
 	compileFlags = []string{"-w", "-DNDEBUG", "-ffunction-sections"}
-	// A program at a fixed address has no relocated pages for fork to copy.
-	linkFlags  = []string{"-no-pie", "-Wl,--gc-sections", "-Wl,--as-needed", "-pthread"}
+	// A program at a fixed address has no relocated pages for fork to copy. A Debug tree's DWARF is gigabytes.
+	linkFlags  = []string{"-no-pie", "-Wl,--strip-debug", "-Wl,--gc-sections", "-Wl,--as-needed", "-pthread"}
 	components = []string{"all-targets", "irreader", "mirparser", "passes"}
 	// The rest of the probe runs once per compile, and builds sooner unoptimized.
 	hotSources = []string{
@@ -62,7 +61,7 @@ func build(ctx context.Context, config Config, work, objectCache string) (string
 	}
 	b.progress("linking the probe")
 	program := filepath.Join(work, "probe")
-	if err := b.link(ctx, objects, program); err != nil {
+	if err := b.link(ctx, flags, objects, program); err != nil {
 		return "", err
 	}
 	b.progress("checking the probe")
@@ -154,7 +153,7 @@ func (b builder) compile(ctx context.Context, flags []string, kept string) ([]st
 		group.Go(func() error {
 			_, _ = os.Remove(object+".headers"), os.Remove(object) // There may be none yet.
 			started := time.Now()
-			_, err := b.run(ctx, b.CXX, slices.Concat(flags, []string{level, "-MD", "-MF", rule, "-c", source, "-o", object})...)
+			_, err := b.runCompiler(ctx, slices.Concat(flags, []string{level, "-MD", "-MF", rule, "-c", source, "-o", object})...)
 			if err == nil {
 				recordHeaders(object, rule, started)
 				advance()
@@ -165,7 +164,7 @@ func (b builder) compile(ctx context.Context, flags []string, kept string) ([]st
 	return objects, group.Wait()
 }
 
-func (b builder) link(ctx context.Context, objects []string, program string) error {
+func (b builder) link(ctx context.Context, flags, objects []string, program string) error {
 	wrapped, err := wrappedSymbols(objects...)
 	if err != nil {
 		return err
@@ -183,15 +182,11 @@ func (b builder) link(ctx context.Context, objects []string, program string) err
 		name := strings.TrimPrefix(strings.TrimPrefix(filepath.Base(word), "lib"), "-l")
 		return strings.HasPrefix(name, "z3") || strings.HasPrefix(name, "xml2")
 	})
-	args := slices.Concat(linkFlags, objects, libraries, []string{"-o", program, "-Xlinker", "-rpath=" + filepath.Join(b.Prefix, "lib")})
+	args := slices.Concat(linkFlags, slices.DeleteFunc(slices.Clone(flags), onlyCompiles), objects, libraries, []string{"-o", program, "-Xlinker", "-rpath=" + filepath.Join(b.Prefix, "lib")})
 	for _, symbol := range wrapped {
 		args = append(args, "-Wl,--wrap="+symbol)
 	}
-	// gold is quicker, and GNU ld 2.40 makes a program that crashes from conda-forge's libraries.
-	if _, err := b.run(ctx, b.CXX, "-fuse-ld=gold", "-Wl,--version"); err == nil {
-		args = append(args, "-fuse-ld=gold")
-	}
-	if _, err := b.run(ctx, b.CXX, args...); err != nil {
+	if _, err := b.runCompiler(ctx, append(args, b.linker(ctx)...)...); err != nil {
 		return err
 	}
 
@@ -203,7 +198,28 @@ func (b builder) link(ctx context.Context, objects []string, program string) err
 	}
 	for _, symbol := range wrapped {
 		if !slices.Contains(kept, symbol) {
-			return fmt.Errorf("this LLVM never calls %s from another object file, so the probe cannot watch it; build LLVM without LTO, or see docs/internals/probe.md to port the probe", symbol)
+			return fmt.Errorf("this LLVM never calls %s from another object file, so the probe cannot watch it; if the function's signature has changed, see docs/internals/probe.md to port the probe, and if LLVM was built with LTO, build it without", symbol)
+		}
+	}
+	return nil
+}
+
+// onlyCompiles is false for the flags that choose a library or a runtime, which the link needs too.
+func onlyCompiles(flag string) bool {
+	return !slices.ContainsFunc([]string{"-stdlib=", "-fsanitize=", "--sysroot=", "--gcc-toolchain=", "--gcc-install-dir="}, func(prefix string) bool {
+		return strings.HasPrefix(flag, prefix)
+	})
+}
+
+// linker chooses the tree's own, or else gold, which is quicker than GNU ld.
+// GNU ld 2.40 also makes a program that crashes from conda-forge's libraries.
+func (b builder) linker(ctx context.Context) []string {
+	for _, name := range []string{b.Linker, "gold"} {
+		if name == "" {
+			continue
+		}
+		if _, err := b.runCompiler(ctx, "-fuse-ld="+name, "-Wl,--version"); err == nil {
+			return []string{"-fuse-ld=" + name}
 		}
 	}
 	return nil
@@ -257,13 +273,22 @@ func (b builder) config(ctx context.Context, args ...string) ([]string, error) {
 	return strings.Fields(out), err
 }
 
+func (b builder) runCompiler(ctx context.Context, args ...string) (string, error) {
+	return b.run(ctx, b.CXX, slices.Concat(b.CXXArgs, args)...)
+}
+
 func (b builder) run(ctx context.Context, program string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, program, args...)
+	cmd, release, err := command(ctx, program, args...)
+	if err != nil {
+		return "", err
+	}
+	defer release()
+
 	cmd.Dir = b.work
 	cmd.Env = append(os.Environ(), "TMPDIR="+b.work)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
-	cancelWithChildren(cmd)
+
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("%s: %w\n%.4000s", program, err, bytes.TrimSpace(stderr.Bytes()))

@@ -20,7 +20,7 @@ const keptObjects = 12
 // flags, so that a rebuilt LLVM costs only a link.
 func (b builder) lockObjects(ctx context.Context, flags []string) (string, *flock.Flock, error) {
 	sum := sha256.New()
-	fmt.Fprintln(sum, b.CXX, fileState(b.CXX), hotSources, flags)
+	fmt.Fprintln(sum, b.CXX, b.CXXArgs, fileState(b.CXX), hotSources, flags)
 	if err := hashSources(sum, b.sources); err != nil {
 		return "", nil, err
 	}

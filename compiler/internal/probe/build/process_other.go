@@ -2,6 +2,11 @@
 
 package build
 
-import "os/exec"
+import (
+	"context"
+	"os/exec"
+)
 
-func cancelWithChildren(*exec.Cmd) {}
+func command(ctx context.Context, program string, args ...string) (cmd *exec.Cmd, release func(), err error) {
+	return exec.CommandContext(ctx, program, args...), func() {}, nil
+}

@@ -83,9 +83,18 @@ PROBE_WRAP("_ZN4llvm7LLLexer8LexTokenEv", lltok::Kind, LexToken,
   return Kind;
 }
 
+// The lists of a build with assertions know their sentinels, which is part of
+// their type.
+#if LLVM_ENABLE_ABI_BREAKING_CHECKS
+#define PROBE_TRACKS_SENTINEL "Lb1E"
+#else
+#define PROBE_TRACKS_SENTINEL "Lb0E"
+#endif
+
 PROBE_WRAP(
     "_ZN4llvm11Instruction10insertIntoEPNS_10BasicBlockENS_21ilist_iterator_w_"
-    "bitsINS_12ilist_detail12node_optionsIS0_Lb0ELb0EvLb1ES1_EELb0ELb0EEE",
+    "bitsINS_12ilist_detail12node_optionsIS0_" PROBE_TRACKS_SENTINEL
+    "Lb0EvLb1ES1_EELb0ELb0EEE",
     BasicBlock::iterator, InsertInto, Instruction *I, BasicBlock *Block,
     BasicBlock::iterator At) {
   if (SourceLexer)
