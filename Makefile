@@ -16,12 +16,12 @@ FUZZ_TIME ?= 10s
 
 # Build bin/explorer.
 build:
-	@scripts/setup.sh 'llvm-22?' $(EDITOR_NEEDS)
+	@scripts/setup.sh 'llvm?' $(EDITOR_NEEDS)
 	@$(MAKE) --no-print-directory binary
 
 # Build and serve. ARGS go to the server: make run ARGS='-addr 127.0.0.1:9000 test.ll'
 run:
-	@scripts/setup.sh llvm-22 $(EDITOR_NEEDS)
+	@scripts/setup.sh $(if $(filter -llvm --llvm -llvm=% --llvm=%,$(ARGS)),,'llvm?') $(EDITOR_NEEDS)
 	@$(MAKE) --no-print-directory binary
 	@bin/explorer serve $(ARGS)
 

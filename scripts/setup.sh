@@ -7,7 +7,8 @@ usage() {
 Usage: scripts/setup.sh NEED...
 
 Installs each NEED that is missing:
-  llvm-NN        LLVM 19 to 22 with its static libraries, and a C++ compiler
+  llvm           any LLVM from 19 to 22 with its static libraries, and a C++ compiler
+  llvm-NN        that version of it
   llc-14         an old llc, which the tests run without the probe
   test-llvm-21   conda-forge's LLVM 21, which the tests use as a user's own tree
   node           Node.js and npm
@@ -16,9 +17,9 @@ Installs each NEED that is missing:
   chromium, fonts, graphviz, clang-format, golangci-lint
 A NEED that ends in "?" is optional: failing to install it is only reported.
 
-System packages are used with root or sudo. Otherwise, and where the system has
+System packages, of apt or dnf, are used with root or sudo. Otherwise, and where the system has
 no such package, conda-forge is used through micromamba, mamba or conda.
-ISEL_EXPLORER_INSTALLER=apt, conda or none allows only that way.
+ISEL_EXPLORER_INSTALLER=apt, dnf, conda or none allows only that way.
 USAGE
 }
 
@@ -27,6 +28,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 data=${XDG_DATA_HOME:-$HOME/.local/share}/isel-explorer
 PATH=$data/bin:$PATH
 installer=${ISEL_EXPLORER_INSTALLER:-any}
+newest_in_apt=''
 golangci_version=2.12.2
 
 say() { printf 'setup: %s\n' "$*" >&2; }
@@ -34,8 +36,14 @@ on_path() { command -v "$1" >/dev/null; }
 
 # describe NEED sets its title, its packages for each installer, and the programs to link from a conda prefix.
 describe() {
-	apt='' conda='' programs=''
+	apt='' dnf='' conda='' programs=''
 	case $1 in
+	llvm)
+		describe "llvm-${newest_in_apt:-22}"
+		title='LLVM with its static libraries, and a C++ compiler'
+		dnf='llvm-static llvm-devel libzstd-devel zlib-devel gcc-c++'
+		conda='llvmdev=22 cxx-compiler zstd zlib'
+		;;
 	llvm-19 | llvm-2[0-2])
 		title="LLVM ${1#llvm-} with its static libraries, and a C++ compiler"
 		apt="$1-dev libzstd-dev zlib1g-dev g++"
@@ -43,7 +51,7 @@ describe() {
 		;;
 	llc-14) title="LLVM 14's llc" apt='llvm-14' conda='llvm-tools=14' ;;
 	test-llvm-21) title="conda-forge's LLVM 21" conda='llvmdev=21 cxx-compiler zstd zlib' ;;
-	node) title='Node.js' apt='nodejs npm' conda='nodejs>=20' programs='node npm' ;;
+	node) title='Node.js' apt='nodejs npm' dnf='nodejs npm' conda='nodejs>=20' programs='node npm' ;;
 	npm-packages) title="the editor's and the checkers' packages" ;;
 	chromium) title='Chromium' apt='chromium' ;;
 	fonts) title='the DejaVu and Liberation fonts' apt='fonts-dejavu-core fonts-liberation fontconfig' ;;
@@ -62,6 +70,7 @@ describe() {
 
 have() {
 	case $1 in
+	llvm) have_llvm any 2>/dev/null ;;
 	llvm-*) have_llvm "${1#llvm-}" 2>/dev/null ;;
 	llc-14) (cd "$root" && go run ./compiler/internal/toolchain/usable -llc 14 2>/dev/null) ;;
 	test-llvm-21) have_llvm "$data/$1" 2>/dev/null ;;
@@ -88,8 +97,9 @@ as_root() {
 	if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
-can_use_apt() {
-	[[ $installer == any || $installer == apt ]] && on_path apt-get || return 1
+# can_use INSTALLER PROGRAM
+can_use() {
+	[[ $installer == any || $installer == "$1" ]] && on_path "$2" || return 1
 	((EUID == 0)) && return
 	on_path sudo || return 1
 	# Asking for a password takes a terminal, and a user who may become root.
@@ -101,11 +111,41 @@ find_conda() {
 	type -P micromamba || type -P mamba || type -P conda || true
 }
 
+# offered_major INSTALLER PACKAGE prints the major version that the system would install, or 0.
+offered_major() {
+	local version
+	case $1 in
+	apt) version=$(LC_ALL=C apt-cache policy "$2" | sed -nE 's/^ *Candidate: ([0-9]+:)?([0-9]+).*/\2/p') ;;
+	dnf) version=$(dnf -q repoquery --queryformat '%{version}\n' "$2" | sed -nE 's/^([0-9]+).*/\1/p' | sort -n | tail -n 1) ;;
+	esac
+	echo "${version:-0}"
+}
+
+# suits INSTALLER NEED is false where the system's package is absent, or too old to be of use.
+suits() {
+	case $1:$2 in
+	apt:llvm) [[ $newest_in_apt ]] ;;
+	dnf:llvm) (($(offered_major dnf llvm-static) >= 19)) ;;
+	*:node) (($(offered_major "$1" nodejs) >= 18)) ;;
+	esac
+}
+
+# ask_apt brings its lists up to date, and finds the newest LLVM in them that the probe supports.
+ask_apt() {
+	# One unreachable source need not stop the others.
+	as_root apt-get update -qq >&2 || true
+	for newest_in_apt in 22 21 20 19 ''; do
+		if [[ $newest_in_apt ]] && (($(offered_major apt "llvm-$newest_in_apt-dev") > 0)); then break; fi
+	done
+}
+
 # ways NEED lists how it can be installed here, best first.
 ways() {
 	describe "$1"
 	[[ $installer != none ]] || return 0
-	if [[ $apt && $use_apt ]]; then echo apt; fi
+	[[ $1 != llvm* || $(uname -s) == Linux ]] || return 0 # The probe runs nowhere else.
+	if [[ $apt && $use_apt ]] && suits apt "$1"; then echo apt; fi
+	if [[ $dnf && $use_dnf ]] && suits dnf "$1"; then echo dnf; fi
 	if [[ $conda && $conda_program ]]; then echo conda; fi
 	if [[ $1 == golangci-lint ]]; then echo go; fi
 	if [[ $1 == npm-packages ]]; then echo npm; fi
@@ -114,6 +154,7 @@ ways() {
 explain() {
 	case $2 in
 	apt) echo "apt-get install $apt" ;;
+	dnf) echo "dnf install $dnf" ;;
 	conda) echo "$conda from conda-forge, into $data/$1" ;;
 	go) echo "go install, into $data/bin" ;;
 	npm) echo "npm ci, into static/node_modules" ;;
@@ -122,13 +163,11 @@ explain() {
 
 # shellcheck disable=SC2086 # $apt is a list
 install_with_apt() {
-	if [[ ! ${apt_updated:-} ]]; then
-		# One unreachable source need not stop the others.
-		as_root apt-get update -qq || true
-		apt_updated=yes
-	fi
 	as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=120 $apt
 }
+
+# shellcheck disable=SC2086 # $dnf is a list
+install_with_dnf() { as_root dnf install -y -q $dnf; }
 
 # shellcheck disable=SC2086 # $conda is a list
 install_with_conda() {
@@ -158,9 +197,11 @@ install_need() {
 	done
 	say "could not install $title."
 	if [[ $apt ]]; then say "  As root, where the system has the packages: apt-get install $apt"; fi
-	if [[ $1 == llvm-* ]]; then
+	if [[ $dnf ]] && on_path dnf; then say "  Or: dnf install $dnf"; fi
+	if [[ $1 == llvm* ]]; then
+		local version=${1#llvm-}
 		say "  LLVM's own packages for Debian and Ubuntu are at https://apt.llvm.org"
-		say "  The explorer's search says: $(have_llvm "${1#llvm-}" 2>&1 | sed -n 1p)"
+		say "  The explorer's search says: $(have_llvm "${version/llvm/any}" 2>&1 | sed -n 1p)"
 	fi
 	if [[ $conda && ! $conda_program ]]; then say "  Or put micromamba, mamba or conda on PATH, and run this again."; fi
 	return 1
@@ -172,8 +213,8 @@ main() {
 	'') usage >&2 && exit 2 ;;
 	-h | --help) usage && exit ;;
 	esac
-	if [[ ! $installer =~ ^(any|apt|conda|none)$ ]]; then
-		say "ISEL_EXPLORER_INSTALLER is '$installer'; it may be apt, conda or none"
+	if [[ ! $installer =~ ^(any|apt|dnf|conda|none)$ ]]; then
+		say "ISEL_EXPLORER_INSTALLER is '$installer'; it may be apt, dnf, conda or none"
 		exit 2
 	fi
 	if ! on_path go; then
@@ -189,7 +230,12 @@ main() {
 	done
 	((${#missing[@]})) || return 0
 
-	use_apt=$(can_use_apt && echo yes || true)
+	use_apt=$(can_use apt apt-get && echo yes || true)
+	use_dnf=$(can_use dnf dnf && echo yes || true)
+	for need in "${missing[@]%\?}"; do
+		describe "$need"
+		if [[ $apt && $use_apt ]]; then ask_apt && break; fi
+	done
 	conda_program=$(find_conda)
 	say "these are missing, and will be installed now:"
 	for need in "${missing[@]%\?}"; do

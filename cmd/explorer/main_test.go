@@ -33,7 +33,6 @@ func TestScripts(t *testing.T) {
 			if places, set := os.LookupEnv("ISEL_EXPLORER_LLVM_PATH"); set {
 				env.Setenv("ISEL_EXPLORER_LLVM_PATH", places)
 			}
-			env.Setenv("TMPDIR", os.TempDir())
 			env.Setenv("EXAMPLES", examples)
 			for _, llvm := range compiler.Installations() {
 				env.Setenv("LLVM"+llvm.Version[:2], llvm.Path)

@@ -1,10 +1,11 @@
 // Command usable tells scripts/setup.sh, by its exit code, whether the probe
-// can be built against the LLVM that its argument names.
+// can be built against the LLVM that its argument names, or for "any" against one that is installed.
 package main
 
 import (
 	"flag"
 	"log"
+	"slices"
 
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
 )
@@ -15,6 +16,16 @@ func main() {
 	flag.Parse()
 	if flag.NArg() != 1 {
 		log.Fatal("usage: usable [-llc] LLVM")
+	}
+	if flag.Arg(0) == "any" {
+		why := "no LLVM is installed"
+		for _, llvm := range slices.Backward(toolchain.Installed()) {
+			if llvm.Missing == "" {
+				return
+			}
+			why = "LLVM " + llvm.Name + ": " + llvm.Missing
+		}
+		log.Fatal(why)
 	}
 	llvm, err := toolchain.Resolve(flag.Arg(0))
 	if err != nil {
