@@ -66,6 +66,7 @@ type Function struct {
 	Blocks  []Block   `json:"blocks,omitempty"`  // one per SelectionDAG, in the order LLVM built them
 	Stages  []*Stage  `json:"stages"`            // in the order they ran
 	Lineage []Descent `json:"lineage,omitempty"` // in the order it happened; only if Detailed
+	Frames  []Frame   `json:"frames,omitempty"`  // of the stacks of its Sites
 }
 
 // A Removal explains a function that LLVM dropped, or emptied, without an error.
@@ -141,6 +142,7 @@ type Selection struct {
 	Node    Node     `json:"node"` // as the selector found it
 	Outcome Outcome  `json:"outcome"`
 	By      Chooser  `json:"by,omitempty"`
+	Site    Site     `json:"site,omitzero"`     // the pattern, or the hand-written code
 	Results []int    `json:"results,omitempty"` // the nodes that now give its values
 	Checks  []Check  `json:"checks,omitempty"`  // in the order tried
 	Matcher []string `json:"matcher,omitempty"` // from a log: the matcher table's steps, as LLVM printed them

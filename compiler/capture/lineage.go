@@ -8,6 +8,7 @@ type Rewrite struct {
 	Visited int    `json:"visited"`           // the node's or the instruction's id; -1 for work between visits, such as removing dead code
 	Opcode  string `json:"opcode,omitempty"`  // of what was visited, as the step found it
 	By      Author `json:"by,omitempty"`      // empty where that cannot be told
+	Site    Site   `json:"site,omitzero"`     // the code that did it
 	Action  string `json:"action,omitempty"`  // of legalization: "promote", "custom", "widen scalar s16 to s32"
 	Results []int  `json:"results,omitempty"` // the nodes or instructions that now give its values
 
