@@ -145,6 +145,7 @@ type Selection struct {
 	Site    Site     `json:"site,omitzero"`     // the pattern, or the hand-written code
 	Results []int    `json:"results,omitempty"` // the nodes that now give its values
 	Checks  []Check  `json:"checks,omitempty"`  // in the order tried
+	Matches []Match  `json:"matches,omitempty"` // more than one if the target selects other nodes on the way
 	Matcher []string `json:"matcher,omitempty"` // from a log: the matcher table's steps, as LLVM printed them
 	Edit
 }
@@ -182,6 +183,7 @@ type Check struct {
 	Number int       `json:"number"`         // means something only within one build of LLVM
 	Node   *int      `json:"node,omitempty"` // what a node predicate or complex pattern looked at
 	Holds  bool      `json:"holds"`
+	Offset int       `json:"offset,omitempty"` // of its opcode in the matcher table; 0 if unknown
 }
 
 // CheckKind tells the matcher's questions apart.
