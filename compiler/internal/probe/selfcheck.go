@@ -10,6 +10,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/features"
 )
 
 const knownInput = `define i32 @known(i32 %a, i32 %b) {
@@ -20,7 +21,10 @@ const knownInput = `define i32 @known(i32 %a, i32 %b) {
 
 // selfCheck has a new probe compile a known input, because a linker or a hook
 // can go wrong without a word.
-func selfCheck(ctx context.Context, program string) error {
+func selfCheck(ctx context.Context, program string, unmatched features.Unmatched) error {
+	if unmatched.Loses(features.Passes) { // llc shows more than such a probe would.
+		return fmt.Errorf("the pass manager's interface has changed: %v", unmatched)
+	}
 	s, err := startServer(ctx, program)
 	if err != nil {
 		return err
@@ -41,7 +45,7 @@ func selfCheck(ctx context.Context, program string) error {
 	for _, triple := range triples {
 		result, err := s.runJob(ctx, backend.Job{Source: []byte(knownInput), Flags: []string{"-mtriple=" + triple}}, "", limits)
 		if err == nil {
-			err = checkKnownCapture(result.Capture)
+			err = checkKnownCapture(result.Capture, unmatched)
 		}
 		if err == nil {
 			return nil
@@ -53,7 +57,7 @@ func selfCheck(ctx context.Context, program string) error {
 	return first
 }
 
-func checkKnownCapture(c *capture.Capture) error {
+func checkKnownCapture(c *capture.Capture, unmatched features.Unmatched) error {
 	if c.Failure != nil {
 		return errors.New(c.Failure.Message)
 	}
@@ -61,13 +65,17 @@ func checkKnownCapture(c *capture.Capture) error {
 	if f == nil || !strings.Contains(c.Asm, "known") {
 		return errors.New("the function is missing")
 	}
-	for _, name := range []string{capture.Input, capture.Initial, capture.TypeLegalized, capture.Legalized, capture.Trace, capture.Selected, "finalize-isel", capture.Asm} {
+	stages := []string{capture.Input, "finalize-isel", capture.Asm}
+	if !unmatched.Loses(features.DAGs) {
+		stages = append(stages, capture.Initial, capture.TypeLegalized, capture.Legalized, capture.Selected)
+	}
+	for _, name := range stages {
 		if f.Stage(name) == nil {
 			return fmt.Errorf("the stage %s is missing", name)
 		}
 	}
 	byPattern := func(s capture.Selection) bool { return s.By == capture.Pattern }
-	if !slices.ContainsFunc(f.Stage(capture.Trace).DAGs[0].Trace, byPattern) {
+	if trace := f.Stage(capture.Trace); !unmatched.Loses(features.Trace) && (trace == nil || !slices.ContainsFunc(trace.DAGs[0].Trace, byPattern)) {
 		return errors.New("the trace shows no pattern")
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/features"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/report"
 )
 
@@ -21,6 +22,8 @@ type Assembler struct {
 	events *report.Reader
 	stdout io.ReaderAt // as far as the child has come
 	damage error
+
+	unmatched features.Unmatched
 
 	*compile              // the one under way
 	ended    []*compile   // those of a batch before it
@@ -95,6 +98,8 @@ func (a *Assembler) take(event report.Event) {
 	case report.TrialEnd:
 		a.trialEnd, a.ended = e, append(a.ended, a.compile)
 		a.startCompile()
+	case features.Hook:
+		a.unmatched = append(a.unmatched, e)
 	case backend.Verdict:
 		a.verdicts = append(a.verdicts, e)
 	default:
@@ -127,7 +132,21 @@ func (a *Assembler) Finish(exit *Exit) (*backend.Result, error) {
 	if a.job.Detailed {
 		addMIRLines(a.capture, a.job.Source)
 	}
+	a.noteLostFeatures()
 	return &backend.Result{Capture: a.capture, Verdicts: a.verdicts}, nil
+}
+
+// noteLostFeatures says what this LLVM's probe cannot show, and drops what would be guesswork without it.
+func (a *Assembler) noteLostFeatures() {
+	if a.unmatched == nil {
+		return
+	}
+	a.capture.Diagnostics = append(a.capture.Diagnostics, capture.Diagnostic{Severity: capture.Note, Kind: capture.LostFeatures, Message: a.unmatched.Note(a.llvm)})
+	if a.unmatched.Loses(features.Lineage) {
+		for _, f := range a.functions {
+			f.Lineage = nil
+		}
+	}
 }
 
 func (a *Assembler) finishBatch(exit *Exit) (results []*capture.Capture) {

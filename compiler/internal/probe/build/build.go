@@ -3,7 +3,6 @@ package build
 import (
 	"bytes"
 	"context"
-	"debug/elf"
 	"fmt"
 	"io/fs"
 	"os"
@@ -59,13 +58,7 @@ func build(ctx context.Context, config Config, work, objectCache string) (string
 	if err != nil {
 		return "", err
 	}
-	b.progress("linking the probe")
-	program := filepath.Join(work, "probe")
-	if err := b.link(ctx, flags, objects, program); err != nil {
-		return "", err
-	}
-	b.progress("checking the probe")
-	return program, config.Check(ctx, program)
+	return b.linkAndCheck(ctx, flags, objects, config.Check)
 }
 
 func (b builder) compilerFlags(ctx context.Context) ([]string, error) {
@@ -162,110 +155,6 @@ func (b builder) compile(ctx context.Context, flags []string, kept string) ([]st
 		})
 	}
 	return objects, group.Wait()
-}
-
-func (b builder) link(ctx context.Context, flags, objects []string, program string) error {
-	wrapped, err := wrappedSymbols(objects...)
-	if err != nil {
-		return err
-	}
-	needed, err := b.neededComponents(ctx)
-	if err != nil {
-		return err
-	}
-	libraries, err := b.config(ctx, append([]string{"--link-static", "--ldflags", "--libs", "--system-libs"}, needed...)...)
-	if err != nil {
-		return err
-	}
-	// llvm-config names these for parts of LLVM that the probe does not use.
-	libraries = slices.DeleteFunc(libraries, func(word string) bool {
-		name := strings.TrimPrefix(strings.TrimPrefix(filepath.Base(word), "lib"), "-l")
-		return strings.HasPrefix(name, "z3") || strings.HasPrefix(name, "xml2")
-	})
-	args := slices.Concat(linkFlags, slices.DeleteFunc(slices.Clone(flags), onlyCompiles), objects, libraries, []string{"-o", program, "-Xlinker", "-rpath=" + filepath.Join(b.Prefix, "lib")})
-	for _, symbol := range wrapped {
-		args = append(args, "-Wl,--wrap="+symbol)
-	}
-	if _, err := b.runCompiler(ctx, append(args, b.linker(ctx)...)...); err != nil {
-		return err
-	}
-
-	// The link fails if LLVM does not define a wrapped symbol. If LLVM never
-	// refers to it, --gc-sections silently drops the wrapper.
-	kept, err := wrappedSymbols(program)
-	if err != nil {
-		return err
-	}
-	for _, symbol := range wrapped {
-		if !slices.Contains(kept, symbol) {
-			return fmt.Errorf("this LLVM never calls %s from another object file, so the probe cannot watch it; if the function's signature has changed, see docs/internals/probe.md to port the probe, and if LLVM was built with LTO, build it without", symbol)
-		}
-	}
-	return nil
-}
-
-// onlyCompiles is false for the flags that choose a library or a runtime, which the link needs too.
-func onlyCompiles(flag string) bool {
-	return !slices.ContainsFunc([]string{"-stdlib=", "-fsanitize=", "--sysroot=", "--gcc-toolchain=", "--gcc-install-dir="}, func(prefix string) bool {
-		return strings.HasPrefix(flag, prefix)
-	})
-}
-
-// linker chooses the tree's own, or else gold, which is quicker than GNU ld.
-// GNU ld 2.40 also makes a program that crashes from conda-forge's libraries.
-func (b builder) linker(ctx context.Context) []string {
-	for _, name := range []string{b.Linker, "gold"} {
-		if name == "" {
-			continue
-		}
-		if _, err := b.runCompiler(ctx, "-fuse-ld="+name, "-Wl,--version"); err == nil {
-			return []string{"-fuse-ld=" + name}
-		}
-	}
-	return nil
-}
-
-// neededComponents narrows all-targets to the parts that llc links. A tree in
-// which only llc was built has no disassemblers, and llvm-config would miss them.
-func (b builder) neededComponents(ctx context.Context) ([]string, error) {
-	targets, err := b.config(ctx, "--targets-built")
-	if err != nil {
-		return nil, err
-	}
-	known, err := b.config(ctx, "--components")
-	needed := slices.DeleteFunc(slices.Clone(components), func(name string) bool { return name == "all-targets" })
-	for _, target := range targets {
-		for _, part := range []string{"codegen", "asmparser", "desc", "info"} {
-			if name := strings.ToLower(target) + part; slices.Contains(known, name) {
-				needed = append(needed, name)
-			}
-		}
-	}
-	return needed, err
-}
-
-// wrappedSymbols returns the symbols that the files define wrappers for.
-func wrappedSymbols(paths ...string) ([]string, error) {
-	var wrapped []string
-	for _, path := range paths {
-		file, err := elf.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		symbols, err := file.Symbols()
-		file.Close()
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		for _, symbol := range symbols {
-			name, isWrapper := strings.CutPrefix(symbol.Name, "__wrap_")
-			// The wrapper of a hidden symbol is local once linked, as are parts such as "name.cold".
-			if isWrapper && symbol.Section != elf.SHN_UNDEF && !strings.Contains(name, ".") {
-				wrapped = append(wrapped, name)
-			}
-		}
-	}
-	return wrapped, nil
 }
 
 func (b builder) config(ctx context.Context, args ...string) ([]string, error) {

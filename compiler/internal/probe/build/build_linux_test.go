@@ -51,9 +51,10 @@ func TestWrappedNamesFollowTheABI(t *testing.T) {
 		}
 		symbols, _ := file.Symbols()
 		file.Close()
-		wrapped, _ := wrappedSymbols(object)
+		hooks, _ := declaredHooks(object)
+		wrapped := wrapFlags(hooks, nil)
 		i := slices.IndexFunc(symbols, func(s elf.Symbol) bool { return strings.HasPrefix(s.Name, "_ZN4llvm11Instruction10insertInto") })
-		if i < 0 || !strings.Contains(symbols[i].Name, mangled) || !slices.Contains(wrapped, symbols[i].Name) {
+		if i < 0 || !strings.Contains(symbols[i].Name, mangled) || !slices.Contains(wrapped, "-Wl,--wrap="+symbols[i].Name) {
 			t.Errorf("with the macro at %s, the call's name is not among %q", setting, wrapped)
 		}
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/features"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
 )
 
@@ -27,9 +28,11 @@ type Config struct {
 	Sources   fs.FS // has the probe's C++ in src/
 	CacheDir  string
 	Progress  func(message string) // called during a build, and with "" at its end
-	// Check tries a new program, which is kept only if that succeeds.
-	Check func(ctx context.Context, program string) error
+	Check     Check
 }
+
+// A Check tries a new program, which is kept only if that succeeds.
+type Check func(ctx context.Context, program string, unmatched features.Unmatched) error
 
 // keptProbes is how many probes of one LLVM install stay in the cache, so that
 // two releases of the explorer do not evict each other's.

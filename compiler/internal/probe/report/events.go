@@ -7,6 +7,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/features"
 	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
 
@@ -14,7 +15,7 @@ import (
 // in the order of their Function and Pass events.
 type Event any
 
-// Events of the run as a whole.
+// Events of the run as a whole. A hook that does not match this LLVM is a [features.Hook].
 type (
 	// Triple is the target that LLVM settled on.
 	Triple string
@@ -243,6 +244,8 @@ func (r *Reader) event(tag byte) Event {
 		return Refused(r.text())
 	case '.':
 		return Finished{}
+	case 'U':
+		return features.Hook{Feature: features.Feature(r.text()), Name: r.text()}
 	case 0x90:
 		return TrialEnd{r.number(), r.flag()}
 	case 0x80:

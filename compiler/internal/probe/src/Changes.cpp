@@ -32,19 +32,20 @@ static void replacing(SDValue From, SDValue To) {
 
 #define PROBE_DAG(Rest) "_ZN4llvm12SelectionDAG" Rest
 
-PROBE_WRAP(PROBE_DAG("18ReplaceAllUsesWithENS_7SDValueES1_"), void, ReplaceOnly,
-           SelectionDAG *DAG, SDValue From, SDValue To) {
+PROBE_WRAP(DAGSteps, PROBE_DAG("18ReplaceAllUsesWithENS_7SDValueES1_"), void,
+           ReplaceOnly, SelectionDAG *DAG, SDValue From, SDValue To) {
   replacing(From, To);
   realReplaceOnly(DAG, From, To);
 }
 
-PROBE_WRAP(PROBE_DAG("25ReplaceAllUsesOfValueWithENS_7SDValueES1_"), void,
-           ReplaceValue, SelectionDAG *DAG, SDValue From, SDValue To) {
+PROBE_WRAP(DAGSteps, PROBE_DAG("25ReplaceAllUsesOfValueWithENS_7SDValueES1_"),
+           void, ReplaceValue, SelectionDAG *DAG, SDValue From, SDValue To) {
   replacing(From, To);
   realReplaceValue(DAG, From, To);
 }
 
-PROBE_WRAP(PROBE_DAG("26ReplaceAllUsesOfValuesWithEPKNS_7SDValueES3_j"), void,
+PROBE_WRAP(DAGSteps,
+           PROBE_DAG("26ReplaceAllUsesOfValuesWithEPKNS_7SDValueES3_j"), void,
            ReplaceValues, SelectionDAG *DAG, const SDValue *From,
            const SDValue *To, unsigned Count) {
   for (unsigned I = 0; I < Count; ++I)
@@ -52,34 +53,37 @@ PROBE_WRAP(PROBE_DAG("26ReplaceAllUsesOfValuesWithEPKNS_7SDValueES3_j"), void,
   realReplaceValues(DAG, From, To, Count);
 }
 
-PROBE_WRAP(PROBE_DAG("18ReplaceAllUsesWithEPNS_6SDNodeES2_"), void, ReplaceNode,
-           SelectionDAG *DAG, SDNode *From, SDNode *To) {
+PROBE_WRAP(DAGSteps, PROBE_DAG("18ReplaceAllUsesWithEPNS_6SDNodeES2_"), void,
+           ReplaceNode, SelectionDAG *DAG, SDNode *From, SDNode *To) {
   for (unsigned I = 0; I < std::min(From->getNumValues(), To->getNumValues());
        ++I)
     replacing(SDValue(From, I), SDValue(To, I));
   realReplaceNode(DAG, From, To);
 }
 
-PROBE_WRAP(PROBE_DAG("18ReplaceAllUsesWithEPNS_6SDNodeEPKNS_7SDValueE"), void,
+PROBE_WRAP(DAGSteps,
+           PROBE_DAG("18ReplaceAllUsesWithEPNS_6SDNodeEPKNS_7SDValueE"), void,
            ReplaceResults, SelectionDAG *DAG, SDNode *From, const SDValue *To) {
   for (unsigned I = 0; I < From->getNumValues(); ++I)
     replacing(SDValue(From, I), To[I]);
   realReplaceResults(DAG, From, To);
 }
 
-PROBE_WRAP(PROBE_DAG("10DeleteNodeEPNS_6SDNodeE"), void, DeleteNode,
+PROBE_WRAP(DAGSteps, PROBE_DAG("10DeleteNodeEPNS_6SDNodeE"), void, DeleteNode,
            SelectionDAG *DAG, SDNode *N) {
   beforeDeletion();
   touch(N);
   realDeleteNode(DAG, N);
 }
 
-PROBE_WRAP(PROBE_DAG("15RemoveDeadNodesEv"), void, Sweep, SelectionDAG *DAG) {
+PROBE_WRAP(DAGSteps, PROBE_DAG("15RemoveDeadNodesEv"), void, Sweep,
+           SelectionDAG *DAG) {
   beforeSweep();
   realSweep(DAG);
 }
 
-PROBE_WRAP(PROBE_DAG("11MorphNodeToEPNS_6SDNodeEjNS_8SDVTListENS_8ArrayRefINS_"
+PROBE_WRAP(DAGSteps,
+           PROBE_DAG("11MorphNodeToEPNS_6SDNodeEjNS_8SDVTListENS_8ArrayRefINS_"
                      "7SDValueEEE"),
            SDNode *, Morph, SelectionDAG *DAG, SDNode *N, unsigned Opcode,
            SDVTList Types, ArrayRef<SDValue> Operands) {
@@ -101,8 +105,8 @@ static SDNode *update(SDNode *(*Real)(SelectionDAG *, SDNode *, Operands...),
 }
 
 #define PROBE_UPDATE(Rest, Name, ...)                                          \
-  PROBE_WRAP(PROBE_DAG("18UpdateNodeOperandsEPNS_6SDNodeENS_" Rest), SDNode *, \
-             Name, SelectionDAG *DAG, SDNode *N, __VA_ARGS__)
+  PROBE_WRAP(DAGSteps, PROBE_DAG("18UpdateNodeOperandsEPNS_6SDNodeENS_" Rest), \
+             SDNode *, Name, SelectionDAG *DAG, SDNode *N, __VA_ARGS__)
 
 PROBE_UPDATE("7SDValueE", Update1, SDValue A) {
   return update(realUpdate1, DAG, N, A);
@@ -125,14 +129,15 @@ PROBE_UPDATE("8ArrayRefINS_7SDValueEEE", UpdateAll, ArrayRef<SDValue> All) {
   return update(realUpdateAll, DAG, N, All);
 }
 
-PROBE_WRAP("_ZN4llvm19SelectionDAGBuilder5visitERKNS_11InstructionE", void,
-           Build, void *Builder, const Instruction &I) {
+PROBE_WRAP(Lineage, "_ZN4llvm19SelectionDAGBuilder5visitERKNS_11InstructionE",
+           void, Build, void *Builder, const Instruction &I) {
   NodeTracker::Building = {NodeTracker::Source::Instruction, instructionID(I)};
   realBuild(Builder, I);
   NodeTracker::Building = {};
 }
 
-PROBE_WRAP("_ZN4llvm16SelectionDAGISel14LowerArgumentsERKNS_8FunctionE", void,
+PROBE_WRAP(Lineage,
+           "_ZN4llvm16SelectionDAGISel14LowerArgumentsERKNS_8FunctionE", void,
            LowerArguments, void *Selector, const Function &F) {
   NodeTracker::Building = {NodeTracker::Source::Argument};
   realLowerArguments(Selector, F);
@@ -143,20 +148,21 @@ PROBE_WRAP("_ZN4llvm16SelectionDAGISel14LowerArgumentsERKNS_8FunctionE", void,
 // results in tables of its own until their users' turn.
 #define PROBE_TYPES(Rest) "_ZN4llvm16DAGTypeLegalizer" Rest
 #define PROBE_TYPE_STEP(Result, Length, Name, Action)                          \
-  PROBE_WRAP(PROBE_TYPES(#Length #Name "EPNS_6SDNodeEj"), Result, Name,        \
-             void *Legalizer, SDNode *N, unsigned Number) {                    \
+  PROBE_WRAP(TypeSteps, PROBE_TYPES(#Length #Name "EPNS_6SDNodeEj"), Result,   \
+             Name, void *Legalizer, SDNode *N, unsigned Number) {              \
     beginTypeStep(N, Action);                                                  \
     return real##Name(Legalizer, N, Number);                                   \
   }
 #define PROBE_ONE_RESULT(Length, Name)                                         \
-  PROBE_WRAP(PROBE_TYPES(#Length #Name "ENS_7SDValueES1_"), void, Name,        \
-             void *Legalizer, SDValue From, SDValue To) {                      \
+  PROBE_WRAP(TypeSteps, PROBE_TYPES(#Length #Name "ENS_7SDValueES1_"), void,   \
+             Name, void *Legalizer, SDValue From, SDValue To) {                \
     reportReplacement(From, To);                                               \
     real##Name(Legalizer, From, To);                                           \
   }
 #define PROBE_TWO_RESULTS(Length, Name)                                        \
-  PROBE_WRAP(PROBE_TYPES(#Length #Name "ENS_7SDValueES1_S1_"), void, Name,     \
-             void *Legalizer, SDValue From, SDValue Low, SDValue High) {       \
+  PROBE_WRAP(TypeSteps, PROBE_TYPES(#Length #Name "ENS_7SDValueES1_S1_"),      \
+             void, Name, void *Legalizer, SDValue From, SDValue Low,           \
+             SDValue High) {                                                   \
     reportReplacement(From, Low);                                              \
     reportReplacement(From, High);                                             \
     real##Name(Legalizer, From, Low, High);                                    \

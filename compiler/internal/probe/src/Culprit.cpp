@@ -119,7 +119,8 @@ void watchVerifier(bool Starts) {
 
 // The IR verifier prints the values that it complains of. Where the second uses
 // the first, the use is at fault.
-PROBE_WRAP("_ZNK4llvm5Value5printERNS_11raw_ostreamERNS_17ModuleSlotTrackerEb",
+PROBE_WRAP(Culprits,
+           "_ZNK4llvm5Value5printERNS_11raw_ostreamERNS_17ModuleSlotTrackerEb",
            void, PrintValue, const Value *V, raw_ostream &OS, void *Slots,
            bool IsForDebug) {
   if (auto *I = dyn_cast<Instruction>(V); I && IsVerifying) {
@@ -133,7 +134,8 @@ PROBE_WRAP("_ZNK4llvm5Value5printERNS_11raw_ostreamERNS_17ModuleSlotTrackerEb",
 }
 
 // So does the machine verifier.
-PROBE_WRAP("_ZNK4llvm12MachineInstr5printERNS_11raw_ostreamEbbbbPKNS_"
+PROBE_WRAP(Culprits,
+           "_ZNK4llvm12MachineInstr5printERNS_11raw_ostreamEbbbbPKNS_"
            "15TargetInstrInfoE",
            void, PrintAlone, const MachineInstr *MI, raw_ostream &OS,
            bool IsStandalone, bool SkipOperands, bool SkipLocation,
@@ -146,7 +148,8 @@ PROBE_WRAP("_ZNK4llvm12MachineInstr5printERNS_11raw_ostreamEbbbbPKNS_"
 }
 
 // GlobalISel words its failures as remarks, with these arguments.
-PROBE_WRAP("_ZN4llvm30DiagnosticInfoOptimizationBase8ArgumentC1ENS_"
+PROBE_WRAP(Culprits,
+           "_ZN4llvm30DiagnosticInfoOptimizationBase8ArgumentC1ENS_"
            "9StringRefEPKNS_5ValueE",
            void, NameValue, void *Argument, StringRef Key, const Value *V) {
   if (Key == "Opcode" && isa<Instruction>(V))
@@ -154,7 +157,8 @@ PROBE_WRAP("_ZN4llvm30DiagnosticInfoOptimizationBase8ArgumentC1ENS_"
   realNameValue(Argument, Key, V);
 }
 
-PROBE_WRAP("_ZN4llvm29DiagnosticInfoMIROptimization15MachineArgumentC1ENS_"
+PROBE_WRAP(Culprits,
+           "_ZN4llvm29DiagnosticInfoMIROptimization15MachineArgumentC1ENS_"
            "9StringRefERKNS_12MachineInstrE",
            void, NameInstr, void *Argument, StringRef Key,
            const MachineInstr &MI) {
@@ -164,11 +168,11 @@ PROBE_WRAP("_ZN4llvm29DiagnosticInfoMIROptimization15MachineArgumentC1ENS_"
 }
 
 #if LLVM_VERSION_MAJOR >= 20
-PROBE_WRAP("_ZNK4llvm12MachineInstr18emitInlineAsmErrorERKNS_5TwineE", void,
-           EmitError, const MachineInstr *MI, const Twine &Message) {
+PROBE_WRAP(Culprits, "_ZNK4llvm12MachineInstr18emitInlineAsmErrorERKNS_5TwineE",
+           void, EmitError, const MachineInstr *MI, const Twine &Message) {
 #else
-PROBE_WRAP("_ZNK4llvm12MachineInstr9emitErrorENS_9StringRefE", void, EmitError,
-           const MachineInstr *MI, StringRef Message) {
+PROBE_WRAP(Culprits, "_ZNK4llvm12MachineInstr9emitErrorENS_9StringRefE", void,
+           EmitError, const MachineInstr *MI, StringRef Message) {
 #endif
   Named = of(*MI);
   realEmitError(MI, Message);
@@ -183,7 +187,8 @@ PROBE_WRAP("_ZNK4llvm12MachineInstr9emitErrorENS_9StringRefE", void, EmitError,
 // The allocators ask this first about each register. Like them, blame inline
 // assembly where there is any, and else the definition. A piece of a split
 // register has only copies and spills, so it goes by the whole.
-PROBE_WRAP("_ZN4llvm15AllocationOrder6createE" PROBE_REGISTER
+PROBE_WRAP(Culprits,
+           "_ZN4llvm15AllocationOrder6createE" PROBE_REGISTER
            "RKNS_10VirtRegMapERKNS_17RegisterClassInfoEPKNS_13LiveRegMatrixE",
            Order, OrderFor, unsigned Virtual, const VirtRegMap &Map,
            const void *Classes, const void *Matrix) {

@@ -30,21 +30,29 @@ void reportEmitted(AsmPrinter &Printer, const MachineInstr &MI,
     E << ID;
 }
 
-using EmitInstruction = Virtual<&AsmPrinter::emitInstruction>;
-using EmitImplicitDef = Virtual<&AsmPrinter::emitImplicitDef>;
-template <class Emit> void onEmit(AsmPrinter *Printer, const MachineInstr *MI) {
+template <class Emit> void emit(AsmPrinter *Printer, const MachineInstr *MI) {
   uint64_t Begin = outs().tell();
   Emit::callOriginal(Printer, MI);
   reportEmitted(*Printer, *MI, Begin);
 }
 
+PROBE_VIRTUAL(Lineage, AsmPrinter, emitInstruction, void, EmitInstruction,
+              AsmPrinter *Printer, const MachineInstr *MI) {
+  emit<EmitInstruction>(Printer, MI);
+}
+
+PROBE_VIRTUAL(Lineage, AsmPrinter, emitImplicitDef, void, EmitImplicitDef,
+              AsmPrinter *Printer, const MachineInstr *MI) {
+  emit<EmitImplicitDef>(Printer, MI);
+}
+
 } // namespace
 
-PROBE_WRAP("_ZN4llvm10AsmPrinter16emitFunctionBodyEv", void, EmitBody,
+PROBE_WRAP(Figures, "_ZN4llvm10AsmPrinter16emitFunctionBodyEv", void, EmitBody,
            AsmPrinter *Printer) {
   if (trackerOf(*Printer->MF)) {
-    EmitInstruction::hook(Printer, onEmit<EmitInstruction>);
-    EmitImplicitDef::hook(Printer, onEmit<EmitImplicitDef>);
+    EmitInstruction::hook(Printer);
+    EmitImplicitDef::hook(Printer);
   }
   countBody(*Printer, [&] { realEmitBody(Printer); });
 }
@@ -55,7 +63,7 @@ PROBE_WRAP("_ZN4llvm10AsmPrinter16emitFunctionBodyEv", void, EmitBody,
 #define PROBE_PRINTER "_ZNK4llvm10AsmPrinter"
 #endif
 
-PROBE_WRAP(PROBE_PRINTER "13emitInlineAsmEPKNS_12MachineInstrE", void,
+PROBE_WRAP(Figures, PROBE_PRINTER "13emitInlineAsmEPKNS_12MachineInstrE", void,
            EmitInlineAsm, AsmPrinter *Printer, const MachineInstr *MI) {
   uint64_t Begin = outs().tell();
   countInlineAsm([&] { realEmitInlineAsm(Printer, MI); });

@@ -51,17 +51,17 @@ void noteStreamed(const MCInst &Inst, uint64_t Begin) {
          Counting->TM.getMCInstrInfo()->getName(Inst.getOpcode())});
 }
 
-using StreamInstruction = Virtual<&MCStreamer::emitInstruction>;
-void onStreamInstruction(MCStreamer *Streamer, const MCInst &Inst,
-                         const MCSubtargetInfo &Subtarget) {
+PROBE_VIRTUAL(Figures, MCStreamer, emitInstruction, void, StreamInstruction,
+              MCStreamer *Streamer, const MCInst &Inst,
+              const MCSubtargetInfo &Subtarget) {
   uint64_t Begin = outs().tell();
   StreamInstruction::callOriginal(Streamer, Inst, Subtarget);
   if (Counting)
     noteStreamed(Inst, Begin);
 }
 
-using StreamComment = Virtual<&MCStreamer::emitRawComment>;
-void onStreamComment(MCStreamer *Streamer, const Twine &Text, bool Indent) {
+PROBE_VIRTUAL(Figures, MCStreamer, emitRawComment, void, StreamComment,
+              MCStreamer *Streamer, const Twine &Text, bool Indent) {
   if (Counting && IsAfterBody)
     LastComments.push_back(Text.str());
   StreamComment::callOriginal(Streamer, Text, Indent);
@@ -113,8 +113,8 @@ void reportSymbolValues(MCContext &Context) {
 } // namespace
 
 void countBody(AsmPrinter &Printer, function_ref<void()> Emit) {
-  StreamInstruction::hook(Printer.OutStreamer.get(), onStreamInstruction);
-  StreamComment::hook(Printer.OutStreamer.get(), onStreamComment);
+  StreamInstruction::hook(Printer.OutStreamer.get());
+  StreamComment::hook(Printer.OutStreamer.get());
   StreamedInstructions.clear();
   LastComments.clear();
   Counting = &Printer;
@@ -144,7 +144,7 @@ void reportFigures(unsigned Function) {
     E << S.Begin << S.End << S.Name;
 }
 
-PROBE_WRAP("_ZN4llvm10AsmPrinter14doFinalizationERNS_6ModuleE", bool,
+PROBE_WRAP(Figures, "_ZN4llvm10AsmPrinter14doFinalizationERNS_6ModuleE", bool,
            FinishPrinter, AsmPrinter *Printer, Module &M) {
   Counting = nullptr;
   bool Changed = realFinishPrinter(Printer, M);

@@ -168,8 +168,8 @@ const MachineFunction *PassFunction;
 
 bool isBetweenSteps() { return Recording && !Recording->IsInsideStep; }
 
-using TryCombine = Virtual<&Combiner::tryCombineAll>;
-bool onCombine(Combiner *C, MachineInstr &MI) {
+PROBE_VIRTUAL(GlobalISelSteps, Combiner, tryCombineAll, bool, TryCombine,
+              Combiner *C, MachineInstr &MI) {
   if (!isBetweenSteps())
     return TryCombine::callOriginal(C, MI);
   bool Applied;
@@ -178,8 +178,8 @@ bool onCombine(Combiner *C, MachineInstr &MI) {
   return Applied;
 }
 
-using SelectInstruction = Virtual<&InstructionSelector::select>;
-bool onSelect(InstructionSelector *S, MachineInstr &MI) {
+PROBE_VIRTUAL(GlobalISelSteps, InstructionSelector, select, bool,
+              SelectInstruction, InstructionSelector *S, MachineInstr &MI) {
   if (!isBetweenSteps())
     return SelectInstruction::callOriginal(S, MI);
   bool Selected;
@@ -240,14 +240,14 @@ void operandChanges(const MachineOperand &Operand) {
 
 void beginSteps(StringRef Pass, const MachineFunction *MF) {
   PassFunction = MF;
-  if (!MF || MF->empty())
+  if (!MF || MF->empty() || !has::GlobalISelSteps)
     return;
   if (Pass == "legalizer") {
     Recording = std::make_unique<Recorder>(Legalizing, *MF);
   } else if (Pass == "instruction-select") {
     Recording = std::make_unique<Recorder>(Selecting, *MF);
     if (InstructionSelector *S = MF->getSubtarget().getInstructionSelector())
-      SelectInstruction::hook(S, onSelect);
+      SelectInstruction::hook(S);
   }
 }
 
@@ -272,11 +272,11 @@ void stepRemoves(const MachineInstr &MI) {
     Recording->remove(MI);
 }
 
-PROBE_WRAP("_ZN4llvm8Combiner20combineMachineInstrsEv", bool, CombineAll,
-           Combiner *C) {
+PROBE_WRAP(GlobalISelSteps, "_ZN4llvm8Combiner20combineMachineInstrsEv", bool,
+           CombineAll, Combiner *C) {
   if (Recording || !PassFunction)
     return realCombineAll(C);
-  TryCombine::hook(C, onCombine);
+  TryCombine::hook(C);
   Recording = std::make_unique<Recorder>(Combining, *PassFunction);
   bool Changed = realCombineAll(C);
   endSteps();
@@ -285,7 +285,8 @@ PROBE_WRAP("_ZN4llvm8Combiner20combineMachineInstrsEv", bool, CombineAll,
 
 // The legalizer and the selector start each visit with this question. It is all
 // that shows of the artifact combiner, which is inlined.
-PROBE_WRAP("_ZN4llvm15isTriviallyDeadERKNS_12MachineInstrERKNS_"
+PROBE_WRAP(GlobalISelSteps,
+           "_ZN4llvm15isTriviallyDeadERKNS_12MachineInstrERKNS_"
            "19MachineRegisterInfoE",
            bool, IsDead, const MachineInstr &MI,
            const MachineRegisterInfo &Registers) {
@@ -301,6 +302,7 @@ PROBE_WRAP("_ZN4llvm15isTriviallyDeadERKNS_12MachineInstrERKNS_"
 }
 
 PROBE_WRAP(
+    GlobalISelSteps,
     "_ZN4llvm15LegalizerHelper17legalizeInstrStepERNS_12MachineInstrERNS_"
     "20LostDebugLocObserverE",
     LegalizerHelper::LegalizeResult, LegalizeInstr, LegalizerHelper *Helper,
@@ -317,14 +319,16 @@ PROBE_WRAP(
   return Result;
 }
 
-PROBE_WRAP("_ZN4llvm19MachineRegisterInfo22addRegOperandToUseListEPNS_"
+PROBE_WRAP(GlobalISelSteps,
+           "_ZN4llvm19MachineRegisterInfo22addRegOperandToUseListEPNS_"
            "14MachineOperandE",
            void, AddUse, void *Registers, MachineOperand *Operand) {
   operandChanges(*Operand);
   realAddUse(Registers, Operand);
 }
 
-PROBE_WRAP("_ZN4llvm19MachineRegisterInfo27removeRegOperandFromUseListEPNS_"
+PROBE_WRAP(GlobalISelSteps,
+           "_ZN4llvm19MachineRegisterInfo27removeRegOperandFromUseListEPNS_"
            "14MachineOperandE",
            void, RemoveUse, void *Registers, MachineOperand *Operand) {
   operandChanges(*Operand);
@@ -332,6 +336,7 @@ PROBE_WRAP("_ZN4llvm19MachineRegisterInfo27removeRegOperandFromUseListEPNS_"
 }
 
 PROBE_WRAP(
+    GlobalISelSteps,
     "_ZN4llvm12ilist_traitsINS_12MachineInstrEE21transferNodesFromListERS2_"
     "NS_14ilist_iteratorINS_12ilist_detail12node_optionsIS1_Lb1ELb1EvLb0EvEE"
     "Lb0ELb0EEES8_",

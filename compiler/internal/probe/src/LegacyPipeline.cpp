@@ -83,12 +83,15 @@ KnownPass identify(const Pass &P) {
   return Known.ID == P.getPassID() ? Known : declare(P, /*Scheduled=*/false);
 }
 
+void hook(Pass *P);
+
 /// Declares passes in the order in which -stop-after counts them.
 struct Pipeline : legacy::PassManager {
   std::vector<const Pass *> Added;
 
   void add(Pass *P) override {
     declare(*P, /*Scheduled=*/true);
+    hook(P);
     Added.push_back(P);
     PassManager::add(P);
   }
@@ -110,15 +113,15 @@ bool observe(const Pass &P, Function *F, function_ref<bool()> Run,
   return Changed;
 }
 
-using RunOnModule = Virtual<&ModulePass::runOnModule>;
-bool onModule(ModulePass *P, Module &M) {
+PROBE_VIRTUAL(Passes, ModulePass, runOnModule, bool, RunOnModule, ModulePass *P,
+              Module &M) {
   return observe(
       *P, nullptr, [&] { return RunOnModule::callOriginal(P, M); },
       [&] { reportModule(M); });
 }
 
-using RunOnSCC = Virtual<&CallGraphSCCPass::runOnSCC>;
-bool onSCC(CallGraphSCCPass *P, CallGraphSCC &SCC) {
+PROBE_VIRTUAL(Passes, CallGraphSCCPass, runOnSCC, bool, RunOnSCC,
+              CallGraphSCCPass *P, CallGraphSCC &SCC) {
   return observe(
       *P, nullptr, [&] { return RunOnSCC::callOriginal(P, SCC); },
       [&] {
@@ -128,8 +131,8 @@ bool onSCC(CallGraphSCCPass *P, CallGraphSCC &SCC) {
       });
 }
 
-using RunOnFunction = Virtual<&FunctionPass::runOnFunction>;
-bool onFunction(FunctionPass *P, Function &F) {
+PROBE_VIRTUAL(Passes, FunctionPass, runOnFunction, bool, RunOnFunction,
+              FunctionPass *P, Function &F) {
   uint64_t Begin = outs().tell();
   return observe(
       *P, &F, [&] { return RunOnFunction::callOriginal(P, F); },
@@ -142,16 +145,16 @@ bool onFunction(FunctionPass *P, Function &F) {
       });
 }
 
-using RunOnLoop = Virtual<&LoopPass::runOnLoop>;
-bool onLoop(LoopPass *P, Loop *L, LPPassManager &Manager) {
+PROBE_VIRTUAL(Passes, LoopPass, runOnLoop, bool, RunOnLoop, LoopPass *P,
+              Loop *L, LPPassManager &Manager) {
   Function *F = L->getHeader()->getParent();
   return observe(
       *P, F, [&] { return RunOnLoop::callOriginal(P, L, Manager); },
       [&] { reportFunction(*F); });
 }
 
-using RunOnRegion = Virtual<&RegionPass::runOnRegion>;
-bool onRegion(RegionPass *P, Region *R, RGPassManager &Manager) {
+PROBE_VIRTUAL(Passes, RegionPass, runOnRegion, bool, RunOnRegion, RegionPass *P,
+              Region *R, RGPassManager &Manager) {
   Function *F = R->getEntry()->getParent();
   return observe(
       *P, F, [&] { return RunOnRegion::callOriginal(P, R, Manager); },
@@ -159,17 +162,19 @@ bool onRegion(RegionPass *P, Region *R, RGPassManager &Manager) {
 }
 
 void hook(Pass *P) {
+  if (P->getAsPMDataManager())
+    return;
   switch (P->getPassKind()) {
   case PT_Module:
-    return RunOnModule::hook(static_cast<ModulePass *>(P), onModule);
+    return RunOnModule::hook(static_cast<ModulePass *>(P));
   case PT_CallGraphSCC:
-    return RunOnSCC::hook(static_cast<CallGraphSCCPass *>(P), onSCC);
+    return RunOnSCC::hook(static_cast<CallGraphSCCPass *>(P));
   case PT_Function:
-    return RunOnFunction::hook(static_cast<FunctionPass *>(P), onFunction);
+    return RunOnFunction::hook(static_cast<FunctionPass *>(P));
   case PT_Loop:
-    return RunOnLoop::hook(static_cast<LoopPass *>(P), onLoop);
+    return RunOnLoop::hook(static_cast<LoopPass *>(P));
   case PT_Region:
-    return RunOnRegion::hook(static_cast<RegionPass *>(P), onRegion);
+    return RunOnRegion::hook(static_cast<RegionPass *>(P));
   case PT_PassManager:
     return;
   }
@@ -222,10 +227,10 @@ void addTargetPasses(Compilation &C, Pipeline &Passes,
 } // namespace
 
 // Every kind of pass manager asks for a pass's timer just before it runs it.
-PROBE_WRAP("_ZN4llvm12getPassTimerEPNS_4PassE", Timer *, GetPassTimer,
-           Pass *P) {
-  if (!P->getAsPMDataManager())
-    hook(P);
+// This finds the passes that the manager itself has added.
+PROBE_WRAP(RequiredPasses, "_ZN4llvm12getPassTimerEPNS_4PassE", Timer *,
+           GetPassTimer, Pass *P) {
+  hook(P);
   return realGetPassTimer(P);
 }
 

@@ -20,7 +20,7 @@ unsigned machineID(const MachineInstr *MI) {
 
 MachineInstrTracker *trackerOf(const MachineFunction &MF) {
   Lineage *Details = lineageOf(MF.getFunction());
-  return Details ? &Details->MachineInstrs : nullptr;
+  return Details && has::MachineInstrs ? &Details->MachineInstrs : nullptr;
 }
 
 void MachineInstrTracker::record(MutationKind Kind, const MachineInstr &MI) {
@@ -89,7 +89,8 @@ void MachineInstrTracker::report(const MachineFunction &MF, bool TextChanged) {
       << M.IsBranch;
 }
 
-PROBE_WRAP("_ZN4llvm12MachineInstrC1ERNS_15MachineFunctionERKNS_"
+PROBE_WRAP(MachineInstrs,
+           "_ZN4llvm12MachineInstrC1ERNS_15MachineFunctionERKNS_"
            "11MCInstrDescENS_8DebugLocEb",
            void, MakeInstr, MachineInstr *MI, MachineFunction &MF,
            const MCInstrDesc &Description, void *Location, bool NoImplicit) {
@@ -98,7 +99,8 @@ PROBE_WRAP("_ZN4llvm12MachineInstrC1ERNS_15MachineFunctionERKNS_"
     Tracker->created(*MI, nullptr);
 }
 
-PROBE_WRAP("_ZN4llvm12MachineInstrC1ERNS_15MachineFunctionERKS0_", void,
+PROBE_WRAP(MachineInstrs,
+           "_ZN4llvm12MachineInstrC1ERNS_15MachineFunctionERKS0_", void,
            CloneInstr, MachineInstr *MI, MachineFunction &MF,
            const MachineInstr &Original) {
   realCloneInstr(MI, MF, Original);
@@ -109,22 +111,24 @@ PROBE_WRAP("_ZN4llvm12MachineInstrC1ERNS_15MachineFunctionERKS0_", void,
   }
 }
 
-PROBE_WRAP("_ZN4llvm15MachineFunction15handleInsertionERNS_12MachineInstrE",
+PROBE_WRAP(MachineInstrs,
+           "_ZN4llvm15MachineFunction15handleInsertionERNS_12MachineInstrE",
            void, InsertInstr, MachineFunction *MF, MachineInstr &MI) {
   realInsertInstr(MF, MI);
   if (MachineInstrTracker *Tracker = trackerOf(*MF))
     Tracker->inserted(MI);
 }
 
-PROBE_WRAP("_ZN4llvm15MachineFunction13handleRemovalERNS_12MachineInstrE", void,
+PROBE_WRAP(MachineInstrs,
+           "_ZN4llvm15MachineFunction13handleRemovalERNS_12MachineInstrE", void,
            RemoveInstr, MachineFunction *MF, MachineInstr &MI) {
   realRemoveInstr(MF, MI);
   if (MachineInstrTracker *Tracker = trackerOf(*MF))
     Tracker->removing(MI);
 }
 
-PROBE_WRAP("_ZN4llvm12MachineInstr7setDescERKNS_11MCInstrDescE", void,
-           SetOpcode, MachineInstr *MI, const MCInstrDesc &Description) {
+PROBE_WRAP(MachineInstrs, "_ZN4llvm12MachineInstr7setDescERKNS_11MCInstrDescE",
+           void, SetOpcode, MachineInstr *MI, const MCInstrDesc &Description) {
   if (MI->getParent())
     if (MachineInstrTracker *Tracker = trackerOf(*MI->getMF()))
       Tracker->changingOpcode(*MI);

@@ -26,8 +26,8 @@ void reportInstruction(const MachineInstr &MI, const Instruction *From) {
 }
 
 /// IRTranslator asks this first of each instruction that it translates.
-using FallsBack = Virtual<&TargetLowering::fallBackToDAGISel>;
-bool onTranslate(TargetLoweringBase *Lowering, const Instruction &I) {
+PROBE_VIRTUAL(Lineage, TargetLowering, fallBackToDAGISel, bool, FallsBack,
+              TargetLoweringBase *Lowering, const Instruction &I) {
   Translating = &I;
   return FallsBack::callOriginal(Lowering, I);
 }
@@ -54,7 +54,8 @@ void reportOrigin(const MachineInstr &MI) {
   "6detail12DenseMapPairIS4_S5_EEEE"
 #endif
 
-PROBE_WRAP("_ZN4llvm12InstrEmitter15EmitMachineNodeEPNS_"
+PROBE_WRAP(Lineage,
+           "_ZN4llvm12InstrEmitter15EmitMachineNodeEPNS_"
            "6SDNodeEbbRNS_" PROBE_VALUE_MAP,
            void, EmitMachineNode, void *Emitter, SDNode *N, bool IsClone,
            bool IsCloned, void *Registers) {
@@ -62,7 +63,8 @@ PROBE_WRAP("_ZN4llvm12InstrEmitter15EmitMachineNodeEPNS_"
   realEmitMachineNode(Emitter, N, IsClone, IsCloned, Registers);
 }
 
-PROBE_WRAP("_ZN4llvm12InstrEmitter15EmitSpecialNodeEPNS_"
+PROBE_WRAP(Lineage,
+           "_ZN4llvm12InstrEmitter15EmitSpecialNodeEPNS_"
            "6SDNodeEbbRNS_" PROBE_VALUE_MAP,
            void, EmitSpecialNode, void *Emitter, SDNode *N, bool IsClone,
            bool IsCloned, void *Registers) {
@@ -76,7 +78,8 @@ PROBE_WRAP("_ZN4llvm12InstrEmitter15EmitSpecialNodeEPNS_"
   realEmitSpecialNode(Emitter, N, IsClone, IsCloned, Registers);
 }
 
-PROBE_WRAP("_ZN4llvm20FunctionLoweringInfo3setERKNS_8FunctionERNS_"
+PROBE_WRAP(DAGs,
+           "_ZN4llvm20FunctionLoweringInfo3setERKNS_8FunctionERNS_"
            "15MachineFunctionEPNS_12SelectionDAGE",
            void, PrepareBlocks, FunctionLoweringInfo *Info, const Function &F,
            MachineFunction &MF, SelectionDAG *DAG) {
@@ -99,13 +102,14 @@ PROBE_WRAP("_ZN4llvm20FunctionLoweringInfo3setERKNS_8FunctionERNS_"
     }
 }
 
-PROBE_WRAP("_ZN4llvm8FastISel17selectInstructionEPKNS_11InstructionE", bool,
-           SelectFast, void *Selector, const Instruction *I) {
+PROBE_WRAP(Lineage, "_ZN4llvm8FastISel17selectInstructionEPKNS_11InstructionE",
+           bool, SelectFast, void *Selector, const Instruction *I) {
   SaveAndRestore During(Translating, I);
   return realSelectFast(Selector, I);
 }
 
 PROBE_WRAP(
+    Lineage,
     "_ZN4llvm8FastISel13tryToFoldLoadEPKNS_8LoadInstEPKNS_11InstructionE", bool,
     FoldLoad, void *Selector, const LoadInst *Load, const Instruction *User) {
   SaveAndRestore During(Translating, User);
@@ -115,17 +119,16 @@ PROBE_WRAP(
 
 // IRTranslator holds a delegate for just as long as it translates instructions.
 PROBE_WRAP(
+    Lineage,
     "_ZN4llvm21RAIIDelegateInstallerC1ERNS_15MachineFunctionEPNS1_8DelegateE",
     void, InstallDelegate, void *Installer, MachineFunction &MF,
     void *Delegate) {
   realInstallDelegate(Installer, MF, Delegate);
   if (trackerOf(MF))
-    FallsBack::hook(
-        const_cast<TargetLowering *>(MF.getSubtarget().getTargetLowering()),
-        onTranslate);
+    FallsBack::hook(MF.getSubtarget().getTargetLowering());
 }
 
-PROBE_WRAP("_ZN4llvm21RAIIDelegateInstallerD1Ev", void, RemoveDelegate,
+PROBE_WRAP(Lineage, "_ZN4llvm21RAIIDelegateInstallerD1Ev", void, RemoveDelegate,
            void *Installer) {
   Translating = nullptr;
   realRemoveDelegate(Installer);

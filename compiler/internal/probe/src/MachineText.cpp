@@ -149,7 +149,8 @@ void printHead(const MachineFunction &MF, raw_ostream &OS) {
 
 } // namespace
 
-PROBE_WRAP("_ZNK4llvm12MachineInstr5printERNS_11raw_ostreamERNS_"
+PROBE_WRAP(QuickPrinting,
+           "_ZNK4llvm12MachineInstr5printERNS_11raw_ostreamERNS_"
            "17ModuleSlotTrackerEbbbbPKNS_15TargetInstrInfoE",
            void, PrintInstruction, const MachineInstr *MI, raw_ostream &OS,
            ModuleSlotTracker &Numbers, bool IsStandalone, bool SkipOperands,

@@ -58,7 +58,8 @@ static uint64_t fingerprint(const SDNode &N) {
 /// give it the numbers that are already made.
 static const Function *NodesFunction;
 
-PROBE_WRAP("_ZNK4llvm17MachineMemOperand5printERNS_11raw_ostreamERNS_"
+PROBE_WRAP(QuickPrinting,
+           "_ZNK4llvm17MachineMemOperand5printERNS_11raw_ostreamERNS_"
            "17ModuleSlotTrackerERNS_15SmallVectorImplINS_9StringRefEEERKNS_"
            "11LLVMContextEPKNS_16MachineFrameInfoEPKNS_15TargetInstrInfoE",
            void, PrintAccess, void *Access, void *OS, ModuleSlotTracker &Fresh,
@@ -67,7 +68,8 @@ PROBE_WRAP("_ZNK4llvm17MachineMemOperand5printERNS_11raw_ostreamERNS_"
                   Scopes, Context, Frame, Info);
 }
 
-PROBE_WRAP("_ZNK4llvm5Value14printAsOperandERNS_11raw_ostreamEbPKNS_6ModuleE",
+PROBE_WRAP(QuickPrinting,
+           "_ZNK4llvm5Value14printAsOperandERNS_11raw_ostreamEbPKNS_6ModuleE",
            void, PrintOperand, const Value *V, raw_ostream &OS, bool WithType,
            const Module *M) {
   if (NodesFunction)
@@ -318,7 +320,7 @@ void NodeTracker::reportDAG() {
   reportChanges(/*LookAtAll=*/true);
   // Up to this size, looking at every node after each selection costs little.
   constexpr size_t Small = 256;
-  IsLarge = Living.size() > Small;
+  IsLarge = Living.size() > Small && has::DAGSteps; // whose hooks touch nodes
   KeepsTouches = IsLarge || IsDetailed;
   Event E(Tag::DAG);
   E << root() << DAG.allnodes_size();

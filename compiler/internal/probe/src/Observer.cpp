@@ -1,4 +1,5 @@
 #include "Observer.h"
+#include "Features.h"
 #include "GlobalISel.h"
 #include "Job.h"
 #include "MachineText.h"
@@ -66,7 +67,7 @@ void Observer::reportText(llvm::Function &F, const MachineFunction *MF) {
   if (!Changed && F.hasAvailableExternallyLinkage())
     return; // Machine passes skip it.
   Event(Tag::Text) << Function << IsMachine << Text.size() << Text.script();
-  if (Details && MF)
+  if (Details && MF && has::MachineInstrs)
     Details->MachineInstrs.report(*MF, Changed);
 }
 

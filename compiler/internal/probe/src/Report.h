@@ -20,6 +20,7 @@ enum class Tag : char {
   Fatal = '!',
   Refused = 'R',
   Finished = '.',
+  UnmatchedHook = 'U',
   // Passes and what they left.
   Function = 'F',
   Pass = 'P',

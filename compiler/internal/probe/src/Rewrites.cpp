@@ -141,9 +141,9 @@ void creditTarget(StringRef Action) {
   Running->Now.Action = Action;
 }
 
-using TargetCombine = Virtual<&TargetLowering::PerformDAGCombine>;
-SDValue onTargetCombine(TargetLowering *TLI, SDNode *N,
-                        TargetLowering::DAGCombinerInfo &Info) {
+PROBE_VIRTUAL(DAGSteps, TargetLowering, PerformDAGCombine, SDValue,
+              TargetCombine, TargetLowering *TLI, SDNode *N,
+              TargetLowering::DAGCombinerInfo &Info) {
   auto Run = [&] { return TargetCombine::callOriginal(TLI, N, Info); };
   if (!runs(PhaseKind::Combine) || Running->TargetDepth > 0)
     return Run();
@@ -157,8 +157,8 @@ SDValue onTargetCombine(TargetLowering *TLI, SDNode *N,
   return Result;
 }
 
-using Lower = Virtual<&TargetLowering::LowerOperation>;
-SDValue onLower(TargetLowering *TLI, SDValue Op, SelectionDAG &DAG) {
+PROBE_VIRTUAL(DAGSteps, TargetLowering, LowerOperation, SDValue, Lower,
+              TargetLowering *TLI, SDValue Op, SelectionDAG &DAG) {
   auto Run = [&] { return Lower::callOriginal(TLI, Op, DAG); };
   if (!Running || Running->TargetDepth > 0 || runs(PhaseKind::Types))
     return Run();
@@ -180,19 +180,29 @@ SDValue onLower(TargetLowering *TLI, SDValue Op, SelectionDAG &DAG) {
   return Result;
 }
 
-using LowerResults = Virtual<&TargetLowering::ReplaceNodeResults>;
-using LowerOperands = Virtual<&TargetLowering::LowerOperationWrapper>;
 template <class Method>
-void onLowerTypes(TargetLowering *TLI, SDNode *N,
-                  SmallVectorImpl<SDValue> &Results, SelectionDAG &DAG) {
+void lowerTypes(TargetLowering *TLI, SDNode *N,
+                SmallVectorImpl<SDValue> &Results, SelectionDAG &DAG) {
   Method::callOriginal(TLI, N, Results, DAG);
   if (runs(PhaseKind::Types) && !Results.empty())
     creditTarget("custom");
 }
 
-using LowerCall = Virtual<&TargetLowering::LowerCall>;
-SDValue onLowerCall(TargetLowering *TLI, TargetLowering::CallLoweringInfo &Call,
-                    SmallVectorImpl<SDValue> &Results) {
+PROBE_VIRTUAL(TypeSteps, TargetLowering, ReplaceNodeResults, void, LowerResults,
+              TargetLowering *TLI, SDNode *N, SmallVectorImpl<SDValue> &Results,
+              SelectionDAG &DAG) {
+  lowerTypes<LowerResults>(TLI, N, Results, DAG);
+}
+
+PROBE_VIRTUAL(TypeSteps, TargetLowering, LowerOperationWrapper, void,
+              LowerOperands, TargetLowering *TLI, SDNode *N,
+              SmallVectorImpl<SDValue> &Results, SelectionDAG &DAG) {
+  lowerTypes<LowerOperands>(TLI, N, Results, DAG);
+}
+
+PROBE_VIRTUAL(DAGSteps, TargetLowering, LowerCall, SDValue, LowerCall,
+              TargetLowering *TLI, TargetLowering::CallLoweringInfo &Call,
+              SmallVectorImpl<SDValue> &Results) {
   if (Running)
     Running->Now.MadeCall = true;
   return LowerCall::callOriginal(TLI, Call, Results);
@@ -213,14 +223,15 @@ bool noteSimplified(SDValue Op, bool Simplified) {
 
 void recordRewrites(PhaseKind Kind, function_ref<void()> Run) {
   NodeTracker &Nodes = *NodeTracker::current();
-  if (!Nodes.IsDetailed)
+  if (!Nodes.IsDetailed ||
+      !(Kind == PhaseKind::Types ? has::TypeSteps : has::DAGSteps))
     return Run();
-  auto *TLI = const_cast<TargetLowering *>(&Nodes.DAG.getTargetLoweringInfo());
-  TargetCombine::hook(TLI, onTargetCombine);
-  Lower::hook(TLI, onLower);
-  LowerResults::hook(TLI, onLowerTypes<LowerResults>);
-  LowerOperands::hook(TLI, onLowerTypes<LowerOperands>);
-  LowerCall::hook(TLI, onLowerCall);
+  const TargetLowering *TLI = &Nodes.DAG.getTargetLoweringInfo();
+  TargetCombine::hook(TLI);
+  Lower::hook(TLI);
+  LowerResults::hook(TLI);
+  LowerOperands::hook(TLI);
+  LowerCall::hook(TLI);
   Running.emplace(Phase{Nodes, Kind, newestListener(Nodes.DAG)});
   Run();
   endStep();
@@ -303,7 +314,8 @@ std::optional<unsigned> visitedNode() {
 }
 
 // The last combine legalizes each node before it visits it.
-PROBE_WRAP("_ZN4llvm12SelectionDAG10LegalizeOpEPNS_6SDNodeERNS_"
+PROBE_WRAP(DAGSteps,
+           "_ZN4llvm12SelectionDAG10LegalizeOpEPNS_6SDNodeERNS_"
            "14SmallSetVectorIS2_Lj16EEE",
            bool, LegalizeOp, SelectionDAG *DAG, SDNode *N, void *Updated) {
   if (!Running)
@@ -318,7 +330,8 @@ PROBE_WRAP("_ZN4llvm12SelectionDAG10LegalizeOpEPNS_6SDNodeERNS_"
   return Survives;
 }
 
-PROBE_WRAP("_ZNK4llvm14TargetLowering20SimplifyDemandedBitsENS_7SDValueERKNS_"
+PROBE_WRAP(DAGSteps,
+           "_ZNK4llvm14TargetLowering20SimplifyDemandedBitsENS_7SDValueERKNS_"
            "5APIntES4_RNS_9KnownBitsERNS0_17TargetLoweringOptEjb",
            bool, SimplifyBits, void *TLI, SDValue Op, void *Bits, void *Lanes,
            void *Known, void *Change, unsigned Depth, bool AssumeOneUse) {
@@ -326,7 +339,8 @@ PROBE_WRAP("_ZNK4llvm14TargetLowering20SimplifyDemandedBitsENS_7SDValueERKNS_"
                                              Change, Depth, AssumeOneUse));
 }
 
-PROBE_WRAP("_ZNK4llvm14TargetLowering26SimplifyDemandedVectorEltsENS_"
+PROBE_WRAP(DAGSteps,
+           "_ZNK4llvm14TargetLowering26SimplifyDemandedVectorEltsENS_"
            "7SDValueERKNS_5APIntERS2_S5_RNS0_17TargetLoweringOptEjb",
            bool, SimplifyLanes, void *TLI, SDValue Op, void *Lanes, void *Undef,
            void *Zero, void *Change, unsigned Depth, bool AssumeOneUse) {

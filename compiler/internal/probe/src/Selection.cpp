@@ -35,8 +35,8 @@ Watched *Active;
 
 void enterPhase(StringRef Name) { Event(Tag::Phase) << Name; }
 
-using Select = Virtual<&SelectionDAGISel::Select>;
-void onSelect(SelectionDAGISel *S, SDNode *N) {
+PROBE_VIRTUAL(Trace, SelectionDAGISel, Select, void, Select,
+              SelectionDAGISel *S, SDNode *N) {
   // A step includes whatever the target selects on the way.
   if (!Active || Active->IsSelecting)
     return Select::callOriginal(S, N);
@@ -67,32 +67,41 @@ bool reportCheck(CheckKind Kind, unsigned Number, const SDNode *N,
   return Holds;
 }
 
-// Node predicates take an SDNode before LLVM 21, and an SDValue since.
-[[maybe_unused]] const SDNode *nodeOf(const SDNode *N) { return N; }
-[[maybe_unused]] const SDNode *nodeOf(SDValue Value) { return Value.getNode(); }
+#if LLVM_VERSION_MAJOR >= 21
+using Checked = SDValue;
+using CheckedOperands = ArrayRef<SDValue>;
+const SDNode *nodeOf(SDValue Value) { return Value.getNode(); }
+#else
+using Checked = SDNode *;
+using CheckedOperands = const SmallVectorImpl<SDValue> &;
+const SDNode *nodeOf(const SDNode *N) { return N; }
+#endif
 
-using PatternPredicate = Virtual<&SelectionDAGISel::CheckPatternPredicate>;
-bool onPatternPredicate(SelectionDAGISel *S, unsigned Number) {
+PROBE_VIRTUAL(Trace, SelectionDAGISel, CheckPatternPredicate, bool,
+              PatternPredicate, SelectionDAGISel *S, unsigned Number) {
   return reportCheck(OfSubtarget, Number, nullptr, [&] {
     return isForced(Number) || PatternPredicate::callOriginal(S, Number);
   });
 }
 
-using NodePredicate = Virtual<&SelectionDAGISel::CheckNodePredicate>;
-using OperandPredicate =
-    Virtual<&SelectionDAGISel::CheckNodePredicateWithOperands>;
-template <class Predicate, class Node, class... Operands>
-bool onNodePredicate(SelectionDAGISel *S, Node N, unsigned Number,
-                     Operands... Rest) {
+PROBE_VIRTUAL(Trace, SelectionDAGISel, CheckNodePredicate, bool, NodePredicate,
+              SelectionDAGISel *S, Checked N, unsigned Number) {
+  return reportCheck(OfNode, Number, nodeOf(N),
+                     [&] { return NodePredicate::callOriginal(S, N, Number); });
+}
+
+PROBE_VIRTUAL(Trace, SelectionDAGISel, CheckNodePredicateWithOperands, bool,
+              OperandPredicate, SelectionDAGISel *S, Checked N, unsigned Number,
+              CheckedOperands Operands) {
   return reportCheck(OfNode, Number, nodeOf(N), [&] {
-    return Predicate::callOriginal(S, N, Number, Rest...);
+    return OperandPredicate::callOriginal(S, N, Number, Operands);
   });
 }
 
-using ComplexPattern = Virtual<&SelectionDAGISel::CheckComplexPattern>;
-bool onComplexPattern(SelectionDAGISel *S, SDNode *Root, SDNode *Parent,
-                      SDValue Value, unsigned Number,
-                      SmallVectorImpl<std::pair<SDValue, SDNode *>> &Matched) {
+PROBE_VIRTUAL(Trace, SelectionDAGISel, CheckComplexPattern, bool,
+              ComplexPattern, SelectionDAGISel *S, SDNode *Root, SDNode *Parent,
+              SDValue Value, unsigned Number,
+              SmallVectorImpl<std::pair<SDValue, SDNode *>> &Matched) {
   return reportCheck(OfComplexPattern, Number, Value.getNode(), [&] {
     return ComplexPattern::callOriginal(S, Root, Parent, Value, Number,
                                         Matched);
@@ -104,11 +113,11 @@ void beginBlock() {
   Active->AreVectorsLegal = Active->HasTrace = false;
 
   SelectionDAGISel *S = &Active->Selector;
-  Select::hook(S, onSelect);
-  PatternPredicate::hook(S, onPatternPredicate);
-  NodePredicate::hook(S, onNodePredicate<NodePredicate>);
-  OperandPredicate::hook(S, onNodePredicate<OperandPredicate>);
-  ComplexPattern::hook(S, onComplexPattern);
+  Select::hook(S);
+  PatternPredicate::hook(S);
+  NodePredicate::hook(S);
+  OperandPredicate::hook(S);
+  ComplexPattern::hook(S);
 
   const MachineBasicBlock &Block = *S->FuncInfo->MBB;
   const BasicBlock *IR = Block.getBasicBlock();
@@ -169,7 +178,8 @@ bool bypassesTable(const SDNode &N) {
 
 } // namespace
 
-PROBE_WRAP("_ZN4llvm16SelectionDAGISelC2ERNS_13TargetMachineENS_"
+PROBE_WRAP(DAGs,
+           "_ZN4llvm16SelectionDAGISelC2ERNS_13TargetMachineENS_"
            "15CodeGenOptLevelE",
            void, ConstructSelector, SelectionDAGISel *S, TargetMachine &Machine,
            CodeGenOptLevel Level) {
@@ -184,6 +194,7 @@ PROBE_WRAP("_ZN4llvm16SelectionDAGISelC2ERNS_13TargetMachineENS_"
 #endif
 
 PROBE_WRAP(
+    DAGs,
     "_ZN4llvm12SelectionDAG7CombineENS_12CombineLevelEPNS_" PROBE_ALIAS_RESULTS
     "ENS_15CodeGenOptLevelE",
     void, Combine, SelectionDAG *DAG, CombineLevel Level, void *Aliases,
@@ -200,7 +211,7 @@ PROBE_WRAP(
     enterPhase("trace");
 }
 
-PROBE_WRAP("_ZN4llvm12SelectionDAG13LegalizeTypesEv", bool, LegalizeTypes,
+PROBE_WRAP(DAGs, "_ZN4llvm12SelectionDAG13LegalizeTypesEv", bool, LegalizeTypes,
            SelectionDAG *DAG) {
   if (!Active)
     return realLegalizeTypes(DAG);
@@ -212,8 +223,8 @@ PROBE_WRAP("_ZN4llvm12SelectionDAG13LegalizeTypesEv", bool, LegalizeTypes,
   return Changed;
 }
 
-PROBE_WRAP("_ZN4llvm12SelectionDAG15LegalizeVectorsEv", bool, LegalizeVectors,
-           SelectionDAG *DAG) {
+PROBE_WRAP(DAGs, "_ZN4llvm12SelectionDAG15LegalizeVectorsEv", bool,
+           LegalizeVectors, SelectionDAG *DAG) {
   if (!Active)
     return realLegalizeVectors(DAG);
   enterPhase("vector-legalized");
@@ -226,7 +237,7 @@ PROBE_WRAP("_ZN4llvm12SelectionDAG15LegalizeVectorsEv", bool, LegalizeVectors,
   return Changed;
 }
 
-PROBE_WRAP("_ZN4llvm12SelectionDAG8LegalizeEv", void, Legalize,
+PROBE_WRAP(DAGs, "_ZN4llvm12SelectionDAG8LegalizeEv", void, Legalize,
            SelectionDAG *DAG) {
   if (!Active)
     return realLegalize(DAG);
@@ -235,15 +246,31 @@ PROBE_WRAP("_ZN4llvm12SelectionDAG8LegalizeEv", void, Legalize,
   Active->Nodes.reportDAG();
 }
 
-PROBE_WRAP("_ZN4llvm16SelectionDAGISel16SelectCodeCommonEPNS_6SDNodeEPKhj",
-           void, MatchTable, SelectionDAGISel *S, SDNode *N,
-           const uint8_t *Table, unsigned Size) {
-  if (Active && !bypassesTable(*N))
+#define PROBE_MATCH_TABLE                                                      \
+  "_ZN4llvm16SelectionDAGISel16SelectCodeCommonEPNS_6SDNodeEPKhj"
+
+static void beforeMatch(const SDNode &N) {
+  if (Active && !bypassesTable(N))
     Event{Tag::Table};
-  realMatchTable(S, N, Table, Size);
 }
 
-PROBE_WRAP("_ZN4llvm18ScheduleDAGSDNodes3RunEPNS_12SelectionDAGEPNS_"
+#if LLVM_VERSION_MAJOR >= 23
+PROBE_WRAP(Trace, PROBE_MATCH_TABLE "S4_", void, MatchTable,
+           SelectionDAGISel *S, SDNode *N, const uint8_t *Table, unsigned Size,
+           const uint8_t *OperandLists) {
+  beforeMatch(*N);
+  realMatchTable(S, N, Table, Size, OperandLists);
+}
+#else
+PROBE_WRAP(Trace, PROBE_MATCH_TABLE, void, MatchTable, SelectionDAGISel *S,
+           SDNode *N, const uint8_t *Table, unsigned Size) {
+  beforeMatch(*N);
+  realMatchTable(S, N, Table, Size);
+}
+#endif
+
+PROBE_WRAP(DAGs,
+           "_ZN4llvm18ScheduleDAGSDNodes3RunEPNS_12SelectionDAGEPNS_"
            "17MachineBasicBlockE",
            void, Schedule, void *Scheduler, SelectionDAG *DAG,
            MachineBasicBlock *Block) {

@@ -2,6 +2,7 @@
 // in a child of its own, and exits when that socket closes.
 #include "Batch.h"
 #include "Confine.h"
+#include "Features.h"
 #include "Job.h"
 #include "Report.h"
 
@@ -70,6 +71,9 @@ std::string readFile(int Descriptor) {
 
   if (!openReport())
     _exit(BadRequest);
+
+  for (const char *const *Hook = probeUnmatchedHooks; *Hook; Hook += 2)
+    Event(Tag::UnmatchedHook) << Hook[0] << Hook[1];
 
   if (job().CPUMicroseconds)
     lowerPriority();

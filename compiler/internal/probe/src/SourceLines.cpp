@@ -54,7 +54,8 @@ void noteInsertion(Instruction &I, BasicBlock &Block, BasicBlock::iterator At) {
 
 } // namespace
 
-PROBE_WRAP("_ZN4llvm7LLLexerC1ENS_9StringRefERNS_9SourceMgrERNS_"
+PROBE_WRAP(SourceLines,
+           "_ZN4llvm7LLLexerC1ENS_9StringRefERNS_9SourceMgrERNS_"
            "12SMDiagnosticERNS_11LLVMContextE",
            void, ConstructLexer, LLLexer *Lexer, StringRef Text,
            SourceMgr &Sources, SMDiagnostic &Error, LLVMContext &Context) {
@@ -66,7 +67,7 @@ PROBE_WRAP("_ZN4llvm7LLLexerC1ENS_9StringRefERNS_9SourceMgrERNS_"
   }
 }
 
-PROBE_WRAP("_ZN4llvm7LLLexer8LexTokenEv", lltok::Kind, LexToken,
+PROBE_WRAP(SourceLines, "_ZN4llvm7LLLexer8LexTokenEv", lltok::Kind, LexToken,
            LLLexer *Lexer) {
   lltok::Kind Kind = realLexToken(Lexer);
   if (Lexer != SourceLexer)
@@ -92,6 +93,7 @@ PROBE_WRAP("_ZN4llvm7LLLexer8LexTokenEv", lltok::Kind, LexToken,
 #endif
 
 PROBE_WRAP(
+    SourceLines,
     "_ZN4llvm11Instruction10insertIntoEPNS_10BasicBlockENS_21ilist_iterator_w_"
     "bitsINS_12ilist_detail12node_optionsIS0_" PROBE_TRACKS_SENTINEL
     "Lb0EvLb1ES1_EELb0ELb0EEE",
