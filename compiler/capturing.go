@@ -63,7 +63,7 @@ func (c *Compiler) compile(ctx context.Context, r Request, in source.Input) (*ca
 	}
 	return onCurrentBuild(ctx, llvm, func(b *build) (*capture.Capture, error) {
 		key := cache.KeyOf(job.Source, llvm.name, b.stamp.Sum, job.Flags, job.Wanted, job.Detailed)
-		return c.captures.Get(ctx, key, func(ctx context.Context) (result *capture.Capture, keep bool, err error) {
+		result, err := c.captures.Get(ctx, key, func(ctx context.Context) (result *capture.Capture, keep bool, err error) {
 			err = c.onWorker(ctx, b, job, func(ctx context.Context, runner backend.Backend) (err error) {
 				if result, keep, err = captureWithinLimits(ctx, runner, job); err == nil {
 					result, err = withPlaceOfFailure(ctx, runner, job, result)
@@ -76,6 +76,10 @@ func (c *Compiler) compile(ctx context.Context, r Request, in source.Input) (*ca
 			}
 			return result, keep, err
 		})
+		if err != nil {
+			return nil, err
+		}
+		return c.withNames(ctx, llvm, b, result, !r.NamesLater)
 	})
 }
 

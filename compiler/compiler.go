@@ -14,6 +14,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/checkout"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/queue"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
@@ -37,7 +38,10 @@ type Options struct {
 	// every installed LLVM: newest first, and those that the probe can use
 	// before those that only have an llc.
 	LLVM []string
-	// CacheDir keeps the built probes. The default is isel-explorer in the
+	// Sources lists folders of LLVM's sources, from which a detailed compile takes names. Each serves
+	// the toolchains of its version. A build tree has its own, and FetchSources puts some into the cache.
+	Sources []string
+	// CacheDir keeps the built probes, fetched sources and the names from them. The default is isel-explorer in the
 	// user's cache folder.
 	CacheDir string
 	// Timeout bounds one compile. The default is 30 seconds.
@@ -50,7 +54,7 @@ type Options struct {
 	// cores, and at least 2.
 	Workers int
 	// Progress, if set, is called with a Toolchain's name while its probe
-	// builds, and with the message "" when that ends. Calls come from other
+	// builds or its TableGen runs, and with the message "" when that ends. Calls come from other
 	// goroutines, and may overlap for different toolchains.
 	Progress func(llvm, message string)
 	// Rebuilt, if set, is called with a Toolchain's name after its files have
@@ -64,6 +68,8 @@ type Options struct {
 type Compiler struct {
 	installs   []*install
 	noLLVM     error // why there are no installs
+	sources    []checkout.Checkout
+	namers     map[*install]*namer
 	sourceSize int64
 	queue      *queue.Queue
 	background chan struct{} // one entry for each worker that background jobs hold or wait for
@@ -76,6 +82,7 @@ type Toolchain struct {
 	Name    string // for Request.LLVM: the major version, such as "22", and "22-2" for a second of that version
 	Version string // such as "22.1.8"
 	Path    string // of its llc
+	Sources string // the folder of its sources, or ""
 }
 
 // A Request asks for what `llc FLAGS < SOURCE` does.
@@ -92,6 +99,9 @@ type Request struct {
 	// Detailed asks for the wanted functions' rewrites and lineage too, which take longer
 	// and change no text. A log and an LLVM without the probe have none to give.
 	Detailed bool
+	// NamesLater does not wait for TableGen, which takes most of a minute the first time that
+	// a target's names are wanted. The Capture then has NamesPending, and no names.
+	NamesLater bool
 
 	// Preview, if set, asks for one stage ahead of the rest. A compile that is
 	// detailed or cached, or that another caller started, has none.
@@ -134,6 +144,13 @@ func New(options Options) (*Compiler, error) {
 		}
 		options.CacheDir = filepath.Join(dir, "isel-explorer")
 	}
+	for _, dir := range options.Sources {
+		sources, err := checkout.Open(dir)
+		if err != nil {
+			return nil, err
+		}
+		c.sources = append(c.sources, sources)
+	}
 	for _, spec := range options.LLVM {
 		t, err := toolchain.Resolve(spec)
 		if err != nil {
@@ -148,6 +165,10 @@ func New(options Options) (*Compiler, error) {
 			c.add(t, options)
 		}
 	}
+	c.namers = map[*install]*namer{}
+	for _, llvm := range c.installs {
+		c.namers[llvm] = newNamer(llvm)
+	}
 	return c, nil
 }
 
@@ -155,6 +176,7 @@ func New(options Options) (*Compiler, error) {
 func (c *Compiler) Close() error {
 	for _, llvm := range c.installs {
 		llvm.close()
+		c.namers[llvm].store.Close()
 	}
 	return nil
 }
@@ -163,7 +185,7 @@ func (c *Compiler) Close() error {
 func (c *Compiler) Toolchains() []Toolchain {
 	var toolchains []Toolchain
 	for _, llvm := range c.installs {
-		toolchains = append(toolchains, llvm.describe())
+		toolchains = append(toolchains, c.describe(llvm))
 	}
 	return toolchains
 }
@@ -178,11 +200,18 @@ func (c *Compiler) Revision() (revision string) {
 
 // Toolchain returns the LLVM that a Request of that name runs on.
 func (c *Compiler) Toolchain(name string) (Toolchain, error) {
-	llvm, err := c.accept(name, backend.Job{})
+	llvm, err := c.installNamed(name)
 	if err != nil {
 		return Toolchain{}, err
 	}
-	return llvm.describe(), nil
+	return c.describe(llvm), nil
+}
+
+func (c *Compiler) describe(llvm *install) Toolchain {
+	t := llvm.describe()
+	sources, _ := c.sourcesOf(llvm) // A compile tells what is wrong with them.
+	t.Sources = sources.Dir
+	return t
 }
 
 // accept checks what can be checked without LLVM, and picks the toolchain.
@@ -193,6 +222,10 @@ func (c *Compiler) accept(name string, job backend.Job) (*install, error) {
 	if reason := llcflags.Refusal(job.Flags); reason != "" {
 		return nil, &RefusedError{Reason: reason}
 	}
+	return c.installNamed(name)
+}
+
+func (c *Compiler) installNamed(name string) (*install, error) {
 	if len(c.installs) == 0 {
 		return nil, c.noLLVM
 	}

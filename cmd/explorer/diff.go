@@ -20,7 +20,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
-const diffSynopsis = "diff [-llvm SPEC] [-timeout T] [-max-memory MB] [-run N|all] [-func F] [-block B] [-stage S] [-llvm-b SPEC] [-func-b F] [-a 'flags'] [-b 'flags'] [-opcodes] [-encodings] [-format text|json|markdown|html] [-mermaid] [-url URL] FILE [FILE_B] [llc flags]"
+const diffSynopsis = "diff [-llvm SPEC] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-run N|all] [-func F] [-block B] [-stage S] [-llvm-b SPEC] [-func-b F] [-a 'flags'] [-b 'flags'] [-opcodes] [-encodings] [-format text|json|markdown|html] [-mermaid] [-url URL] FILE [FILE_B] [llc flags]"
 
 // A diffCall holds the options and operands of diff.
 type diffCall struct {
@@ -49,7 +49,7 @@ func diff(ctx context.Context, args []string, s streams) error {
 			call.sides[1].compiler = call.sides[0].compiler
 			break
 		}
-		llvm, err := call.newCompiler(spec, s)
+		llvm, err := call.newCompiler(spec, call.sources, s)
 		if err != nil {
 			return err
 		}

@@ -78,7 +78,7 @@ func doctor(ctx context.Context, args []string, s streams) error {
 const trialSource = "define i32 @trial(i32 %a, i32 %b) {\n  %sum = add i32 %a, %b\n  ret i32 %sum\n}\n"
 
 func trialCompile(ctx context.Context, l limits, spec string, s streams) (*capture.Capture, error) {
-	llvm, err := l.newCompiler(spec, s)
+	llvm, err := l.newCompiler(spec, nil, s)
 	if err != nil {
 		return nil, err
 	}

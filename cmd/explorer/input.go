@@ -91,7 +91,7 @@ func (v view) request(ctx context.Context, options *flag.FlagSet, s streams) (in
 
 // compile runs the view's LLVM once.
 func (v view) compile(ctx context.Context, r compiler.Request, s streams) (*capture.Capture, error) {
-	llvm, err := v.newCompiler(v.llvm, s)
+	llvm, err := v.newCompiler(v.llvm, v.sources, s)
 	if err != nil {
 		return nil, err
 	}

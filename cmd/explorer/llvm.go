@@ -32,10 +32,18 @@ func (l limits) applyTo(options *compiler.Options) error {
 	return nil
 }
 
+// registerSources adds -llvm-source, which may be repeated.
+func registerSources(options *flag.FlagSet, sources *[]string) {
+	options.Func("llvm-source", "take names from LLVM's sources in `DIR`, for each LLVM of their version (default: a build tree's own, or those that the command source fetched)", func(dir string) error {
+		*sources = append(*sources, dir)
+		return nil
+	})
+}
+
 // newCompiler makes a Compiler for the LLVM that spec names and any others, or for all that
-// are installed. It reports on standard error while it builds a probe.
-func (l limits) newCompiler(spec string, s streams, others ...string) (*compiler.Compiler, error) {
-	options := compiler.Options{Progress: func(llvm, message string) {
+// are installed. It reports on standard error while it builds a probe or runs TableGen.
+func (l limits) newCompiler(spec string, sources []string, s streams, others ...string) (*compiler.Compiler, error) {
+	options := compiler.Options{Sources: sources, Progress: func(llvm, message string) {
 		if message != "" {
 			fmt.Fprintf(s.err, "LLVM %s: %s\n", llvm, message)
 		}

@@ -55,6 +55,7 @@ var commands = []struct {
 	{"export", "write every stage of a compile as one HTML file", export},
 	{"why", "say why something is not selected, and what would compile it", explain},
 	{"scan", "say which features or processors change the code", scanCommand},
+	{"source", "fetch the sources of an LLVM, which give the names of its patterns", fetchSource},
 	{"doctor", "say what is installed, and how to get what is missing", doctor},
 }
 

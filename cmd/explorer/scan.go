@@ -46,7 +46,7 @@ func scanCommand(ctx context.Context, args []string, s streams) error {
 	if err != nil {
 		return err
 	}
-	llvm, err := v.newCompiler(v.llvm, s)
+	llvm, err := v.newCompiler(v.llvm, v.sources, s)
 	if err != nil {
 		return err
 	}

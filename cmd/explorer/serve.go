@@ -39,6 +39,7 @@ func (o *serveOptions) register(options *flag.FlagSet) {
 		o.llvm.LLVM = append(o.llvm.LLVM, spec)
 		return nil
 	})
+	registerSources(options, &o.llvm.Sources)
 	options.StringVar(&o.site.Token, "token", "", "ask visitors for this access `TOKEN` (default: $"+tokenVariable+", which other users cannot see)")
 	options.BoolVar(&o.site.PublicLinks, "public-links", false, "serve panels, pictures, comments and files of links without the token")
 	options.BoolVar(&o.unsandboxed, "allow-unsandboxed", false, "serve beyond loopback even where LLVM cannot be sandboxed")

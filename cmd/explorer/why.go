@@ -15,7 +15,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/why"
 )
 
-const whySynopsis = "why [-llvm SPEC] [-timeout T] [-max-memory MB] [-run N] [-func F] [-block B] [-step N] [-format text|json] FILE [llc flags]"
+const whySynopsis = "why [-llvm SPEC] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-run N] [-func F] [-block B] [-step N] [-format text|json] FILE [llc flags]"
 
 func explain(ctx context.Context, args []string, s streams) error {
 	var v view
@@ -80,7 +80,7 @@ func (v view) compilerWithOthers(s streams) (*compiler.Compiler, error) {
 	for _, llvm := range compiler.Installations() {
 		others = append(others, llvm.Path)
 	}
-	return v.newCompiler(v.llvm, s, others...)
+	return v.newCompiler(v.llvm, v.sources, s, others...)
 }
 
 func (v view) question(c *capture.Capture, step int) (why.Question, error) {

@@ -20,6 +20,8 @@ type Capture struct {
 	Failure     *Failure     `json:"failure,omitempty"`
 	Diagnostics []Diagnostic `json:"diagnostics,omitempty"`
 	Stderr      string       `json:"stderr,omitempty"` // what else LLVM printed, such as -print-after's dumps
+
+	NamesPending bool `json:"-"` // the same request will give names from LLVM's sources, once TableGen has run
 }
 
 // Origin says what filled a Capture.
@@ -62,6 +64,10 @@ type Function struct {
 	// AssemblyOnly says that its stages before the assembly were not captured, so nothing is known of them.
 	AssemblyOnly bool `json:"assembly_only,omitempty"`
 	Detailed     bool `json:"detailed,omitempty"` // it has rewrites and lineage
+
+	MatcherTable *MatcherTable `json:"matcher_table,omitempty"` // that the Matches of its trace come from
+	// OperandNames has the function's machine instructions, by opcode. It needs LLVM's sources, and a detailed compile.
+	OperandNames map[string]OperandNames `json:"operand_names,omitempty"`
 
 	Blocks  []Block   `json:"blocks,omitempty"`  // one per SelectionDAG, in the order LLVM built them
 	Stages  []*Stage  `json:"stages"`            // in the order they ran

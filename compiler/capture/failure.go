@@ -93,12 +93,13 @@ func (c *Capture) Fallback(function string) *Diagnostic {
 
 // The Kinds of warnings and notes.
 const (
-	DidNotFit        = "did-not-fit"   // names the wanted functions which have only their assembly
-	FellBack         = "fell-back"     // from GlobalISel to SelectionDAG
-	LostFeatures     = "lost-features" // says what the probe cannot show with this LLVM
-	UnknownTriple    = "unknown-triple"
-	UnknownProcessor = "unknown-processor"
-	UnknownFeature   = "unknown-feature"
+	DidNotFit         = "did-not-fit"          // names the wanted functions which have only their assembly
+	FellBack          = "fell-back"            // from GlobalISel to SelectionDAG
+	LostFeatures      = "lost-features"        // says what the probe cannot show with this LLVM
+	SourcesDoNotMatch = "sources-do-not-match" // so no name is taken from them
+	UnknownTriple     = "unknown-triple"
+	UnknownProcessor  = "unknown-processor"
+	UnknownFeature    = "unknown-feature"
 )
 
 // Severity ranks a Diagnostic.

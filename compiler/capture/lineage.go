@@ -10,6 +10,7 @@ type Rewrite struct {
 	By      Author `json:"by,omitempty"`      // empty where that cannot be told
 	Site    Site   `json:"site,omitzero"`     // the code that did it
 	Action  string `json:"action,omitempty"`  // of legalization: "promote", "custom", "widen scalar s16 to s32"
+	Rule    int    `json:"rule,omitempty"`    // of GlobalISel: where in the pass's match table the rule ends that made the step
 	Results []int  `json:"results,omitempty"` // the nodes or instructions that now give its values
 
 	Edit           // in a DAG

@@ -49,6 +49,11 @@ func (c *Capture) With(other *Capture) *Capture {
 		}
 		merged.Functions[i], merged.Detailed = more, merged.Detailed || more.Detailed
 	}
+	// Only a detailed compile looks at the sources, so only that has this note.
+	isOnSources := func(d Diagnostic) bool { return d.Kind == SourcesDoNotMatch }
+	if i := slices.IndexFunc(other.Diagnostics, isOnSources); i >= 0 && merged != c && !slices.ContainsFunc(c.Diagnostics, isOnSources) {
+		merged.Diagnostics = append(slices.Clip(c.Diagnostics), other.Diagnostics[i])
+	}
 	return merged
 }
 

@@ -20,6 +20,7 @@ type jobs struct {
 	compiler Compiler
 	spawn    func(func())
 	announce func(progress string)
+	rerender func()        // has the page ask again, after its render may have ended
 	news     chan struct{} // has an entry once a job has a new result
 
 	mu   sync.Mutex // guards the list, and each job's results and progress
@@ -41,8 +42,8 @@ type job struct {
 // keptJobs is how many finished jobs that are no longer wanted stay, if their input still is.
 const keptJobs = 2
 
-func newJobs(life context.Context, c Compiler, spawn func(func()), announce func(string)) *jobs {
-	return &jobs{life: life, compiler: c, spawn: spawn, announce: announce, news: make(chan struct{}, 1)}
+func newJobs(life context.Context, c Compiler, spawn func(func()), announce func(string), rerender func()) *jobs {
+	return &jobs{life: life, compiler: c, spawn: spawn, announce: announce, rerender: rerender, news: make(chan struct{}, 1)}
 }
 
 // want starts a job for each request that none serves, cancels all others, and reports whether any is still running.
@@ -130,16 +131,32 @@ func (js *jobs) start(r compiler.Request) *job {
 		}}
 	}
 	js.spawn(func() {
-		start := time.Now()
-		var c *capture.Capture
-		err := errors.New("the explorer failed on this input") // if it panics
-		defer js.notify()
-		defer js.update(func() {
-			j.isDone, j.capture, j.err, j.elapsed, j.preview, j.progress = true, c, err, time.Since(start), nil, ""
-		})
-		c, err = js.captureInTurn(ctx, r)
+		if c := js.run(ctx, j, r); c != nil && c.NamesPending {
+			js.awaitNames(ctx, j)
+		}
 	})
 	return j
+}
+
+func (js *jobs) run(ctx context.Context, j *job, r compiler.Request) (c *capture.Capture) {
+	start := time.Now()
+	err := errors.New("the explorer failed on this input") // if it panics
+	defer js.notify()
+	defer js.update(func() {
+		j.isDone, j.capture, j.err, j.elapsed, j.preview, j.progress = true, c, err, time.Since(start), nil, ""
+	})
+	c, err = js.captureInTurn(ctx, r)
+	return c
+}
+
+// awaitNames replaces a job's result once TableGen has run. Until then the page works without names.
+func (js *jobs) awaitNames(ctx context.Context, j *job) {
+	r := j.request
+	r.NamesLater, r.Preview, r.Progress = false, nil, func(string) {}
+	if named, err := js.captureInTurn(ctx, r); err == nil {
+		js.update(func() { j.capture = named })
+		js.rerender()
+	}
 }
 
 // update changes a job, and announces what that does to the line of progress.

@@ -68,7 +68,7 @@ type reply struct {
 	Done     bool         `json:"done,omitempty"`
 	Progress *string      `json:"progress,omitempty"`
 	File     *state.Input `json:"file,omitempty"`    // what the watched file now holds
-	Rebuilt  bool         `json:"rebuilt,omitempty"` // asks for the state again, because LLVM has changed
+	Rebuilt  bool         `json:"rebuilt,omitempty"` // asks for the state again, because LLVM has changed or names have come
 }
 
 // A result is what the browser's code, rather than its reader, needs to know.

@@ -49,6 +49,7 @@ func (r *renderer) begin(u *update, isRebuilt bool) {
 		if s.input, s.invalid = u.State.Request(input); isStored {
 			s.stored = []*capture.Capture{r.Link.Capture, r.Link.Base}[i]
 		}
+		s.input.NamesLater = true
 		known := slices.Concat(r.sides, before)
 		if same := slices.IndexFunc(known, func(old *side) bool {
 			return sameInput(old.input, s.input) && old.stored == s.stored && old.invalid == nil

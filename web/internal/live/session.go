@@ -65,7 +65,7 @@ func (s *Session) Run(ctx context.Context) {
 
 	r := &renderer{
 		Config: s.config, conn: s.conn, spawn: s.spawn,
-		jobs:        newJobs(ctx, s.config.Compiler, s.spawn, s.Announce),
+		jobs:        newJobs(ctx, s.config.Compiler, s.spawn, s.Announce, s.askForState),
 		experiments: newExperiments(ctx, s.config, s.spawn),
 	}
 	abandon := func() {}
@@ -109,5 +109,8 @@ func (s *Session) FileSaved(content state.Input) { s.conn.tell(func(r *reply) { 
 // Rebuilt has the page compile again, because an LLVM has changed.
 func (s *Session) Rebuilt() {
 	s.rebuilt.Store(true)
-	s.conn.tell(func(r *reply) { r.Rebuilt = true })
+	s.askForState()
 }
+
+// askForState has the browser send its state again, which starts a render.
+func (s *Session) askForState() { s.conn.tell(func(r *reply) { r.Rebuilt = true }) }
