@@ -2,6 +2,7 @@ package compiler_test
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -72,7 +73,8 @@ func TestFailuresSayWhereAndKeepWhatCameBefore(t *testing.T) {
 				if got.Message != "" && strings.Contains(got.Message, row.want.Message) && !strings.HasPrefix(got.Message, "llc") {
 					got.Message = row.want.Message
 				}
-				if got != row.want {
+				got.Site, got.Stack, got.Step = capture.Site{}, nil, nil // TestFailuresNameTheirStackAndStep has these.
+				if !reflect.DeepEqual(got, row.want) {
 					t.Errorf("got %+v, want %+v", got, row.want)
 				}
 				if row.kept != "" {

@@ -70,13 +70,19 @@ func alteredStage(plain, detailed *capture.Capture) string {
 				return s.Name
 			}
 			for j, dag := range s.DAGs {
-				if !reflect.DeepEqual(dag.Nodes, other.DAGs[j].Nodes) || !reflect.DeepEqual(dag.Trace, other.DAGs[j].Trace) {
+				if !reflect.DeepEqual(dag.Nodes, other.DAGs[j].Nodes) || !slices.EqualFunc(dag.Trace, other.DAGs[j].Trace, sameSelection) {
 					return s.Name
 				}
 			}
 		}
 	}
 	return ""
+}
+
+// sameSelection ignores what only a detailed compile has.
+func sameSelection(plain, detailed capture.Selection) bool {
+	plain.Site, detailed.Site = capture.Site{}, capture.Site{}
+	return reflect.DeepEqual(plain, detailed)
 }
 
 func TestReplayingRewritesGivesEachPhasesDAG(t *testing.T) {

@@ -87,4 +87,10 @@ func reportFailure(w io.Writer, file string, c *capture.Capture) {
 	if places != nil {
 		fmt.Fprintf(w, "  LLVM %s stopped in %s\n", c.LLVM, strings.Join(places, ", "))
 	}
+	if failure.Step != nil {
+		fmt.Fprintf(w, "  during %s\n", failure.Step)
+	}
+	for i, function := range failure.Stack {
+		fmt.Fprintf(w, "  #%d %s\n", i, function)
+	}
 }

@@ -116,13 +116,23 @@ func writeSteps(w *strings.Builder, title string, steps []lineage.Step) {
 		fmt.Fprintln(w, title)
 	}
 	for _, step := range steps {
-		fmt.Fprintf(w, "%5d  %s", step.Number, strings.TrimSpace(step.Visited+" "+cmp.Or(step.Opcode, "(clean-up)")))
+		fmt.Fprintf(w, "%5d  %s", step.Number, strings.TrimSpace(step.Visited+" "+step.Subject()))
 		if step.Became != "" {
 			w.WriteString(" -> " + step.Became)
 		}
 		if step.How != "" {
 			w.WriteString("  [" + step.How + "]")
 		}
+		if step.IsByCode() {
+			w.WriteString("  " + byFunction(step.Site()))
+		}
 		w.WriteByte('\n')
 	}
+}
+
+func byFunction(site capture.Site) string {
+	if site.Function == "" {
+		return "(function not known)"
+	}
+	return "by " + site.Function
 }

@@ -99,7 +99,7 @@ type Stage struct {
 
 	// Only a Detailed function has these.
 	IDs      []int     `json:"ids,omitempty"`      // for each line of Text, its instruction's id, or 0
-	Rewrites []Rewrite `json:"rewrites,omitempty"` // of a GlobalISel pass: from the stage before, to Text
+	Rewrites []Rewrite `json:"rewrites,omitempty"` // of a machine pass: from the stage before, to Text
 }
 
 // Kind says what a Stage holds.

@@ -1,6 +1,9 @@
 package capture
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+)
 
 // A Failure says where and why a compile stopped.
 type Failure struct {
@@ -13,6 +16,29 @@ type Failure struct {
 	Instruction *Value `json:"instruction,omitempty"` // or else the IR or machine instruction at fault
 	Line        int    `json:"line,omitempty"`        // in the source, from 1
 	Column      int    `json:"column,omitempty"`
+
+	// Only the probe gives these, and only inside a pass.
+	Site  Site        `json:"site,omitzero"`   // the innermost function of Stack that is no mere helper
+	Stack []string    `json:"stack,omitempty"` // LLVM's C++ functions, innermost first
+	Step  *FailedStep `json:"step,omitempty"`
+}
+
+// A FailedStep is the step of a DAG phase, of selection or of GlobalISel that was under way.
+type FailedStep struct {
+	Number int    `json:"number"`           // from 1. Of rewrites, it follows the last that was recorded
+	Opcode string `json:"opcode,omitempty"` // of what it visited, if that is known
+	Action string `json:"action,omitempty"`
+}
+
+func (s *FailedStep) String() string {
+	text := "step " + strconv.Itoa(s.Number)
+	if s.Opcode != "" {
+		text += ", on " + s.Opcode
+	}
+	if s.Action != "" {
+		text += " (" + s.Action + ")"
+	}
+	return text
 }
 
 // StageOf returns the stage of f that shows a failure best: the last that holds its node, its block

@@ -2,20 +2,23 @@ package capture
 
 import "slices"
 
-// A Rewrite is one step with an effect, inside a DAG phase or a GlobalISel pass.
+// A Rewrite is one step with an effect, inside a DAG phase or a machine pass.
 // Only a detailed Capture has them.
 type Rewrite struct {
 	Visited int    `json:"visited"`           // the node's or the instruction's id; -1 for work between visits, such as removing dead code
 	Opcode  string `json:"opcode,omitempty"`  // of what was visited, as the step found it
 	By      Author `json:"by,omitempty"`      // empty where that cannot be told
 	Site    Site   `json:"site,omitzero"`     // the code that did it
-	Action  string `json:"action,omitempty"`  // of legalization: "promote", "custom", "widen scalar s16 to s32"
+	Action  string `json:"action,omitempty"`  // of legalization: "promote", "custom", "widen scalar s16 to s32"; of an ordinary machine pass: "insert", "erase"
 	Rule    int    `json:"rule,omitempty"`    // of GlobalISel: where in the pass's match table the rule ends that made the step
 	Results []int  `json:"results,omitempty"` // the nodes or instructions that now give its values
 
 	Edit           // in a DAG
 	Lines []Splice `json:"lines,omitempty"` // in MIR, to be applied in order
 }
+
+// OtherChanges is the Action of a machine pass's last step, which has what no hook saw being done: to flags, immediates and block headers, say.
+const OtherChanges = "other changes"
 
 // Author says whose code made a Rewrite.
 type Author string

@@ -14,7 +14,7 @@ func (c *Capture) Size() int {
 		size += len(flag)
 	}
 	if c.Failure != nil {
-		size += len(c.Failure.Message)
+		size += len(c.Failure.Message) + 64*len(c.Failure.Stack)
 	}
 	for _, d := range c.Diagnostics {
 		size += perRecord + len(d.Message)
@@ -23,6 +23,7 @@ func (c *Capture) Size() int {
 	countedNodes := map[*Node]bool{} // And so do phases their nodes.
 	for _, f := range c.Functions {
 		size += perRecord + 48*(len(f.Opcodes)+len(f.Values))
+		size += int(unsafe.Sizeof(Frame{})) * len(f.Frames)
 		for _, descent := range f.Lineage {
 			size += int(unsafe.Sizeof(descent)) + int(unsafe.Sizeof(descent.Value))*len(descent.From)
 		}

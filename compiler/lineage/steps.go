@@ -21,6 +21,30 @@ type Step struct {
 	How     string // "pattern", "C++", "target, custom", "widen scalar s16 to s32"
 }
 
+// Site returns the code or the pattern behind the step.
+func (s Step) Site() capture.Site {
+	if s.Selection != nil {
+		return s.Selection.Site
+	}
+	return s.Rewrite.Site
+}
+
+// IsByCode reports whether a C++ function is behind the step, known or not. The other steps are selections by a pattern, or by nothing.
+func (s Step) IsByCode() bool { return s.Selection == nil || s.Selection.By == capture.HandWritten }
+
+// Subject returns the opcode of what the step visited, or else says why there is none.
+func (s Step) Subject() string {
+	switch {
+	case s.Opcode != "":
+		return s.Opcode
+	case s.Rewrite != nil && s.Rewrite.Action == capture.OtherChanges:
+		return "(the rest)"
+	case s.Became != "":
+		return "(new)"
+	}
+	return "(clean-up)"
+}
+
 // Steps lists what happened inside a stage of a function; for a DAG stage, to one block.
 func Steps(f *capture.Function, stage *capture.Stage, block int) (steps []Step) {
 	dag := stage.DAG(block)
@@ -68,6 +92,9 @@ func howOf(r *capture.Rewrite) string {
 }
 
 func madeInstructions(r *capture.Rewrite) string {
+	if r.Action == capture.OtherChanges {
+		return ""
+	}
 	var opcodes []string
 	for _, splice := range r.Lines {
 		for _, line := range splice.Insert {

@@ -142,7 +142,7 @@ declare float @llvm.amdgcn.fdot2(<2 x half>, <2 x half>, float, i1)
 				t.Errorf("assembly:\n%s", asm)
 			}
 			c = llc(t, major, "\ndefine void @f() { foo }", printing)
-			if want := (capture.Failure{Message: "expected instruction opcode", Line: 2, Column: 20}); c.Status != capture.InvalidInput || *c.Failure != want || c.Stderr != "" {
+			if want := (capture.Failure{Message: "expected instruction opcode", Line: 2, Column: 20}); c.Status != capture.InvalidInput || !reflect.DeepEqual(*c.Failure, want) || c.Stderr != "" {
 				t.Errorf("%s: %+v, stderr %q", c.Status, c.Failure, c.Stderr)
 			}
 			if c = llc(t, major, "", []string{"-no-such"}); c.Failure.Message != "Unknown command line argument '-no-such'." {

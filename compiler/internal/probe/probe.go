@@ -125,6 +125,7 @@ type child struct {
 
 func (s *server) runJob(ctx context.Context, j backend.Job, llvm string, limits backend.Limits) (*backend.Result, error) {
 	assembler := assemble.New(j, llvm, limits)
+	assembler.Symbols = s.symbols
 	c := child{j.Source, requestFor(j, limits), limits, assembler.Read}
 	if j.Background {
 		c.limits.Time = max(limits.Time, limits.Time*backgroundPatience) // It may overflow.

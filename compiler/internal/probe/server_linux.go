@@ -16,6 +16,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/assemble"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/sandbox"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/symbols"
 )
 
 // A server is a running probe, which forks a child for each job.
@@ -23,6 +24,7 @@ type server struct {
 	process *sandbox.Cmd
 	silence time.Duration // after which it counts as hung
 	control *net.UnixConn
+	symbols *symbols.Table
 	stopped sync.Once
 }
 
@@ -44,7 +46,12 @@ func startServer(ctx context.Context, path string) (*server, error) {
 		control.Close()
 		return nil, err
 	}
-	return &server{process: process, silence: 5 * time.Second, control: control}, nil
+	s := &server{process: process, silence: 5 * time.Second, control: control}
+	if s.symbols, err = symbols.Open(path); err != nil {
+		s.stop()
+		return nil, err
+	}
+	return s, nil
 }
 
 // stop ends the server, whose children die with it.

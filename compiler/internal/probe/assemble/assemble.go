@@ -12,16 +12,20 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/features"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/report"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/symbols"
 )
 
 // An Assembler makes the Result of one job. Read follows the child's report, and Finish adds how the child ended.
 type Assembler struct {
+	Symbols *symbols.Table // of the probe. Without them no C++ function is known
+
 	job    backend.Job
 	llvm   string
 	limits backend.Limits
 	events *report.Reader
 	stdout io.ReaderAt // as far as the child has come
 	damage error
+	stacks stacks
 
 	unmatched features.Unmatched
 
@@ -88,7 +92,7 @@ func (a *Assembler) take(event report.Event) {
 	case report.Diagnostic:
 		a.addDiagnostic(e)
 	case report.Fatal:
-		a.fatal = a.failureHere(string(e))
+		a.fatal = a.addStop(a.failureHere(string(e)))
 	case report.Refused:
 		a.refusal = backend.Refusal(e)
 	case report.Finished:
@@ -103,7 +107,7 @@ func (a *Assembler) take(event report.Event) {
 	case backend.Verdict:
 		a.verdicts = append(a.verdicts, e)
 	default:
-		if !a.takePassEvent(event) && !a.takeDAGEvent(event) && !a.takeLineageEvent(event) && !a.tables.take(event) {
+		if !a.takePassEvent(event) && !a.takeDAGEvent(event) && !a.takeStackEvent(event) && !a.takeLineageEvent(event) && !a.tables.take(event) {
 			panic(fmt.Sprintf("the event %T has no place", event))
 		}
 	}

@@ -36,7 +36,10 @@ func (a *Assembler) takeLineageEvent(event report.Event) bool {
 	case report.LeafUsers:
 		a.block.noteLeafUsers(e.Leaf, e.Users)
 	case report.Rewrite:
-		a.block.endRewrite(capture.Rewrite{Visited: e.Visited, By: e.By, Action: e.Action}, e.Root, e.Removed, a.phase == capture.VectorLegalized)
+		actions := a.takeActions()
+		if r := a.block.endRewrite(capture.Rewrite{Visited: e.Visited, By: e.By, Action: e.Action}, e.Root, e.Removed, a.phase == capture.VectorLegalized); r != nil {
+			r.Site = a.siteOfRewrite(r, actions)
+		}
 	default:
 		return a.takeMachineEvent(event)
 	}
@@ -135,9 +138,9 @@ func (j *journal) remember(id int, was *capture.Node) {
 	}
 }
 
-// endRewrite keeps a step if it had an effect. Where LLVM does not say what
+// endRewrite keeps and returns a step if it had an effect. Where LLVM does not say what
 // replaced the visited node, mayInfer allows a guess.
-func (b *block) endRewrite(r capture.Rewrite, root int, removed []int, mayInfer bool) {
+func (b *block) endRewrite(r capture.Rewrite, root int, removed []int, mayInfer bool) *capture.Rewrite {
 	for _, id := range removed {
 		b.remove(id)
 	}
@@ -154,7 +157,7 @@ func (b *block) endRewrite(r capture.Rewrite, root int, removed []int, mayInfer 
 		r = capture.Rewrite{Visited: -1, Edit: r.Edit}
 	}
 	if len(r.Changed)+len(r.Removed)+len(r.Results) == 0 && r.Root == nil {
-		return
+		return nil
 	}
 	inferred := mayInfer && len(r.Results) == 0
 	if inferred {
@@ -166,6 +169,7 @@ func (b *block) endRewrite(r capture.Rewrite, root int, removed []int, mayInfer 
 	h := b.history
 	h.rewrites = append(h.rewrites, r)
 	h.descents = append(h.descents, e.descents(r.Visited, r.Results, len(h.rewrites), inferred)...)
+	return &h.rewrites[len(h.rewrites)-1]
 }
 
 // endSelection notes where the nodes of a finished selection step came from.
@@ -174,7 +178,10 @@ func (a *Assembler) endSelection() {
 	if b.history == nil {
 		return
 	}
-	s := b.trace.Trace[len(b.trace.Trace)-1]
+	s := &b.trace.Trace[len(b.trace.Trace)-1]
+	if actions := a.takeActions(); s.By == capture.HandWritten {
+		s.Site = a.siteOfSelection(s, actions)
+	}
 	a.addLineage(b.takeEffect().descents(s.Node.ID, s.Results, len(b.trace.Trace), false))
 }
 

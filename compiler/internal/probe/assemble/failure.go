@@ -58,6 +58,7 @@ func (a *Assembler) addDiagnostic(e report.Diagnostic) {
 	if e.Severity == "" {
 		if a.fatal != nil {
 			a.place(a.fatal, e)
+			a.nameFailedStep(a.fatal)
 		}
 		return
 	}
@@ -74,7 +75,7 @@ func (a *Assembler) addDiagnostic(e report.Diagnostic) {
 		a.capture.Diagnostics = append(a.capture.Diagnostics, d)
 	}
 	if e.Severity == capture.Error && a.firstError == nil {
-		a.firstError = new(here)
+		a.firstError = a.addStop(new(here))
 	}
 }
 
@@ -146,9 +147,9 @@ func (a *Assembler) conclude(exit *Exit) {
 	case exit.Code == exitOutOfMemory:
 		c.Status, c.Failure = capture.TooLarge, a.failureHere(fmt.Sprintf("LLVM needed more than the limit of %d MB of memory", limits.Memory>>20))
 	case exit.Code == exitOutOfStack:
-		c.Status, c.Failure = capture.TooLarge, a.failureHere("LLVM ran out of stack: the source nests types, constants, metadata or expressions too deeply, or LLVM recurses without end")
+		c.Status, c.Failure = capture.TooLarge, a.addStop(a.failureHere("LLVM ran out of stack: the source nests types, constants, metadata or expressions too deeply, or LLVM recurses without end"))
 	case exit.Signal != 0:
-		c.Status, c.Failure = capture.Crashed, a.failureHere(fmt.Sprintf("LLVM crashed with %s (%v)", exit.SignalName, exit.Signal))
+		c.Status, c.Failure = capture.Crashed, a.addStop(a.failureHere(fmt.Sprintf("LLVM crashed with %s (%v)", exit.SignalName, exit.Signal)))
 	case exit.Code == 0:
 		c.Status = capture.OK
 	case a.firstError != nil:

@@ -60,6 +60,9 @@ func (a *Assembler) takeMachineEvent(event report.Event) bool {
 	return true
 }
 
+// hasSteps reports whether a pass has reported steps of its own.
+func (m *machine) hasSteps(p *pass) bool { return m.steps != nil && m.steps.pass == p }
+
 func (f *function) machineState() *machine {
 	if f.machine == nil {
 		f.machine = &machine{code: &listing{}, origins: map[int][]capture.Value{}, reads: map[string]capture.Value{}}
@@ -86,11 +89,21 @@ func (a *Assembler) addMachineIDs(e report.MachineIDs) {
 	a.events.Charge(8 * len(lines))
 
 	known := len(f.Lineage)
-	if s := m.steps; s != nil && s.pass == a.pass {
+	if s, actions := m.steps, a.takeActions(); m.hasSteps(a.pass) {
 		s.mend(lines)
 		stage.Rewrites, f.Lineage = s.rewrites, append(f.Lineage, s.descents...)
 	} else if a.pass != nil {
 		f.Lineage = append(f.Lineage, m.descents(stage.Name, lines, code, e.Journal)...)
+		if len(m.code.byID) > 0 {
+			steps := a.stepsOfPass(f, lines, actions)
+			for i := known; i < len(f.Lineage); i++ {
+				if step := steps.stepOf[f.Lineage[i].Value.ID]; step > 0 {
+					f.Lineage[i].Step = len(stage.Rewrites) + step
+				}
+			}
+			stage.Rewrites = append(stage.Rewrites, steps.rewrites...)
+			a.events.Charge(4 * report.EventSize * len(steps.rewrites))
+		}
 	}
 	a.events.Charge(report.EventSize * (len(f.Lineage) - known))
 	m.lines, m.code, m.steps = lines, code, nil

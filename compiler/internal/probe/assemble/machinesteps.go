@@ -25,9 +25,10 @@ func (a *Assembler) addMachineStep(e report.MachineStep) {
 	}
 	a.events.Charge(report.EventSize * (len(e.Removed) + len(e.Touched)))
 	m := a.function.machineState()
-	if m.steps == nil || m.steps.pass != a.pass {
+	if !m.hasSteps(a.pass) {
 		m.steps = &stepper{pass: a.pass, lines: slices.Clone(m.lines), code: newListing(m.lines, m.code)}
 	}
+	r.Site = a.siteOfMachineStep(e, a.takeActions())
 	m.steps.take(r, e.Removed, e.Touched)
 }
 
@@ -91,9 +92,14 @@ func (s *stepper) index(id int) int {
 	return -1
 }
 
-// splice applies an edit, and adds it to the step: as part of the one before, if it continues that.
+// splice applies an edit, and adds it to the step.
 func (s *stepper) splice(r *capture.Rewrite, edit capture.Splice) {
 	s.lines = edit.Apply(s.lines)
+	addSplice(r, edit)
+}
+
+// addSplice adds an edit to a step: as part of the one before, if it continues that.
+func addSplice(r *capture.Rewrite, edit capture.Splice) {
 	if n := len(r.Lines) - 1; n >= 0 && edit.At == r.Lines[n].At+len(r.Lines[n].Insert) {
 		r.Lines[n].Remove += edit.Remove
 		r.Lines[n].Insert = append(r.Lines[n].Insert, edit.Insert...)
@@ -217,7 +223,7 @@ func distinct(ids []int) []int {
 
 // mend adds a last step for whatever else the pass changed, such as the header.
 func (s *stepper) mend(want []capture.Line) {
-	have, r := slices.Clone(s.lines), capture.Rewrite{Visited: -1}
+	have, r := slices.Clone(s.lines), capture.Rewrite{Visited: -1, Action: capture.OtherChanges}
 	places := map[int]int{}
 	for i, line := range have {
 		places[line.ID] = i

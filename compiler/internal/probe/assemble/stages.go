@@ -28,6 +28,8 @@ type function struct {
 	stageAt map[*pass]int    // index into Stages: a loop pass runs many times, and is one stage
 	phases  []*capture.Stage // of the pass that is running; nil until one runs
 	machine *machine         // only in a detailed compile
+
+	frameNumbers map[capture.Frame]int // in Frames, from 1
 }
 
 // A printedFunction has an assembly stage that waits for its bytes of stdout.

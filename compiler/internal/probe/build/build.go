@@ -26,7 +26,7 @@ var (
 	// The rest of the probe runs once per compile, and builds sooner unoptimized.
 	hotSources = []string{
 		"Changes.cpp", "Fingerprints.cpp", "GlobalISel.cpp", "Job.cpp", "LegacyPipeline.cpp", "MachineInstrs.cpp", "MachineText.cpp",
-		"Nodes.cpp", "Observer.cpp", "Report.cpp", "Selection.cpp", "Slots.cpp", "Stages.cpp", "TextChange.cpp",
+		"Nodes.cpp", "Observer.cpp", "Report.cpp", "Selection.cpp", "Slots.cpp", "Stacks.cpp", "Stages.cpp", "TextChange.cpp",
 	}
 )
 

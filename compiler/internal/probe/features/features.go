@@ -39,6 +39,7 @@ var table = []row{
 	{Trace, "the ISel trace", []Feature{DAGs}},
 	{"DAGSteps", "the steps of DAG phases", []Feature{DAGs}},
 	{"TypeSteps", "the steps of type legalization", []Feature{"DAGSteps"}},
+	{"NodeLookups", "the C++ functions of steps that make no node", []Feature{"DAGSteps"}},
 	{"MachineInstrs", "the history of machine instructions", nil},
 	{"GlobalISelSteps", "the steps of GlobalISel", []Feature{"MachineInstrs"}},
 	{Lineage, "lineage", []Feature{Trace, "TypeSteps", "GlobalISelSteps", "Figures"}},

@@ -21,6 +21,11 @@ static void touch(const SDNode *N) {
     Nodes->touch(N);
 }
 
+static void note(ActionKind Kind, const SDNode *N) {
+  if (NodeTracker *Nodes = NodeTracker::current())
+    Nodes->note(Kind, N);
+}
+
 static void replacing(SDValue From, SDValue To) {
   if (!From || !To)
     return;
@@ -73,6 +78,7 @@ PROBE_WRAP(DAGSteps, PROBE_DAG("10DeleteNodeEPNS_6SDNodeE"), void, DeleteNode,
            SelectionDAG *DAG, SDNode *N) {
   beforeDeletion();
   touch(N);
+  note(ActionKind::Erased, N);
   realDeleteNode(DAG, N);
 }
 
@@ -88,7 +94,36 @@ PROBE_WRAP(DAGSteps,
            SDNode *, Morph, SelectionDAG *DAG, SDNode *N, unsigned Opcode,
            SDVTList Types, ArrayRef<SDValue> Operands) {
   touch(N);
+  note(ActionKind::Changed, N);
   return realMorph(DAG, N, Opcode, Types, Operands);
+}
+
+/// Returns the member of a FoldingSet as a node, if it is one of a detailed
+/// function's DAG. LLVM has many other such sets.
+static const SDNode *asDetailedNode(const FoldingSetNode *Member) {
+  NodeTracker *Nodes = NodeTracker::current();
+  auto *N = static_cast<const SDNode *>(Member);
+  return Nodes && Nodes->IsDetailed && Nodes->has(N) ? N : nullptr;
+}
+
+// SelectNodeTo shows only in that it takes the node out of the DAG's set.
+PROBE_WRAP(NodeLookups, "_ZN4llvm14FoldingSetBase10RemoveNodeEPNS0_4NodeE",
+           bool, LeaveSet, void *Set, FoldingSetNode *Member) {
+  if (const SDNode *N = asDetailedNode(Member); N && !isInPhase())
+    note(ActionKind::Changed, N);
+  return realLeaveSet(Set, Member);
+}
+
+// getNode and getConstant make no node if they find an equal one here.
+PROBE_WRAP(NodeLookups,
+           "_ZN4llvm14FoldingSetBase19FindNodeOrInsertPosERKNS_"
+           "16FoldingSetNodeIDERPvRKNS0_14FoldingSetInfoE",
+           FoldingSetNode *, FindInSet, void *Set, void *Key, void *Place,
+           void *Info) {
+  FoldingSetNode *Member = realFindInSet(Set, Key, Place, Info);
+  if (const SDNode *N = asDetailedNode(Member))
+    afterLookup(N);
+  return Member;
 }
 
 /// Updates N's operands, which gives another node if an equal one exists.
@@ -96,6 +131,7 @@ template <class... Operands>
 static SDNode *update(SDNode *(*Real)(SelectionDAG *, SDNode *, Operands...),
                       SelectionDAG *DAG, SDNode *N, Operands... New) {
   beforeOperandUpdate(N);
+  note(ActionKind::Changed, N);
   SDNode *Result = Real(DAG, N, New...);
   touch(Result);
   for (unsigned I = 0; I < N->getNumValues(); ++I)

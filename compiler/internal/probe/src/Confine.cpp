@@ -2,6 +2,7 @@
 // the descriptors that it has.
 #include "Confine.h"
 #include "Report.h"
+#include "Stacks.h"
 #include "llvm/Support/ErrorHandling.h"
 #include <algorithm>
 #include <cerrno>
@@ -41,6 +42,7 @@ void watchStack() {
   Action.sa_sigaction = [](int Signal, siginfo_t *Info, void *) {
     constexpr uintptr_t LargestFrame = 1 << 20;
     uintptr_t Depth = StackTop - reinterpret_cast<uintptr_t>(Info->si_addr);
+    reportStop();
     if (Depth < StackSize + LargestFrame)
       _exit(OutOfStack);
     raise(Signal);
@@ -100,6 +102,7 @@ void confine(rlim_t Memory, rlim_t Output) {
   llvm::install_bad_alloc_error_handler(
       [](void *, const char *, bool) { leave(OutOfMemory); });
   watchStack();
+  reportCrashes();
   allowOnlyComputing();
 }
 

@@ -1,8 +1,10 @@
 #include "Diagnostics.h"
 #include "Batch.h"
 #include "Culprit.h"
+#include "Job.h"
 #include "Report.h"
 #include "Selection.h"
+#include "Stacks.h"
 #include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -43,6 +45,8 @@ Diagnostic inSource(StringRef Severity, const SMDiagnostic &Source) {
 }
 
 struct Handler : DiagnosticHandler {
+  bool HasStopped = false; // only the first error is the failure
+
   /// The first two count instructions after every pass and in every block. The
   /// last crashes when the pipeline stops before selection.
   static bool isNoise(StringRef Pass) {
@@ -102,6 +106,9 @@ struct Handler : DiagnosticHandler {
     if (isa<DiagnosticInfoSrcMgr, DiagnosticInfoInlineAsm>(Info))
       D.Blamed.IsInlineAsm = true;
     forgetCulprit();
+    if (Info.getSeverity() == DS_Error && !std::exchange(HasStopped, true) &&
+        job().Batch.empty())
+      reportStop();
     D.report();
     return true;
   }
@@ -130,6 +137,8 @@ void reportSourceError(const SMDiagnostic &Error) {
 }
 
 void fail(const Twine &Message) {
+  if (job().Batch.empty())
+    reportStop();
   Event(Tag::Fatal) << Message.str();
   resumeBatchAfter(Message.str());
   Diagnostic Place;

@@ -3,6 +3,7 @@
 // enter blocks and operands enter use lists.
 #include "GlobalISel.h"
 #include "Hooks.h"
+#include "Job.h"
 #include "MachineInstrs.h"
 #include "Report.h"
 #include "Slots.h"
@@ -87,6 +88,8 @@ public:
       Step.Instruction = nullptr;
   }
 
+  StepUnderWay underWay() const { return {Step.Visited, Step.Action}; }
+
 private:
   struct Touch {
     const MachineInstr *Instruction = nullptr;
@@ -146,6 +149,7 @@ void Recorder::report() {
   }
 
   ModuleSlotTracker &Slots = slotsOf(MF.getFunction());
+  trackerOf(MF)->reportActions();
   Event E(Tag::MachineStep);
   E << Step.Visited << Step.Opcode << Step.By << Step.Action << Removed.size();
   for (unsigned ID : Removed)
@@ -232,8 +236,12 @@ std::string describeAction(const MachineInstr &MI, const LegalizerInfo &Rules) {
 }
 
 void operandChanges(const MachineOperand &Operand) {
-  if (Recording && Operand.getParent()->getParent())
-    Recording->change(*Operand.getParent());
+  const MachineInstr *MI = Operand.getParent();
+  if (!job().Detailed || !MI || !MI->getParent())
+    return;
+  if (MachineInstrTracker *Tracker = trackerOf(*MI->getMF()))
+    Tracker->changingOperand(*MI);
+  stepChanges(*MI);
 }
 
 } // namespace
@@ -255,6 +263,14 @@ void endSteps() {
   if (Recording)
     Recording->end();
   Recording.reset();
+}
+
+bool hasVisits() { return bool(Recording); }
+
+std::optional<StepUnderWay> machineStepUnderWay() {
+  if (!Recording || !Recording->IsInsideStep)
+    return std::nullopt;
+  return Recording->underWay();
 }
 
 void stepPlaces(const MachineInstr &MI) {
@@ -343,9 +359,12 @@ PROBE_WRAP(
     void, MoveInstrs, void *To, void *From,
     MachineBasicBlock::instr_iterator First,
     MachineBasicBlock::instr_iterator Last) {
-  if (Recording)
-    for (const MachineInstr &MI : make_range(First, Last))
-      Recording->place(MI);
+  if (job().Detailed && First != Last)
+    if (MachineInstrTracker *Tracker = trackerOf(*First->getMF()))
+      for (const MachineInstr &MI : make_range(First, Last)) {
+        Tracker->moving(MI);
+        stepPlaces(MI);
+      }
   realMoveInstrs(To, From, First, Last);
 }
 

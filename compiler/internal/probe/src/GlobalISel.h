@@ -3,7 +3,9 @@
 #ifndef PROBE_GLOBALISEL_H
 #define PROBE_GLOBALISEL_H
 
+#include "Stacks.h"
 #include "llvm/ADT/StringRef.h"
+#include <optional>
 
 namespace llvm {
 class MachineFunction;
@@ -15,6 +17,10 @@ namespace probe {
 /// Brackets a pass. Steps are recorded only if it is one that has them.
 void beginSteps(llvm::StringRef Pass, const llvm::MachineFunction *MF);
 void endSteps();
+
+/// Whether the pass that is running is one of those.
+bool hasVisits();
+std::optional<StepUnderWay> machineStepUnderWay();
 
 /// Tell the step under way, if any, what is happening to an instruction.
 void stepPlaces(const llvm::MachineInstr &MI);

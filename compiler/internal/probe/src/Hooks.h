@@ -98,6 +98,10 @@ public:
     *Slot = Replacement;
   }
 
+  static const void *original(const Object *Instance) {
+    return reinterpret_cast<const void *>(Originals.lookup(slot(Instance)));
+  }
+
   template <class... Arguments>
   static auto callOriginal(Object *Instance, Arguments &&...Values) {
     return Originals.lookup(slot(Instance))(Instance,

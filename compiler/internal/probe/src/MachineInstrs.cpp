@@ -31,6 +31,12 @@ void MachineInstrTracker::record(MutationKind Kind, const MachineInstr &MI) {
                      MI.isBranch(MachineInstr::IgnoreBundle)});
 }
 
+void MachineInstrTracker::note(ActionKind Kind, const MachineInstr &MI) {
+  // The pass that makes a function's first instructions has no steps.
+  if (CountBeforePass > 0)
+    Actions.note(Kind, machineID(&MI));
+}
+
 void MachineInstrTracker::settleInsertion() {
   if (const MachineInstr *MI = std::exchange(Unsettled, nullptr))
     record(Inserted, *MI);
@@ -48,23 +54,48 @@ void MachineInstrTracker::created(const MachineInstr &MI,
 void MachineInstrTracker::inserted(const MachineInstr &MI) {
   settleInsertion();
   Unsettled = &MI;
+  Leaving = nullptr;
+  unsigned ID = machineID(&MI);
+  // Its operands have just entered their use lists, which changed nothing.
+  Actions.retract(ActionKind::Changed, ID);
+  note(ID > CountBeforePass ? ActionKind::Made : ActionKind::Moved, MI);
   stepPlaces(MI);
 }
 
 void MachineInstrTracker::removing(const MachineInstr &MI) {
   record(Removed, MI);
+  Leaving = &MI;
+  note(ActionKind::Erased, MI);
   stepRemoves(MI);
 }
 
 void MachineInstrTracker::changingOpcode(const MachineInstr &MI) {
   record(OpcodeChanged, MI);
+  note(ActionKind::Changed, MI);
   stepChanges(MI);
+}
+
+void MachineInstrTracker::changingOperand(const MachineInstr &MI) {
+  if (&MI == Leaving)
+    return;
+  unsigned ID = machineID(&MI);
+  // An ordinary pass's step shows a new instruction as the pass left it.
+  if (ID > CountBeforePass && !hasVisits())
+    return;
+  Actions.retract(ActionKind::Changed, ID);
+  note(ActionKind::Changed, MI);
+}
+
+void MachineInstrTracker::moving(const MachineInstr &MI) {
+  note(ActionKind::Moved, MI);
 }
 
 void MachineInstrTracker::report(const MachineFunction &MF, bool TextChanged) {
   settleInsertion();
   std::vector<Mutation> Mutations = std::exchange(Journal, {});
+  CountBeforePass = Count;
   if (!TextChanged) {
+    Actions.clear();
     // Whatever the pass replaced, it replaced with its equal.
     auto Old = Reported.begin();
     if (!Mutations.empty())
@@ -79,6 +110,7 @@ void MachineInstrTracker::report(const MachineFunction &MF, bool TextChanged) {
   for (const MachineBasicBlock &Block : MF)
     for (const MachineInstr &MI : Block.instrs())
       Reported.push_back(machineID(&MI));
+  reportActions();
   Event E(Tag::MachineIDs);
   E << Function << Reported.size();
   for (unsigned ID : Reported)

@@ -3,6 +3,7 @@
 #ifndef PROBE_MACHINEINSTRS_H
 #define PROBE_MACHINEINSTRS_H
 
+#include "Stacks.h"
 #include <vector>
 
 namespace llvm {
@@ -23,6 +24,11 @@ public:
   void inserted(const llvm::MachineInstr &MI);
   void removing(const llvm::MachineInstr &MI);
   void changingOpcode(const llvm::MachineInstr &MI);
+  void changingOperand(const llvm::MachineInstr &MI);
+  void moving(const llvm::MachineInstr &MI);
+
+  /// Reports which code did what since this was last called.
+  void reportActions() { Actions.report(); }
 
   /// Notes where the latest instruction was inserted. Call this before a pass,
   /// which may free it unseen.
@@ -45,9 +51,13 @@ private:
   };
 
   void record(MutationKind Kind, const llvm::MachineInstr &MI);
+  void note(ActionKind Kind, const llvm::MachineInstr &MI);
 
   const unsigned Function;
   unsigned Count = 0;
+  unsigned CountBeforePass = 0;
+  ActionLog Actions;
+  const llvm::MachineInstr *Leaving = nullptr; // its operands leave after it
   std::vector<unsigned> Reported;
   std::vector<Mutation> Journal;
 

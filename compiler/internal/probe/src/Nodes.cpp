@@ -137,6 +137,7 @@ void NodeTracker::NodeInserted(SDNode *N) {
   Records.push_back({N});
   Living.push_back(ID);
   touch(ID);
+  note(ActionKind::Made, N);
 }
 
 void NodeTracker::NodeDeleted(SDNode *N, SDNode *Equal) {
@@ -147,6 +148,7 @@ void NodeTracker::NodeDeleted(SDNode *N, SDNode *Equal) {
     touch(Equal);
   } else {
     beforeDeletion();
+    note(ActionKind::Erased, N);
   }
   touch(N);
 }
@@ -167,6 +169,22 @@ void NodeTracker::touch(const SDNode *N) {
 void NodeTracker::touch(unsigned ID) {
   if (KeepsTouches && !std::exchange(Records[ID].IsTouched, true))
     Touched.push_back(ID);
+}
+
+void NodeTracker::note(ActionKind Kind, const SDNode *N, const void *Callee) {
+  // Dead nodes go by the hundred, and the first stands for the rest.
+  if (IsDetailed && KeepsTouches &&
+      !(Kind == ActionKind::Erased && Actions.endsWith(Kind)))
+    Actions.note(Kind, id(N), currentStack(Callee));
+}
+
+void NodeTracker::noteLookup(const SDNode *N) { Lookups[N] = currentStack(); }
+
+void NodeTracker::endActions(bool IsReported) {
+  if (IsReported && IsDetailed)
+    Actions.report();
+  Actions.clear();
+  Lookups.clear();
 }
 
 /// A change can kill old operands, alter new ones, and make users divergent.
@@ -298,6 +316,9 @@ void NodeTracker::reportReplacement(SDValue From, SDValue To) {
   if (IsChain && Root == id(From.getNode()))
     Root = id(To.getNode());
   touch(From.getNode());
+  note(ActionKind::Changed, From.getNode());
+  if (unsigned Stack = Lookups.lookup(To.getNode()))
+    Actions.note(ActionKind::Found, id(To.getNode()), Stack);
   reportLeafUsers(From.getNode());
   Event(Tag::Replacement) << id(From.getNode()) << id(To.getNode()) << IsChain;
 }
@@ -322,6 +343,7 @@ void NodeTracker::reportDAG() {
   constexpr size_t Small = 256;
   IsLarge = Living.size() > Small && has::DAGSteps; // whose hooks touch nodes
   KeepsTouches = IsLarge || IsDetailed;
+  endActions(/*IsReported=*/false);
   Event E(Tag::DAG);
   E << root() << DAG.allnodes_size();
   for (const SDNode &N : DAG.allnodes())
@@ -330,6 +352,7 @@ void NodeTracker::reportDAG() {
 
 void NodeTracker::reportEdit() {
   std::vector<unsigned> Removed = reportChanges(/*LookAtAll=*/!IsLarge);
+  endActions(/*IsReported=*/true);
   Event E(Tag::Edit);
   E << id(DAG.getRoot().getNode()) << Removed.size();
   for (unsigned ID : Removed)

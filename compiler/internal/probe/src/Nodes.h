@@ -3,6 +3,7 @@
 #ifndef PROBE_NODES_H
 #define PROBE_NODES_H
 
+#include "Stacks.h"
 #include "llvm/CodeGen/SelectionDAG.h"
 #include <vector>
 
@@ -38,6 +39,20 @@ public:
   /// Has the next report look at a node that may have changed.
   void touch(const llvm::SDNode *N);
   bool isTouched() const { return !Touched.empty(); }
+
+  /// Notes the code that is doing something to N. Callee is as for
+  /// currentStack.
+  void note(ActionKind Kind, const llvm::SDNode *N,
+            const void *Callee = nullptr);
+
+  /// Notes the code that asked the DAG for N, in case N replaces another node
+  /// in this step.
+  void noteLookup(const llvm::SDNode *N);
+
+  bool has(const llvm::SDNode *N) const { return IDs.count(N); }
+
+  /// Ends a step's actions, and reports them if it is itself reported.
+  void endActions(bool IsReported);
 
   /// Counts the changes to users' operands.
   unsigned rewirings() const { return Rewirings; }
@@ -90,6 +105,8 @@ private:
   llvm::DenseMap<const llvm::SDNode *, unsigned> IDs;
   std::vector<Record> Records; // by id
   std::vector<unsigned> Living, Touched;
+  ActionLog Actions;
+  llvm::SmallDenseMap<const llvm::SDNode *, unsigned, 8> Lookups; // to stacks
   unsigned Root = 0, Rewirings = 0;
   bool IsLarge = false, KeepsTouches = false;
 

@@ -41,6 +41,7 @@ template <class Writer> static void appendToReport(size_t Most, Writer Write) {
 }
 
 Event::Event(Tag T) {
+  ++Unfinished;
   appendToReport(1, [&](uint8_t *End) {
     *End = uint8_t(T);
     return 1;

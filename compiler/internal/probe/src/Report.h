@@ -57,6 +57,10 @@ enum class Tag : char {
   RegisterRead = 'v',
   MachineStep = 'S',
   Emitted = 'x',
+  // LLVM's stack.
+  Stack = '\xa0',
+  Actions = '\xa1',
+  Stopped = '\xa2',
   // Experiments.
   Verdict = '\x80',
   // Subtarget tables.
@@ -77,6 +81,14 @@ public:
   explicit Event(Tag T);
   Event &operator<<(uint64_t Number);
   Event &operator<<(llvm::StringRef Text);
+  ~Event() { --Unfinished; }
+
+  /// True only at a crash in the middle of one, after which no other can
+  /// follow.
+  static bool isBeingWritten() { return Unfinished > 0; }
+
+private:
+  static inline unsigned Unfinished;
 };
 
 /// Ends the child without running destructors, which would only cost time.

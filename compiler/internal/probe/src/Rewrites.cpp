@@ -41,10 +41,11 @@ void endStep(bool IsLast = false) {
   Step S = std::exchange(Running->Now, {});
   NodeTracker &Nodes = Running->Nodes;
   if (!IsLast && !Nodes.isTouched())
-    return;
+    return Nodes.endActions(/*IsReported=*/false);
   if (S.MadeCall && S.Action == "expand")
     S.Action = "libcall";
   std::vector<unsigned> Removed = Nodes.reportChanges(/*LookAtAll=*/IsLast);
+  Nodes.endActions(/*IsReported=*/true);
   Event E(Tag::Rewrite);
   E << (S.Known == Evidence::None ? 0 : S.Visited + 1) << S.By << S.Action
     << Nodes.root() << Removed.size();
@@ -136,7 +137,8 @@ template <class Callable> auto inTarget(Callable Run) {
   return Result;
 }
 
-void creditTarget(StringRef Action) {
+void creditTarget(StringRef Action, const SDNode *N, const void *Hook) {
+  Running->Nodes.note(ActionKind::Answered, N, Hook);
   Running->Now.By = TargetCode;
   Running->Now.Action = Action;
 }
@@ -153,7 +155,7 @@ PROBE_VIRTUAL(DAGSteps, TargetLowering, PerformDAGCombine, SDValue,
   unsigned Before = Running->Nodes.rewirings();
   SDValue Result = inTarget(Run);
   if (Result || Running->Nodes.rewirings() != Before)
-    creditTarget("");
+    creditTarget("", N, TargetCombine::original(TLI));
   return Result;
 }
 
@@ -166,7 +168,7 @@ PROBE_VIRTUAL(DAGSteps, TargetLowering, LowerOperation, SDValue, Lower,
     beginStep(Op.getNode());
   SDValue Result = inTarget(Run);
   if (Result)
-    creditTarget("custom");
+    creditTarget("custom", Op.getNode(), Lower::original(TLI));
   if (runs(PhaseKind::Operations) && (!Result || Result == Op)) {
     // Generic code goes on with this node, or else with any other.
     Running->Now.IsFinished = bool(Result);
@@ -185,7 +187,7 @@ void lowerTypes(TargetLowering *TLI, SDNode *N,
                 SmallVectorImpl<SDValue> &Results, SelectionDAG &DAG) {
   Method::callOriginal(TLI, N, Results, DAG);
   if (runs(PhaseKind::Types) && !Results.empty())
-    creditTarget("custom");
+    creditTarget("custom", N, Method::original(TLI));
 }
 
 PROBE_VIRTUAL(TypeSteps, TargetLowering, ReplaceNodeResults, void, LowerResults,
@@ -296,6 +298,16 @@ void afterOperandUpdate(const SDNode *N) {
   Running->Now.Action = genericAction(*N);
 }
 
+void afterLookup(const SDNode *Found) {
+  // Only the combiner shows exactly which step a lookup belongs to.
+  if (!runs(PhaseKind::Combine))
+    return;
+  beforeChange();
+  Running->Nodes.noteLookup(Found);
+}
+
+bool isInPhase() { return Running.has_value(); }
+
 void beginTypeStep(const SDNode *N, StringRef Action) {
   if (!Running)
     return;
@@ -311,6 +323,15 @@ std::optional<unsigned> visitedNode() {
       runs(PhaseKind::Vectors))
     return Running->Now.Visited;
   return std::nullopt;
+}
+
+std::optional<StepUnderWay> dagStepUnderWay() {
+  std::optional<unsigned> Visited = visitedNode();
+  if (!Visited)
+    return std::nullopt;
+  // Until the target's code returns, the action is what generic code would do.
+  return StepUnderWay{*Visited,
+                      Running->TargetDepth > 0 ? "" : Running->Now.Action};
 }
 
 // The last combine legalizes each node before it visits it.

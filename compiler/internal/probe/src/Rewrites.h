@@ -20,12 +20,16 @@ void beforeReplacement(const llvm::SDNode *From);
 void beforeSweep(); // of all dead nodes
 void beforeOperandUpdate(const llvm::SDNode *N);
 void afterOperandUpdate(const llvm::SDNode *N);
+void afterLookup(const llvm::SDNode *Found);
+
+bool isInPhase();
 
 /// Starts the step in which the type legalizer applies Action to N.
 void beginTypeStep(const llvm::SDNode *N, llvm::StringRef Action);
 
 /// Returns the id of the node that LLVM is working on, where that is certain.
 std::optional<unsigned> visitedNode();
+std::optional<StepUnderWay> dagStepUnderWay();
 
 /// Reports that To now does the work of From.
 void reportReplacement(llvm::SDValue From, llvm::SDValue To);
