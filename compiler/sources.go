@@ -2,7 +2,6 @@ package compiler
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 
@@ -76,8 +75,10 @@ type SourceText struct {
 	Others []SourcePlace // that define a function of the same name
 }
 
-// ErrNoSource starts the error of a SourceQuery that leads nowhere.
-var ErrNoSource = errors.New("not found in LLVM's sources")
+// A NoSourceError says, in sentences, why a SourceQuery leads nowhere.
+type NoSourceError string
+
+func (e NoSourceError) Error() string { return string(e) }
 
 // Source answers a query from the sources of the first LLVM of that version that has some.
 func (c *Compiler) Source(ctx context.Context, q SourceQuery) (*SourceText, error) {
@@ -86,7 +87,7 @@ func (c *Compiler) Source(ctx context.Context, q SourceQuery) (*SourceText, erro
 			return readSource(ctx, sources, q)
 		}
 	}
-	return nil, fmt.Errorf("%w: this explorer does not have those of LLVM %s", ErrNoSource, q.Version)
+	return nil, NoSourceError(fmt.Sprintf("This explorer does not have the sources of LLVM %s. On its machine, the command “explorer source” fetches them, and -llvm-source names a copy.", q.Version))
 }
 
 func readSource(ctx context.Context, sources checkout.Checkout, q SourceQuery) (*SourceText, error) {
@@ -99,14 +100,16 @@ func readSource(ctx context.Context, sources checkout.Checkout, q SourceQuery) (
 			folder = target.Folder
 		}
 		places := sources.Definitions(ctx, q.Function, folder)
-		if places == nil {
-			return nil, fmt.Errorf("%w: no definition of %s, which TableGen or a macro may write", ErrNoSource, q.Function)
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		} else if places == nil {
+			return nil, NoSourceError(fmt.Sprintf("No definition of %s was found in LLVM's sources. TableGen or a macro may write it.", q.Function))
 		}
 		found.SourcePlace, found.Others = places[0], places[1:]
 	}
 	text, err := sources.Read(found.File)
 	if err != nil { // Its own text would give away a path.
-		return nil, fmt.Errorf("%w: they have no such file", ErrNoSource)
+		return nil, NoSourceError("LLVM's sources have no such file.")
 	}
 	found.Text = string(text)
 	return found, nil

@@ -118,7 +118,7 @@ func New(options Options) (*Server, error) {
 	s.routes.HandleFunc("GET "+socketPath, s.admit(&s.pages, s.socket))
 	for route, handle := range map[string]http.HandlerFunc{
 		"POST /api/capture": s.capture, "POST /api/links": s.createLink,
-		"GET /l/{name}": s.link, embedRoute: s.embed, "GET /oembed": s.oEmbed,
+		"GET /l/{name}": s.link, embedRoute: s.embed, "GET /oembed": s.oEmbed, "GET /source": s.source,
 	} {
 		s.routes.HandleFunc(route, s.admit(&s.requests, handle))
 	}

@@ -17,6 +17,7 @@ import { Panes } from "../panes/panes.js";
 import { enableSearch } from "../panes/search.js";
 import { enableSettings } from "../panes/settings.js";
 import { enableSharing } from "../panes/share.js";
+import { enableSources } from "../panes/source.js";
 import { Socket } from "./socket.js";
 import { registerStage } from "../panes/stage.js";
 import { Store } from "./store.js";
@@ -138,5 +139,6 @@ store.subscribe((cause) => {
 canvas.select(store.state.view.node ?? "");
 follow(store, start.state, () => root.pathname + (stored ? `l/${start.link?.id}` : ""), complain);
 enableSharing(socket, panes);
+enableSources(root);
 enableExperiments(store, socket);
 enableFiles(store, socket, complain);

@@ -78,7 +78,7 @@ func Panes(s *scene.Scene) []Pane {
 		{"inspector", inspector(s)}, {"remarks", remarks(s)}, {"status", status(s)}, {"changes", featureChanges(s)},
 		{"pickers", pickers(s)}, {"runs", runs(s)}, {"save", saveMenu(s)}, {"extent", extent(s)},
 	}
-	return append(panes, ExperimentPanes(s)...)
+	return append(withSources(s, panes), ExperimentPanes(s)...)
 }
 
 // ExperimentPanes returns the panes that change as explanations and scans come in.
@@ -87,7 +87,7 @@ func ExperimentPanes(s *scene.Scene) []Pane {
 	if s.Subtarget != nil {
 		panes = append(panes, Pane{"features", features(s)})
 	}
-	return panes
+	return withSources(s, panes)
 }
 
 // PicturePanes returns the panes that wait for the scene to be drawn.
@@ -100,7 +100,7 @@ func PreviewPanes(s *scene.Scene, elsewhere bool) []Pane {
 	if elsewhere {
 		panes = append(panes, Pane{"place", place(s)}, Pane{"rail", rail(s)})
 	}
-	return append(panes, PicturePanes(s)...)
+	return append(withSources(s, panes), PicturePanes(s)...)
 }
 
 // to spells a change of the view, as pairs of a JSON field and its value.
