@@ -82,6 +82,10 @@ func alteredStage(plain, detailed *capture.Capture) string {
 // sameSelection ignores what only a detailed compile has.
 func sameSelection(plain, detailed capture.Selection) bool {
 	plain.Site, detailed.Site = capture.Site{}, capture.Site{}
+	detailed.Matches, detailed.Checks = nil, slices.Clone(detailed.Checks)
+	for i := range detailed.Checks {
+		detailed.Checks[i].Offset = 0
+	}
 	return reflect.DeepEqual(plain, detailed)
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/viz"
 )
 
-const showSynopsis = "show [-llvm SPEC] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-run N] [-func F] [-block B] [-stage S] [-line N] [-steps] [-format text|json|dot|svg] FILE [llc flags]"
+const showSynopsis = "show [-llvm SPEC] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-run N] [-func F] [-block B] [-stage S] [-line N] [-steps] [-checks] [-format text|json|dot|svg] FILE [llc flags]"
 
 // A format writes a narrowed Capture.
 type format struct {
@@ -45,6 +45,7 @@ func show(ctx context.Context, args []string, s streams) error {
 	v.register(options)
 	line := options.Int("line", 0, "keep only the nodes and instructions that came from line `N` of FILE")
 	steps := options.Bool("steps", false, "list the rewrites inside the stage, or without -stage, inside every stage")
+	checks := options.Bool("checks", false, "with -stage trace, list every check of the matcher in place of the candidates")
 	formatName := options.String("format", "text", "write as `FORMAT`; without -stage, text shows asm, json every stage, and dot and svg selected")
 	if err := parseOptions(options, showSynopsis, args, s); err != nil {
 		return err
@@ -56,11 +57,18 @@ func show(ctx context.Context, args []string, s streams) error {
 	if *line < 0 || *steps && (*line > 0 || *formatName == "dot" || *formatName == "svg") {
 		return errors.New("-line counts from 1, and -steps goes with neither -line nor a picture")
 	}
+	isTrace := v.stage == capture.Trace && !*steps && (*formatName == "text" || *formatName == "json")
+	if *checks && (!isTrace || *formatName != "text") {
+		return errors.New("-checks goes only with -stage trace, as text and without -steps")
+	}
+	if *checks {
+		chosen.write = writeTextWithChecks
+	}
 	in, request, err := v.request(ctx, options, s)
 	if err != nil {
 		return err
 	}
-	request.Detailed, request.Line = *steps || *line > 0, *line
+	request.Detailed, request.Line = *steps || *line > 0 || isTrace, *line
 	switch stage := cmp.Or(v.stage, chosen.defaultStage); {
 	case v.function != "" && *line == 0:
 		request.Wanted = capture.Only(namesOf(v.function)...)
@@ -72,7 +80,11 @@ func show(ctx context.Context, args []string, s streams) error {
 		request.Wanted = compiler.Wanting(request.Source)
 		request.Wanted.OrFirst = true
 	}
-	c, err := v.compile(ctx, request, s)
+	compile := v.compile
+	if isTrace && !*checks {
+		compile = v.compileTrace
+	}
+	c, err := compile(ctx, request, s)
 	if err != nil {
 		return err
 	}

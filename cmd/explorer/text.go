@@ -11,6 +11,15 @@ import (
 
 // writeText prints every stage that is left, with a blank line between the parts.
 func writeText(_ context.Context, w io.Writer, c *capture.Capture) error {
+	return writeStages(w, c, false)
+}
+
+// writeTextWithChecks has every check of the matcher in a trace, in place of the candidates.
+func writeTextWithChecks(_ context.Context, w io.Writer, c *capture.Capture) error {
+	return writeStages(w, c, true)
+}
+
+func writeStages(w io.Writer, c *capture.Capture, everyCheck bool) error {
 	var parts []string
 	for _, f := range c.Functions {
 		for _, stage := range f.Stages {
@@ -21,7 +30,7 @@ func writeText(_ context.Context, w io.Writer, c *capture.Capture) error {
 				block := f.Blocks[d.Block]
 				heading := fmt.Sprintf("%s: %%bb.%d '%s:%s'\n", stage.Title, block.Number, f.Name, block.Name)
 				if stage.Kind == capture.KindTrace {
-					parts = append(parts, heading+traceText(d))
+					parts = append(parts, heading+traceText(f, d, everyCheck))
 				} else {
 					parts = append(parts, heading+d.String())
 				}
@@ -37,21 +46,19 @@ var chooserText = map[capture.Chooser]string{
 	capture.HandWritten: " by hand-written C++",
 }
 
-// traceText lists each node in selection order, what was asked about it, and what it became.
-func traceText(d *capture.DAG) string {
+// traceText lists each node in selection order, what was tried for it, and what it became.
+func traceText(f *capture.Function, d *capture.DAG, everyCheck bool) string {
 	var b strings.Builder
 	index := d.Index()
 	for i, step := range d.Trace {
 		fmt.Fprintf(&b, "Selecting %s  [step %d]\n", index.Line(&step.Node), i+1)
-		for _, check := range step.Checks {
-			fmt.Fprintf(&b, "  %s %d", strings.ReplaceAll(string(check.Kind), "-", " "), check.Number)
-			if check.Node != nil {
-				fmt.Fprintf(&b, " on t%d", *check.Node)
-			}
-			fmt.Fprintf(&b, ": %t\n", check.Holds)
-		}
+		writeTried(&b, f.MatcherTable, &step, index, everyCheck)
 		index.Apply(step.Edit)
-		fmt.Fprintf(&b, "  %s%s\n", step.Outcome, chooserText[step.By])
+		fmt.Fprintf(&b, "  %s%s", step.Outcome, chooserText[step.By])
+		if step.Site.Function != "" {
+			b.WriteString(", in " + step.Site.Function)
+		}
+		b.WriteByte('\n')
 		for _, id := range step.Results {
 			if result := index[id]; result != nil && step.Outcome != capture.Kept {
 				fmt.Fprintf(&b, "    %s\n", index.Line(result))

@@ -21,7 +21,7 @@ func explain(ctx context.Context, args []string, s streams) error {
 	var v view
 	options := flag.NewFlagSet("why", flag.ContinueOnError)
 	v.register(options)
-	step := options.Uint("step", 0, "explain the false predicates of step `N` of the ISel trace, in place of the failure")
+	step := options.Uint("step", 0, "explain the checks that failed in step `N` of the ISel trace, in place of the failure")
 	format := options.String("format", "text", "write as `FORMAT`: text or json")
 	if err := parseOptions(options, whySynopsis, args, s); err != nil {
 		return err
@@ -118,6 +118,9 @@ func explanationText(e *why.Explanation, in input) string {
 	if lines := strings.Split(compiler.CleanText(in.source), "\n"); e.Line > 0 && e.Line <= len(lines) {
 		fmt.Fprintf(&b, "  %s:%d: %s\n", in.name, e.Line, strings.TrimSpace(lines[e.Line-1]))
 	}
+	for _, r := range e.Refusals {
+		writeRefusal(&b, r)
+	}
 	for _, p := range e.Predicates {
 		writePredicate(&b, p)
 	}
@@ -133,9 +136,10 @@ func explanationText(e *why.Explanation, in input) string {
 func writePredicate(w io.Writer, p why.Predicate) {
 	name := "its predicate"
 	if p.Number >= 0 {
-		name = fmt.Sprint("predicate ", p.Number)
+		name = "predicate " + p.Name()
 	}
 	fmt.Fprintf(w, "\nLLVM would select %s, but %s is false.\n", p.Instruction, name)
+	writeExpression(w, "  ", p.Source)
 	for _, t := range p.Trials {
 		features := strings.Join(t.Features, ",")
 		switch {
@@ -152,6 +156,17 @@ func writePredicate(w io.Writer, p why.Predicate) {
 	}
 	if len(p.Processors) > 0 {
 		fmt.Fprintln(w, wrapped("  It is true on:", "   ", " ", p.Processors))
+	}
+}
+
+func writeRefusal(w io.Writer, r why.Refusal) {
+	fmt.Fprintf(w, "\n%s lost: %s.\n", strings.Join(r.Instructions, ", "), r.Cause)
+	writeExpression(w, "  ", r.Source)
+	if r.Needs != "" {
+		fmt.Fprintf(w, "  It is true with %s.\n", r.Needs)
+	}
+	if r.Forced != "" {
+		fmt.Fprintf(w, "  With it forced true, LLVM selects %s.\n", r.Forced)
 	}
 }
 

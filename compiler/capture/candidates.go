@@ -1,5 +1,11 @@
 package capture
 
+import (
+	"path"
+	"slices"
+	"strconv"
+)
+
 // A Match is one run of the pattern matcher over its table, for one node. Only a detailed compile has them.
 type Match struct {
 	Node int `json:"node"`
@@ -8,14 +14,6 @@ type Match struct {
 	// Candidates are the patterns that fit the node's operands, types and kind of access, in the order tried.
 	// The last is the winner, unless every pattern failed.
 	Candidates []Candidate `json:"candidates,omitempty"`
-	Others     Others      `json:"others,omitzero"`
-}
-
-// Others counts the patterns before the winner that are for other nodes of the same opcode.
-type Others struct {
-	Operands      int `json:"operands,omitempty"` // other opcodes, constants or condition codes among the operands
-	Types         int `json:"types,omitempty"`    // of values, or in memory: extending, truncating or indexed accesses too
-	AddressSpaces int `json:"address_spaces,omitempty"`
 }
 
 // A Candidate is a pattern that the matcher tried.
@@ -47,6 +45,11 @@ func (m *Match) Winner() *Candidate {
 type MatcherTable struct {
 	Size int    `json:"size"`  // in bytes, with the 0 at its end
 	CRC  uint32 `json:"crc32"` // IEEE, of those bytes
+	// Attributes is a hash of the function's. Where it is the same, so is what a subtarget predicate asks.
+	Attributes uint32 `json:"-"`
+
+	// Conditions has the candidates' false subtarget predicates, by number. A compile does not fill it: see why.Explainer.Conditions.
+	Conditions map[int]Condition `json:"conditions,omitempty"`
 
 	// These need LLVM's sources, and hold only what the function refers to.
 	Patterns map[int]PatternSource `json:"patterns,omitempty"` // by Candidate.Offset
@@ -82,4 +85,49 @@ func (t *MatcherTable) Check(c *Check) CheckSource {
 		return CheckSource{}
 	}
 	return t.Checks[c.Offset]
+}
+
+// WithConditions returns c with the Conditions of some functions, by their names.
+func (c *Capture) WithConditions(conditions map[string]map[int]Condition) *Capture {
+	with := *c
+	with.Functions = slices.Clone(c.Functions)
+	for i, f := range c.Functions {
+		if found := conditions[f.Name]; found != nil && f.MatcherTable != nil {
+			with.Functions[i] = new(*f)
+			with.Functions[i].MatcherTable = f.MatcherTable.With(found)
+		}
+	}
+	return &with
+}
+
+// With returns a copy of the table that has those Conditions.
+func (t *MatcherTable) With(conditions map[int]Condition) *MatcherTable {
+	with := *t
+	with.Conditions = conditions
+	return &with
+}
+
+// FalseSubtargetPredicates returns the number of each that ruled out a candidate.
+func (s *Selection) FalseSubtargetPredicates() (numbers []int) {
+	for _, m := range s.Matches {
+		for _, c := range m.Candidates {
+			if c.Failed != nil && c.Failed.Kind == SubtargetPredicate {
+				numbers = append(numbers, c.Failed.Number)
+			}
+		}
+	}
+	return numbers
+}
+
+// Place spells the pattern's file and line, or is empty.
+func (p PatternSource) Place() string {
+	if p.File == "" {
+		return ""
+	}
+	return path.Base(p.File) + ":" + strconv.Itoa(p.Line)
+}
+
+// HasCandidates reports whether the step used the matcher table, and what it tried there is known.
+func (s *Selection) HasCandidates() bool {
+	return len(s.Matches) > 0 && !slices.ContainsFunc(s.Matches, func(m Match) bool { return m.Unknown })
 }

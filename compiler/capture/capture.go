@@ -119,7 +119,8 @@ const (
 type DAG struct {
 	Block    int         `json:"block"` // index into Function.Blocks
 	Root     int         `json:"root"`
-	Nodes    []Node      `json:"nodes"` // in LLVM's order, leaves included
+	Nodes    []Node      `json:"nodes"`           // in LLVM's order, leaves included
+	Facts    []NodeFacts `json:"facts,omitempty"` // only in a Detailed function, and not once the nodes are selected
 	Trace    []Selection `json:"trace,omitempty"`
 	Rewrites []Rewrite   `json:"rewrites,omitempty"` // from the block's DAG in the phase before, to this one
 }

@@ -48,7 +48,7 @@ func (c *Capture) Size() int {
 			for _, dag := range stage.DAGs {
 				if len(dag.Nodes) > 0 && !countedNodes[&dag.Nodes[0]] {
 					countedNodes[&dag.Nodes[0]] = true
-					size += perNode * len(dag.Nodes)
+					size += perNode*len(dag.Nodes) + int(unsafe.Sizeof(NodeFacts{}))*len(dag.Facts)
 				}
 				size += int(unsafe.Sizeof(*dag))
 				for _, step := range dag.Rewrites {
@@ -56,6 +56,9 @@ func (c *Capture) Size() int {
 				}
 				for _, step := range dag.Trace {
 					size += perRecord*(1+len(step.Changed)) + perCheck*len(step.Checks)
+					for _, match := range step.Matches {
+						size += perRecord * len(match.Candidates)
+					}
 				}
 			}
 		}

@@ -1,6 +1,9 @@
 package why
 
 import (
+	"cmp"
+	"strconv"
+
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/trial"
 )
@@ -25,6 +28,7 @@ type Explanation struct {
 	Line    int            `json:"line,omitempty"` // of the source
 
 	Predicates []Predicate   `json:"predicates,omitempty"` // false ones that stand before an instruction
+	Refusals   []Refusal     `json:"refusals,omitempty"`   // the other checks that ruled out an instruction
 	Findings   []string      `json:"findings,omitempty"`   // what else is known, a sentence each
 	Fixes      []trial.Trial `json:"fixes,omitempty"`      // all of which compile the function, the smallest change first
 }
@@ -35,4 +39,19 @@ type Predicate struct {
 	Instruction string        `json:"instruction,omitempty"` // what is selected once it holds
 	Trials      []trial.Trial `json:"trials,omitempty"`      // the smallest feature changes that make it hold, and what comes of each
 	Processors  []string      `json:"processors,omitempty"`  // on which it holds, whether or not they then compile
+
+	Source capture.CheckSource `json:"source,omitzero"` // from LLVM's sources
+}
+
+// Name is the predicate's name in TableGen, or else its number.
+func (p Predicate) Name() string { return cmp.Or(p.Source.Name, strconv.Itoa(p.Number)) }
+
+// A Refusal is a check of the node or its operands that ruled out patterns of this subtarget.
+type Refusal struct {
+	Instructions []string            `json:"instructions"`
+	Check        capture.Check       `json:"check"`
+	Source       capture.CheckSource `json:"source,omitzero"`  // from LLVM's sources
+	Cause        string              `json:"cause"`            // the check, as a clause
+	Needs        string              `json:"needs,omitempty"`  // a change to the node that makes a node predicate hold
+	Forced       string              `json:"forced,omitempty"` // what is selected once a node predicate is forced true
 }

@@ -49,13 +49,7 @@ func (i *inquiry) examinePredicates(ctx context.Context, at compiler.Request, st
 				p.Processors = append(p.Processors, name)
 			}
 		}
-		var enough []Change
-		for row, change := range s.changes {
-			if holds(s.flipped[row], column) {
-				enough = append(enough, change)
-			}
-		}
-		enough = smallestChanges(enough)
+		enough := s.enough(column)
 		if len(enough) > 0 {
 			if p.Trials, err = s.takeApart(ctx, column, enough[0]); err != nil {
 				return err
@@ -88,6 +82,16 @@ func (i *inquiry) examinePredicates(ctx context.Context, at compiler.Request, st
 		})
 	}
 	return nil
+}
+
+// enough returns the smallest flips of one feature that make a predicate hold.
+func (s *survey) enough(column int) (changes []Change) {
+	for row, change := range s.changes {
+		if holds(s.flipped[row], column) {
+			changes = append(changes, change)
+		}
+	}
+	return smallestChanges(changes)
 }
 
 func holds(v backend.Verdict, column int) bool {

@@ -36,26 +36,28 @@ type inquiry struct {
 	subtarget     *compiler.Subtarget // the function's
 	experiment    backend.Experiment  // that every trial starts from
 
-	deadline time.Time
-	skipped  atomic.Int64 // trials that the deadline cut off
-	tried    *cache.Cache[trial.Trial]
+	lacksNames bool // TableGen had not finished
+	deadline   time.Time
+	skipped    atomic.Int64 // trials that the deadline cut off
+	tried      *cache.Cache[trial.Trial]
 }
 
 // An Explainer answers questions about the compiles of one Compiler. It is safe for concurrent use.
 type Explainer struct {
 	compiler     *compiler.Compiler
 	explanations *cache.Cache[*Explanation]
+	conditions   *cache.Cache[map[int]capture.Condition]
 }
 
 // New returns an Explainer.
 func New(c *compiler.Compiler) *Explainer {
-	return &Explainer{c, cache.New(explanationCacheSize, explanationSize)}
+	return &Explainer{c, cache.New(explanationCacheSize, explanationSize), cache.New(explanationCacheSize, conditionsSize)}
 }
 
 // Explain answers a question. Its errors are those of a Capture; a Question that names no function
 // or step of the compile is refused. Explanations are cached and shared, so they must not be changed.
 func (x *Explainer) Explain(ctx context.Context, r compiler.Request, q Question) (*Explanation, error) {
-	r = compiler.Request{Source: r.Source, Flags: r.Flags, LLVM: r.LLVM, Wanted: q.Wanted(r.Source)}
+	r = compiler.Request{Source: r.Source, Flags: r.Flags, LLVM: r.LLVM, NamesLater: r.NamesLater, Wanted: q.Wanted(r.Source)}
 	key := cache.KeyOf(r.Source, x.compiler.Revision(), r.LLVM, r.Flags, q)
 	return x.explanations.Get(ctx, key, func(ctx context.Context) (*Explanation, bool, error) {
 		i := &inquiry{compiler: x.compiler, request: r, tried: cache.New(explanationCacheSize, trialSize)}
@@ -66,7 +68,7 @@ func (x *Explainer) Explain(ctx context.Context, r compiler.Request, q Question)
 		if err := i.explain(ctx, q); err != nil {
 			return nil, false, err
 		}
-		return new(i.answer), i.skipped.Load() == 0 && i.base.Status != capture.Timeout, nil
+		return new(i.answer), i.skipped.Load() == 0 && !i.lacksNames && i.base.Status != capture.Timeout, nil
 	})
 }
 
@@ -140,9 +142,8 @@ func (i *inquiry) isolate(ctx context.Context, q Question) error {
 		return nil
 	}
 	i.experiment = backend.Experiment{Index: slices.Index(i.base.Functions, f), Function: f.Name}
-	isFromIR := len(f.Stages) > 0 && f.Stages[0].Name == capture.Input && f.Stages[0].Kind == capture.KindIR
 	wasCutOff := i.subject.Kind == Nothing && i.base.Failure != nil && i.base.Failure.Function != f.Name && !isFinished(i.base, f)
-	if len(i.base.Functions) == 1 || !i.canExperiment || !isFromIR || i.subject.Kind == Nothing && !wasCutOff {
+	if len(i.base.Functions) == 1 || !i.canExperiment || !isFromIR(f) || i.subject.Kind == Nothing && !wasCutOff {
 		return nil
 	}
 	e := i.experiment
@@ -163,28 +164,40 @@ func (i *inquiry) isolate(ctx context.Context, q Question) error {
 	return nil
 }
 
+func isFromIR(f *capture.Function) bool {
+	return len(f.Stages) > 0 && f.Stages[0].Name == capture.Input && f.Stages[0].Kind == capture.KindIR
+}
+
 func (i *inquiry) explainStep(ctx context.Context) error {
 	if !i.canExperiment {
 		return nil
 	}
 	if len(falsePredicates(i.subject.Step)) == 0 {
 		i.note("No subtarget predicate was false in this step.")
-		return nil
 	}
 	if _, err := i.examine(ctx); err != nil {
 		return err
 	}
+	i.answer.Predicates = withoutDeadEnds(i.answer.Predicates)
 	now := chosenAt(i.subject.Function, i.subject.Ordinal)
 	var idle []string
 	for _, p := range i.answer.Predicates {
 		if p.Instruction == now {
-			idle = append(idle, fmt.Sprint(p.Number))
+			idle = append(idle, p.Name())
 		}
 	}
 	if len(idle) > 0 {
 		i.note("Predicate %s alone would change nothing: with it true, LLVM still selects %s.", listOf(idle, "or"), now)
 	}
 	return nil
+}
+
+// withoutDeadEnds drops the predicates that nothing makes true, where another leads to the same instruction.
+func withoutDeadEnds(predicates []Predicate) []Predicate {
+	isDeadEnd := func(p Predicate) bool { return len(p.Trials)+len(p.Processors) == 0 }
+	return slices.DeleteFunc(slices.Clone(predicates), func(p Predicate) bool {
+		return isDeadEnd(p) && slices.ContainsFunc(predicates, func(other Predicate) bool { return other.Instruction == p.Instruction && !isDeadEnd(other) })
+	})
 }
 
 // examine looks into the subject's predicates, and reports whether it could.
@@ -195,6 +208,9 @@ func (i *inquiry) examine(ctx context.Context) (examined bool, err error) {
 		err = i.examineThroughDAG(ctx)
 	case s.Step != nil && (s.Kind == UnselectedNode || s.Kind == SelectedStep):
 		examined, err = true, i.examinePredicates(ctx, i.request, s)
+		if err == nil {
+			err = i.examineCandidates(ctx)
+		}
 	}
 	if errors.Is(err, errStepMissed) {
 		i.note("The predicates could not be examined, because a second compile did not reach the same step.")
@@ -266,11 +282,16 @@ func subjectOf(c *capture.Capture, q Question) (Subject, error) {
 	return s, err
 }
 
-// findLine asks the same question of a detailed Capture, which the page needs too.
-func (i *inquiry) findLine(ctx context.Context, q Question) error {
+// detailed returns the function's detailed Capture, which the page needs too.
+func (i *inquiry) detailed(ctx context.Context) (*capture.Capture, error) {
 	r := i.request
 	r.Wanted, r.Detailed = capture.Only(i.answer.Func), true
-	detailed, err := i.compiler.Capture(ctx, r)
+	return i.compiler.Capture(ctx, r)
+}
+
+// findLine asks the same question of the detailed Capture.
+func (i *inquiry) findLine(ctx context.Context, q Question) error {
+	detailed, err := i.detailed(ctx)
 	if err != nil {
 		return err
 	}
@@ -288,6 +309,7 @@ func trialSize(t trial.Trial) int { return 256 + len(t.Message) }
 
 func explanationSize(e *Explanation) int {
 	size := 256 + len(e.Problem) + len(e.Subject) + len(strings.Join(e.Findings, "")) + len(strings.Join(e.Warnings, ""))
+	size += 512 * len(e.Refusals)
 	trials := slices.Clone(e.Fixes)
 	for _, p := range e.Predicates {
 		size += 32 * len(p.Processors)

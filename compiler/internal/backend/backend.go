@@ -74,6 +74,7 @@ type Experiment struct {
 	// There the Predicates are asked about each of the Candidates, or without any, forced to hold.
 	Step       int
 	Predicates []int
+	Node       *int // the Predicates are node predicates, and are forced on this node
 	Candidates []Candidate
 }
 

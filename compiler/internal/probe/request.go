@@ -39,6 +39,10 @@ func (r *request) experiment(e *backend.Experiment) {
 	for _, predicate := range e.Predicates {
 		r.number(int64(predicate))
 	}
+	r.flags(e.Node != nil)
+	if e.Node != nil {
+		r.number(int64(*e.Node))
+	}
 	r.number(int64(len(e.Candidates)))
 	for _, c := range e.Candidates {
 		r.text(c.Processor)

@@ -15,6 +15,9 @@ import (
 // So it has the text before the last change only if withEarlier. static/js/app/address.js does the same for the address.
 func Of(s *scene.Scene, withEarlier bool) *Record {
 	r := &Record{Version: Version, State: s.State, Capture: s.Latest, Base: s.Base, Subtarget: s.Subtarget, Why: s.Experiments.Why}
+	if found := s.Experiments.Conditions; found != nil {
+		r.Capture = r.Capture.WithConditions(map[string]map[int]capture.Condition{s.Now.Function.Name: found})
+	}
 	r.State.Version = state.Version
 	c, view := &r.State.Compare, &r.State.View
 	switch {

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/scan"
 	"github.com/isel-explorer/isel-explorer/compiler/trial"
 	"github.com/isel-explorer/isel-explorer/compiler/why"
@@ -19,6 +20,7 @@ type experiments struct {
 	config Config
 	spawn  func(func())
 	why    *experiment
+	survey *experiment            // of one function's false subtarget predicates
 	scans  map[string]*experiment // by kind
 }
 
@@ -36,6 +38,7 @@ type experiment struct {
 	mu          sync.Mutex
 	running     bool
 	explanation *why.Explanation
+	conditions  map[int]capture.Condition
 	trials      []trial.Trial
 	total       int
 	problem     string
@@ -70,6 +73,10 @@ func (x *experiments) steer(u update, r compiler.Request, isRebuilt bool) {
 	if x.why != nil && (isRebuilt || !sameInput(x.why.request, r)) {
 		x.why.stop()
 		x.why = nil
+	}
+	if x.survey != nil && (isRebuilt || !sameInput(x.survey.request, r)) {
+		x.survey.stop()
+		x.survey = nil
 	}
 	input := u.State.Input
 	for kind, e := range x.scans {
@@ -114,11 +121,37 @@ func (x *experiments) ask(sc *scene.Scene, r compiler.Request) {
 	x.why.question = q
 }
 
+// askConditions keeps the survey to the function in view, and starts it once the scene needs it.
+func (x *experiments) askConditions(sc *scene.Scene, r compiler.Request) {
+	c, f := sc.Now.Capture, sc.Now.Function
+	if x.survey != nil && f != nil && !sc.Stale && x.survey.question.Func == f.Name {
+		return
+	}
+	x.survey.stop()
+	// Merely to open a link compiles nothing.
+	if x.survey = nil; sc.Stored && !sc.State.View.Explain || !sc.NeedsConditions() {
+		return
+	}
+	x.survey = x.start(r, func(ctx context.Context, e *experiment) error {
+		found, err := x.config.Conditions(ctx, r, c, f.Name)
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.conditions = found[f.Name]
+		return err
+	})
+	x.survey.question.Func = f.Name
+}
+
 // findings returns what the experiments have so far, and whether more will come.
 func (x *experiments) findings(r compiler.Request) (found scene.Experiments, more bool) {
 	if e := x.why; e != nil {
 		e.mu.Lock()
 		found.Why, found.Asking, found.WhyProblem, more = e.explanation, e.running, e.problem, e.running
+		e.mu.Unlock()
+	}
+	if e := x.survey; e != nil {
+		e.mu.Lock()
+		found.Conditions, more = e.conditions, more || e.running
 		e.mu.Unlock()
 	}
 	for kind, field := range map[string]**scene.Scan{"features": &found.Features, "processors": &found.Processors} {

@@ -190,8 +190,13 @@ func (r *renderer) finish(ctx context.Context, u update, sc *scene.Scene) {
 		case <-ctx.Done():
 			return
 		case <-ticks:
+			hadConditions := sc.Experiments.Conditions != nil
 			sc.Experiments, isFinding = r.experiments.findings(r.sides[0].input)
-			r.conn.sendPanes(ctx, reply{Seq: u.Seq}, views.ExperimentPanes(sc))
+			panes := views.ExperimentPanes(sc)
+			if !hadConditions && sc.Experiments.Conditions != nil {
+				panes = append(panes, views.InspectorPane(sc))
+			}
+			r.conn.sendPanes(ctx, reply{Seq: u.Seq}, panes)
 		}
 	}
 	r.prefetchLayouts(ctx, sc)
@@ -210,6 +215,7 @@ func (r *renderer) show(ctx context.Context, u update, sc *scene.Scene, isFinal 
 	if !sc.Stored || u.State.View.Explain {
 		r.experiments.ask(sc, input)
 	}
+	r.experiments.askConditions(sc, input)
 	if sc.Experiments, isFinding = r.experiments.findings(input); r.experiments.why == nil {
 		sc.Experiments.Why = storedWhy
 	}

@@ -34,13 +34,14 @@ type Compiler interface {
 
 // Config is what a Session works with. Only Link is optional.
 type Config struct {
-	Compiler Compiler
-	Explain  func(context.Context, compiler.Request, why.Question) (*why.Explanation, error)
-	Scan     func(ctx context.Context, r compiler.Request, o scan.Options, report func(t trial.Trial, done, total int)) error
-	Share    func(sc *scene.Scene, withEarlier bool) views.Shared
-	Renderer *viz.Renderer
-	Log      *slog.Logger
-	Link     *links.Record // the permalink that the page opened
+	Compiler   Compiler
+	Explain    func(context.Context, compiler.Request, why.Question) (*why.Explanation, error)
+	Conditions func(ctx context.Context, r compiler.Request, c *capture.Capture, functions ...string) (map[string]map[int]capture.Condition, error)
+	Scan       func(ctx context.Context, r compiler.Request, o scan.Options, report func(t trial.Trial, done, total int)) error
+	Share      func(sc *scene.Scene, withEarlier bool) views.Shared
+	Renderer   *viz.Renderer
+	Log        *slog.Logger
+	Link       *links.Record // the permalink that the page opened
 }
 
 // A Session serves one page.

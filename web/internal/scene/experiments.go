@@ -7,6 +7,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lineage"
 	"github.com/isel-explorer/isel-explorer/compiler/trial"
 	"github.com/isel-explorer/isel-explorer/compiler/why"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
@@ -17,6 +18,8 @@ type Experiments struct {
 	Why        *why.Explanation
 	Asking     bool   // Why is on its way
 	WhyProblem string // or why it never came
+
+	Conditions map[int]capture.Condition // of the false subtarget predicates of the function in view
 
 	Features, Processors *Scan // nil until asked for
 }
@@ -45,11 +48,42 @@ func (s *Scene) Question() (q why.Question, ok bool) {
 	return q, s.Latest.Status == capture.Failed || s.Latest.Status == capture.Crashed
 }
 
-// HasFalsePredicate reports whether the step in view selected something although a subtarget predicate was false.
+// HasFalsePredicate reports whether the step in view selected something although a subtarget predicate,
+// or a node predicate of one of its candidates, was false.
 func (s *Scene) HasFalsePredicate() bool {
 	step := s.Replay.Step()
-	return step != nil && step.Selection != nil && step.Selection.Outcome != capture.Unselectable &&
-		slices.ContainsFunc(step.Selection.Checks, func(c capture.Check) bool { return c.Kind == capture.SubtargetPredicate && !c.Holds })
+	if step == nil || step.Selection == nil || step.Selection.Outcome == capture.Unselectable {
+		return false
+	}
+	isRefused := func(c capture.Candidate) bool {
+		return c.Failed != nil && c.Failed.Kind == capture.NodePredicate && c.Also == nil
+	}
+	return slices.ContainsFunc(step.Selection.Checks, func(c capture.Check) bool { return c.Kind == capture.SubtargetPredicate && !c.Holds }) ||
+		slices.ContainsFunc(step.Selection.Matches, func(m capture.Match) bool { return slices.ContainsFunc(m.Candidates, isRefused) })
+}
+
+// MatcherTable returns that of the function in view, with the Conditions found so far, or nil.
+func (s *Scene) MatcherTable() *capture.MatcherTable {
+	table := s.Now.Function.MatcherTable
+	if table != nil && s.Experiments.Conditions != nil {
+		return table.With(s.Experiments.Conditions)
+	}
+	return table
+}
+
+// NeedsConditions reports whether the inspector shows a candidate that lost to a subtarget predicate, of which the Capture has only the number.
+func (s *Scene) NeedsConditions() bool {
+	f := s.Now.Function
+	if s.Stale || f == nil || f.MatcherTable == nil || f.MatcherTable.Conditions != nil {
+		return false
+	}
+	shown := []*lineage.Step{s.Replay.Step()}
+	if node := s.Node(); node != nil {
+		shown = append(shown, node.Step)
+	}
+	return slices.ContainsFunc(shown, func(step *lineage.Step) bool {
+		return step != nil && step.Selection != nil && len(step.Selection.FalseSubtargetPredicates()) > 0
+	})
 }
 
 // A FeatureRow is a feature, and what flipping it did if that is known.

@@ -13,6 +13,7 @@ type NodeFacts struct {
 	*capture.Node
 	Index  capture.Index
 	Users  []*capture.Node
+	Known  *Knowledge // nil without details, and for a constant and the like
 	Phases []PhaseFact
 	Step   *lineage.Step // the visit of the selector that chose it, or made it
 }
@@ -34,6 +35,7 @@ func (s *Scene) Node() *NodeFacts {
 		return nil
 	}
 	facts := &NodeFacts{Node: &dag.Nodes[i], Index: dag.Index()}
+	facts.Known = s.knowledgeOf(facts.Node)
 	for j, user := range dag.Nodes {
 		if slices.ContainsFunc(user.Operands, func(op capture.Operand) bool { return op.Node == facts.ID }) {
 			facts.Users = append(facts.Users, &dag.Nodes[j])
@@ -59,6 +61,16 @@ func (s *Scene) Node() *NodeFacts {
 		}
 	}
 	return facts
+}
+
+// NodesBefore returns the nodes as a step of the block's trace found them.
+func (s *Scene) NodesBefore(step lineage.Step) capture.Index {
+	trace := s.Now.Function.Stage(capture.Trace).DAG(s.Now.Block)
+	nodes := trace.Index()
+	for i := range step.Number - 1 {
+		nodes.Apply(trace.Trace[i].Edit)
+	}
+	return nodes
 }
 
 // Formerly returns the selected node's line in the base, if it was removed or changed since.

@@ -105,10 +105,10 @@ func (s Settings) Flags() ([]string, error) {
 	return layered.Flags(), nil
 }
 
-// NeedsDetail reports whether the view shows rewrites or lineage, which cost more to capture.
+// NeedsDetail reports whether the view shows rewrites, candidates or lineage, which cost more to capture.
 // In assembly, it takes lineage to tell a register's definitions from its uses.
 func (v View) NeedsDetail() bool {
-	return v.Stepping || v.Ref().Kind != ByName || v.Node != "" && v.Stage == capture.Asm
+	return v.Stepping || v.Stage == capture.Trace || v.Ref().Kind != ByName || v.Node != "" && v.Stage == capture.Asm
 }
 
 // WantedStage is the stage that the view names, or else the one that a page opens on.

@@ -90,6 +90,9 @@ func ExperimentPanes(s *scene.Scene) []Pane {
 	return withSources(s, panes)
 }
 
+// InspectorPane returns the inspector, which describes subtarget predicates once they have been tried.
+func InspectorPane(s *scene.Scene) Pane { return Pane{"inspector", inspector(s)} }
+
 // PicturePanes returns the panes that wait for the scene to be drawn.
 func PicturePanes(s *scene.Scene) []Pane { return []Pane{{"canvas", canvas(s)}} }
 

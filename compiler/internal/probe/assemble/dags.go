@@ -17,15 +17,19 @@ type block struct {
 	trace *capture.DAG
 	step  *step // the selection under way
 
+	facts     map[int]capture.NodeFacts
+	lastFacts []capture.NodeFacts // the latest DAG's, until a node or a fact changes
+
 	history *history // nil unless the compile is detailed
 }
 
 // A step gathers the events of one Selection.
 type step struct {
 	*capture.Selection
-	usedTable bool
-	before    map[int]capture.Node // the nodes that it changed or removed, as they were
-	merged    map[int]int          // nodes that gave way to an equal one
+	usedTable  bool
+	matchStart int                  // the first of the Checks that the latest match made
+	before     map[int]capture.Node // the nodes that it changed or removed, as they were
+	merged     map[int]int          // nodes that gave way to an equal one
 }
 
 // takeDAGEvent returns false for an event that is not about SelectionDAGs.
@@ -36,6 +40,14 @@ func (a *Assembler) takeDAGEvent(event report.Event) bool {
 		if b.selecting() {
 			b.step.Checks = append(b.step.Checks, e)
 		}
+	case capture.MatcherTable:
+		a.function.MatcherTable = &e
+	case capture.Match:
+		if b.selecting() {
+			b.step.addMatch(e)
+		}
+	case capture.NodeFacts:
+		b.addFacts(e)
 	case capture.Node:
 		b.update(e)
 	case capture.Block:
@@ -51,7 +63,7 @@ func (a *Assembler) takeDAGEvent(event report.Event) bool {
 		b.step = &step{Selection: &b.trace.Trace[len(b.trace.Trace)-1], before: map[int]capture.Node{}, merged: map[int]int{}}
 	case report.Table:
 		if b.selecting() {
-			b.step.usedTable = true
+			b.step.usedTable, b.step.matchStart = true, len(b.step.Checks)
 		}
 	case report.Merge:
 		b.noteReplacement(report.Replacement{From: e.Gone, To: e.Equal})
@@ -68,6 +80,34 @@ func (a *Assembler) takeDAGEvent(event report.Event) bool {
 }
 
 func (b *block) selecting() bool { return b != nil && b.step != nil }
+
+func (s *step) addMatch(m capture.Match) {
+	s.Matches = append(s.Matches, m)
+	if m.Unknown { // The offsets came from the same replay.
+		for i := s.matchStart; i < len(s.Checks); i++ {
+			s.Checks[i].Offset = 0
+		}
+	}
+}
+
+func (b *block) addFacts(facts capture.NodeFacts) {
+	if b.facts == nil {
+		b.facts = map[int]capture.NodeFacts{}
+	}
+	b.facts[facts.Node], b.lastFacts = facts, nil
+}
+
+func (b *block) factsOf(nodes []capture.Node) []capture.NodeFacts {
+	if b.lastFacts == nil && b.facts != nil {
+		b.lastFacts = make([]capture.NodeFacts, 0, min(len(nodes), len(b.facts)))
+		for i := range nodes {
+			if facts, known := b.facts[nodes[i].ID]; known && facts != (capture.NodeFacts{Node: facts.Node}) {
+				b.lastFacts = append(b.lastFacts, facts)
+			}
+		}
+	}
+	return b.lastFacts
+}
 
 func (b *block) update(n capture.Node) {
 	b.last = nil
@@ -89,12 +129,15 @@ func (a *Assembler) addDAG(e report.DAG) {
 	b, f := a.block, a.function
 	// Many phases change nothing, and those share their nodes.
 	if !slices.EqualFunc(b.last, e.Nodes, func(n capture.Node, id int) bool { return n.ID == id }) {
-		b.last = make([]capture.Node, len(e.Nodes))
+		b.last, b.lastFacts = make([]capture.Node, len(e.Nodes)), nil
 		for i, id := range e.Nodes {
 			b.last[i] = b.nodes[id]
 		}
 	}
 	dag := &capture.DAG{Block: b.index, Root: e.Root, Nodes: b.last}
+	if a.phase != capture.Selected {
+		dag.Facts = b.factsOf(dag.Nodes)
+	}
 	a.endPhase(dag)
 	stage := f.phase(a.phase)
 	stage.DAGs = append(stage.DAGs, dag)

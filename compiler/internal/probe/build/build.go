@@ -25,8 +25,9 @@ var (
 	components = []string{"all-targets", "irreader", "mirparser", "passes"}
 	// The rest of the probe runs once per compile, and builds sooner unoptimized.
 	hotSources = []string{
-		"Changes.cpp", "Fingerprints.cpp", "GlobalISel.cpp", "Job.cpp", "LegacyPipeline.cpp", "MachineInstrs.cpp", "MachineText.cpp",
-		"Nodes.cpp", "Observer.cpp", "Report.cpp", "Selection.cpp", "Slots.cpp", "Stacks.cpp", "Stages.cpp", "TextChange.cpp",
+		"Candidates.cpp", "Changes.cpp", "Fingerprints.cpp", "GlobalISel.cpp", "Job.cpp", "LegacyPipeline.cpp", "MachineInstrs.cpp", "MachineText.cpp",
+		"MatcherTable.cpp", "NodeFacts.cpp", "Nodes.cpp", "Observer.cpp", "Refusals.cpp", "Report.cpp", "Selection.cpp", "Slots.cpp", "Stacks.cpp",
+		"Stages.cpp", "TextChange.cpp",
 	}
 )
 

@@ -225,7 +225,7 @@ type (
 var (
 	authors      = []capture.Author{"", capture.TargetCode, capture.GenericCode}
 	culpritKinds = []capture.Kind{"", capture.KindIR, capture.KindDAG, capture.KindMIR}
-	checkKinds   = []capture.CheckKind{capture.SubtargetPredicate, capture.NodePredicate, capture.ComplexPattern}
+	checkKinds   = []capture.CheckKind{capture.SubtargetPredicate, capture.NodePredicate, capture.ComplexPattern, capture.Foldable, capture.MergeChains}
 )
 
 // event reads the fields that follow a tag of src/Report.h.
@@ -289,7 +289,7 @@ func (r *Reader) event(tag byte) Event {
 		if node := r.number(); check.Kind != capture.SubtargetPredicate {
 			check.Node = new(node)
 		}
-		check.Holds = r.flag()
+		check.Holds, check.Offset = r.flag(), r.number()
 		return check
 	case '=':
 		return Merge{r.number(), r.number()}

@@ -55,6 +55,8 @@ Experiment readExperiment(RequestReader &In) {
   E.Predicates.resize(In.number());
   for (unsigned &Predicate : E.Predicates)
     Predicate = In.number();
+  if (In.number())
+    E.Node = In.number();
   E.Candidates.resize(In.number());
   for (Candidate &C : E.Candidates)
     C = {In.text(), In.text()};

@@ -26,6 +26,7 @@ struct Experiment {
   bool Unpinned; // functions lose their own processor and features
   unsigned Step; // among the function's selections, from 1; 0 for none
   std::vector<unsigned> Predicates;
+  std::optional<unsigned> Node; // they are node predicates, on this node
   /// Without any, the predicates are forced to hold at the step.
   std::vector<Candidate> Candidates;
 };

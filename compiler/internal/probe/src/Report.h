@@ -51,6 +51,10 @@ enum class Tag : char {
   Merge = '=',
   Edit = 'e',
   Address = '@',
+  // The patterns that were tried, and what LLVM knows of a node.
+  MatcherTable = '\xb0',
+  Match = '\xb1',
+  Facts = '\xb2',
   // Machine instructions, in a detailed compile.
   MachineIDs = 'M',
   Origin = 'o',

@@ -1,14 +1,18 @@
 #include "Selection.h"
 
+#include "Candidates.h"
 #include "Hooks.h"
 #include "Instructions.h"
+#include "NodeFacts.h"
 #include "Nodes.h"
 #include "Observer.h"
 #include "Report.h"
 #include "Rewrites.h"
 #include "Why.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/FunctionLoweringInfo.h"
 #include "llvm/CodeGen/SelectionDAGISel.h"
+#include "llvm/Support/CRC.h"
 
 using namespace llvm;
 
@@ -19,6 +23,8 @@ namespace {
 struct Watched {
   SelectionDAGISel &Selector;
   NodeTracker Nodes;
+  FactReporter Facts;
+  bool HasUsedTable = false; // in any block
   bool AreVectorsLegal = false, HasTrace = false, IsSelecting = false;
 
   Watched(SelectionDAGISel &S, bool IsDetailed)
@@ -35,13 +41,20 @@ Watched *Active;
 
 void enterPhase(StringRef Name) { Event(Tag::Phase) << Name; }
 
+/// Reports the result of a phase before selection.
+void reportDAG() {
+  if (Active->Nodes.IsDetailed)
+    Active->Facts.report(Active->Selector, Active->Nodes);
+  Active->Nodes.reportDAG();
+}
+
 PROBE_VIRTUAL(Trace, SelectionDAGISel, Select, void, Select,
               SelectionDAGISel *S, SDNode *N) {
   // A step includes whatever the target selects on the way.
   if (!Active || Active->IsSelecting)
     return Select::callOriginal(S, N);
   if (!std::exchange(Active->HasTrace, true))
-    Active->Nodes.reportDAG();
+    reportDAG();
   beforeSelection(*S);
   Event(Tag::Select) << Active->Nodes.id(N);
   Active->Nodes.reportLeafUsers(N);
@@ -53,8 +66,6 @@ PROBE_VIRTUAL(Trace, SelectionDAGISel, Select, void, Select,
   afterSelection();
 }
 
-enum CheckKind { OfSubtarget, OfNode, OfComplexPattern };
-
 /// A check may delete the node that it looks at, so its id is taken first.
 template <class Callable>
 bool reportCheck(CheckKind Kind, unsigned Number, const SDNode *N,
@@ -62,8 +73,12 @@ bool reportCheck(CheckKind Kind, unsigned Number, const SDNode *N,
   if (!Active)
     return Check();
   unsigned ID = N ? Active->Nodes.id(N) : 0;
-  bool Holds = Check();
-  Event(Tag::Check) << Kind << Number << ID << Holds;
+  bool IsReplayed = Active->Nodes.IsDetailed;
+  unsigned Offset = IsReplayed ? beforeCheck(Kind, Number, N) : 0;
+  bool Holds = isForced(Kind, Number, ID) || Check();
+  Event(Tag::Check) << Kind << Number << ID << Holds << Offset;
+  if (IsReplayed)
+    afterCheck(Holds, Check);
   return Holds;
 }
 
@@ -71,17 +86,18 @@ bool reportCheck(CheckKind Kind, unsigned Number, const SDNode *N,
 using Checked = SDValue;
 using CheckedOperands = ArrayRef<SDValue>;
 const SDNode *nodeOf(SDValue Value) { return Value.getNode(); }
+Checked asChecked(SDValue Value) { return Value; }
 #else
 using Checked = SDNode *;
 using CheckedOperands = const SmallVectorImpl<SDValue> &;
 const SDNode *nodeOf(const SDNode *N) { return N; }
+Checked asChecked(SDValue Value) { return Value.getNode(); }
 #endif
 
 PROBE_VIRTUAL(Trace, SelectionDAGISel, CheckPatternPredicate, bool,
               PatternPredicate, SelectionDAGISel *S, unsigned Number) {
-  return reportCheck(OfSubtarget, Number, nullptr, [&] {
-    return isForced(Number) || PatternPredicate::callOriginal(S, Number);
-  });
+  return reportCheck(OfSubtarget, Number, nullptr,
+                     [&] { return PatternPredicate::callOriginal(S, Number); });
 }
 
 PROBE_VIRTUAL(Trace, SelectionDAGISel, CheckNodePredicate, bool, NodePredicate,
@@ -103,14 +119,17 @@ PROBE_VIRTUAL(Trace, SelectionDAGISel, CheckComplexPattern, bool,
               SDValue Value, unsigned Number,
               SmallVectorImpl<std::pair<SDValue, SDNode *>> &Matched) {
   return reportCheck(OfComplexPattern, Number, Value.getNode(), [&] {
-    return ComplexPattern::callOriginal(S, Root, Parent, Value, Number,
-                                        Matched);
+    bool Holds =
+        ComplexPattern::callOriginal(S, Root, Parent, Value, Number, Matched);
+    takeRecords(Matched);
+    return Holds;
   });
 }
 
 void beginBlock() {
   Active = Observed.get();
   Active->AreVectorsLegal = Active->HasTrace = false;
+  Active->Facts = {};
 
   SelectionDAGISel *S = &Active->Selector;
   Select::hook(S);
@@ -123,7 +142,7 @@ void beginBlock() {
   const BasicBlock *IR = Block.getBasicBlock();
   Event(Tag::Block) << Block.getNumber() << (IR ? IR->getName() : "");
   enterPhase("initial");
-  Active->Nodes.reportDAG();
+  reportDAG();
   if (Active->Nodes.IsDetailed)
     Active->Nodes.reportSources(IR ? instructionID(IR->back()) : 0);
 }
@@ -206,7 +225,7 @@ PROBE_WRAP(
   enterPhase(phaseOf(Level));
   recordRewrites(PhaseKind::Combine,
                  [&] { realCombine(DAG, Level, Aliases, OptLevel); });
-  Active->Nodes.reportDAG();
+  reportDAG();
   if (Level == AfterLegalizeDAG)
     enterPhase("trace");
 }
@@ -219,7 +238,7 @@ PROBE_WRAP(DAGs, "_ZN4llvm12SelectionDAG13LegalizeTypesEv", bool, LegalizeTypes,
                                      : "type-legalized");
   bool Changed = false;
   recordRewrites(PhaseKind::Types, [&] { Changed = realLegalizeTypes(DAG); });
-  Active->Nodes.reportDAG();
+  reportDAG();
   return Changed;
 }
 
@@ -233,7 +252,7 @@ PROBE_WRAP(DAGs, "_ZN4llvm12SelectionDAG15LegalizeVectorsEv", bool,
                  [&] { Changed = realLegalizeVectors(DAG); });
   Active->AreVectorsLegal = true;
   if (Changed)
-    Active->Nodes.reportDAG();
+    reportDAG();
   return Changed;
 }
 
@@ -243,29 +262,50 @@ PROBE_WRAP(DAGs, "_ZN4llvm12SelectionDAG8LegalizeEv", void, Legalize,
     return realLegalize(DAG);
   enterPhase("legalized");
   recordRewrites(PhaseKind::Operations, [&] { realLegalize(DAG); });
-  Active->Nodes.reportDAG();
+  reportDAG();
 }
 
 #define PROBE_MATCH_TABLE                                                      \
   "_ZN4llvm16SelectionDAGISel16SelectCodeCommonEPNS_6SDNodeEPKhj"
 
-static void beforeMatch(const SDNode &N) {
-  if (Active && !bypassesTable(N))
-    Event{Tag::Table};
+/// Subtarget predicates read a function's attributes, so those go with it.
+static void reportMatcherTable(ArrayRef<uint8_t> Table) {
+  static const uint8_t *Summed;
+  static uint32_t Sum;
+  if (std::exchange(Summed, Table.data()) != Table.data())
+    Sum = crc32(Table);
+  const Function &F = Active->Selector.MF->getFunction();
+  Event(Tag::MatcherTable)
+      << Table.size() << Sum
+      << crc32(arrayRefFromStringRef(
+             F.getAttributes().getFnAttrs().getAsString()));
+}
+
+template <class Callable>
+static void watchMatch(SDNode *N, ArrayRef<uint8_t> Table, Callable Match) {
+  if (!Active || bypassesTable(*N))
+    return Match();
+  Event{Tag::Table};
+  if (!Active->Nodes.IsDetailed)
+    return Match();
+  if (!std::exchange(Active->HasUsedTable, true))
+    reportMatcherTable(Table);
+  beginMatch(Active->Selector, N, Table);
+  Match();
+  endMatch(/*HasSelected=*/true);
 }
 
 #if LLVM_VERSION_MAJOR >= 23
 PROBE_WRAP(Trace, PROBE_MATCH_TABLE "S4_", void, MatchTable,
            SelectionDAGISel *S, SDNode *N, const uint8_t *Table, unsigned Size,
            const uint8_t *OperandLists) {
-  beforeMatch(*N);
-  realMatchTable(S, N, Table, Size, OperandLists);
+  watchMatch(N, {Table, Size},
+             [&] { realMatchTable(S, N, Table, Size, OperandLists); });
 }
 #else
 PROBE_WRAP(Trace, PROBE_MATCH_TABLE, void, MatchTable, SelectionDAGISel *S,
            SDNode *N, const uint8_t *Table, unsigned Size) {
-  beforeMatch(*N);
-  realMatchTable(S, N, Table, Size);
+  watchMatch(N, {Table, Size}, [&] { realMatchTable(S, N, Table, Size); });
 }
 #endif
 
@@ -283,6 +323,15 @@ PROBE_WRAP(DAGs,
   realSchedule(Scheduler, DAG, Block);
 }
 
+bool askSubtargetPredicate(SelectionDAGISel &Selector, unsigned Number) {
+  return PatternPredicate::callOriginal(&Selector, Number);
+}
+
+bool askNodePredicate(SelectionDAGISel &Selector, SDValue Value,
+                      unsigned Number) {
+  return NodePredicate::callOriginal(&Selector, asChecked(Value), Number);
+}
+
 void beginSelection(const Function &F, SelectionDAG &DAG) {
   endSelection();
   if (Observer *O = observerOf(F))
@@ -298,6 +347,7 @@ void reportInterruptedSelection() {
   Watched *Interrupted = std::exchange(Active, nullptr);
   if (!Interrupted)
     return;
+  endMatch(/*HasSelected=*/false);
   Interrupted->Nodes.reportAddresses();
   if (Interrupted->IsSelecting)
     Interrupted->Nodes.reportEdit();

@@ -4,7 +4,9 @@
 
 namespace llvm {
 class Function;
+class SDValue;
 class SelectionDAG;
+class SelectionDAGISel;
 } // namespace llvm
 
 namespace probe {
@@ -13,6 +15,11 @@ namespace probe {
 /// has an observer.
 void beginSelection(const llvm::Function &F, llvm::SelectionDAG &DAG);
 void endSelection();
+
+/// These ask the target, and report nothing.
+bool askSubtargetPredicate(llvm::SelectionDAGISel &Selector, unsigned Number);
+bool askNodePredicate(llvm::SelectionDAGISel &Selector, llvm::SDValue Value,
+                      unsigned Number);
 
 /// Reports what a fatal error needs from the DAG that it interrupted, if any.
 void reportInterruptedSelection();

@@ -140,8 +140,11 @@ void afterSelection() {
     leave(0);
 }
 
-bool isForced(unsigned Predicate) {
-  return IsAtStep && job().Experiment->Candidates.empty() &&
+bool isForced(CheckKind Kind, unsigned Predicate, unsigned NodeID) {
+  if (!IsAtStep || !job().Experiment->Candidates.empty())
+    return false;
+  const std::optional<unsigned> &Node = job().Experiment->Node;
+  return (Node ? Kind == OfNode && NodeID == *Node : Kind == OfSubtarget) &&
          is_contained(job().Experiment->Predicates, Predicate);
 }
 

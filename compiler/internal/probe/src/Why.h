@@ -4,9 +4,10 @@
 #ifndef PROBE_WHY_H
 #define PROBE_WHY_H
 
+#include "Candidates.h"
+
 namespace llvm {
 class Module;
-class SelectionDAGISel;
 } // namespace llvm
 
 namespace probe {
@@ -18,8 +19,8 @@ void prepareExperiment(llvm::Module &M);
 void beforeSelection(llvm::SelectionDAGISel &Selector);
 void afterSelection();
 
-/// Whether a subtarget predicate is to hold, whatever the target says.
-bool isForced(unsigned Predicate);
+/// Whether a predicate is to hold, whatever the target says.
+bool isForced(CheckKind Kind, unsigned Predicate, unsigned NodeID);
 
 } // namespace probe
 
