@@ -91,6 +91,9 @@ func newerSyntax(text string, number, major int) string {
 // without a fence, a mail's quotes or a patch's marks. Lines keep their numbers.
 func CleanText(raw []byte) string { return source.Read(raw, nil).Text }
 
+// OwnTriple returns the triple that a text names, or "".
+func OwnTriple(text string) string { return source.Triple(text) }
+
 // IsBitcode reports whether an input is bitcode.
 func IsBitcode(raw []byte) bool { return source.IsBitcode(raw) }
 

@@ -175,7 +175,6 @@ func TestSubtargetOfAPlainLLC(t *testing.T) {
 	}
 }
 
-// No packaged llc has assertions, so a stand-in replays a log of one.
 func TestOfTwoTriplesTheLastCounts(t *testing.T) {
 	r := compiler.Request{Source: []byte("target triple = \"x86_64\"\ntarget triple = \"riscv64\"\n"), Flags: []string{"-stop-before=pre-isel-intrinsic-lowering"}}
 	c := compilerFor(t, compiler.Options{}, "14")
@@ -184,6 +183,7 @@ func TestOfTwoTriplesTheLastCounts(t *testing.T) {
 	}
 }
 
+// No packaged llc has assertions, so a stand-in replays a log of one.
 func TestLLCWithAssertions(t *testing.T) {
 	dir := t.TempDir()
 	header, program := filepath.Join(dir, "log.h"), filepath.Join(dir, "llc")
@@ -243,5 +243,32 @@ func TestStagesOfMIRAndBitcode(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestPlainLLCNamesTheNewPassManagersPassesAsTheProbeDoes(t *testing.T) {
+	plain := ownTree(t)
+	must(t, os.Remove(filepath.Join(plain, "bin/llvm-config")))
+	c := compilerFor(t, compiler.Options{}, "22", plain)
+	const target = "-mtriple=amdgcn -mcpu=gfx900 "
+	mir := captured(t, c, request("22", addSource, target+"-stop-after=finalize-isel"), capture.OK).Asm
+	for flags, source := range map[string]string{"-enable-new-pm -stop-after=si-fold-operands": addSource, "-passes=si-fold-operands,dead-mi-elimination": mir} {
+		names := func(llvm string, origin capture.Origin) (names []string) {
+			got := captured(t, c, request(llvm, source, target+flags), capture.OK)
+			if got.Origin != origin {
+				t.Fatalf("%s ran through %q", llvm, got.Origin)
+			}
+			for _, s := range got.Function("f").Stages {
+				// llc prints nothing after a verifier.
+				if s.Kind != capture.KindDAG && s.Kind != capture.KindTrace && !strings.Contains(s.Title, "Verifier") {
+					names = append(names, s.Name)
+				}
+			}
+			return names
+		}
+		got, want := names(plain, capture.FromLLC), names("22", capture.FromProbe)
+		if !slices.Equal(got, want) || got[0] != capture.Input || !slices.Contains(got, "si-fold-operands") {
+			t.Errorf("%s: llc gives\n%v\nand the probe\n%v", flags, got, want)
+		}
 	}
 }

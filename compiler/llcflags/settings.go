@@ -1,8 +1,11 @@
 package llcflags
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler/internal/target"
 )
 
 // Settings are llc flags sorted into those that have a picker, and the rest.
@@ -87,6 +90,22 @@ func (s Settings) Flags() []string {
 		rest = slices.DeleteFunc(rest, func(o Option) bool { return o.Name == chosen.Name && o.isOff() })
 	}
 	return append(flags, Spell(rest)...)
+}
+
+// ForAnyProcessor returns settings for the same machine in which the processor can be changed.
+// From LLVM 23 a triple such as amdgpu9.00 names a processor, and refuses any other.
+// sourceTriple counts where the settings have none.
+func (s Settings) ForAnyProcessor(sourceTriple string) Settings {
+	if triple, processor := target.OlderSpelling(cmp.Or(s.Triple, sourceTriple)); processor != "" {
+		s.Triple, s.CPU = triple, cmp.Or(s.CPU, processor)
+	}
+	return s
+}
+
+// TripleProcessor returns the processor that a triple names, such as gfx900 for amdgpu9.00, or "".
+func TripleProcessor(triple string) string {
+	_, processor := target.OlderSpelling(triple)
+	return processor
 }
 
 // Features returns the entries of a value of -mattr, each with its sign.

@@ -39,6 +39,9 @@ func Run(ctx context.Context, c *compiler.Compiler, r compiler.Request, o Option
 	case o.Func != "" && base.Function(o.Func) == nil:
 		return &compiler.RefusedError{Reason: fmt.Sprintf("there is no function %q to scan", o.Func)}
 	}
+	if o.Processors && llcflags.TripleProcessor(base.Triple) != "" {
+		r.Flags = llcflags.ParseSettings(r.Flags).ForAnyProcessor(base.Triple).Flags()
+	}
 	planned, err := plannedTrials(ctx, c, r, base, o)
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/compiler/trial"
 	"github.com/isel-explorer/isel-explorer/internal/cache"
 )
@@ -119,6 +120,11 @@ func (i *inquiry) explain(ctx context.Context, q Question) (err error) {
 		if err := i.findLine(ctx, q); err != nil {
 			return err
 		}
+	}
+	if llcflags.TripleProcessor(i.base.Triple) != "" {
+		settings := llcflags.ParseSettings(i.request.Flags).ForAnyProcessor(i.base.Triple)
+		i.request.Flags = settings.Flags()
+		i.note("%s allows only its own processor, so the trials have -mtriple=%s, which another processor needs too.", i.base.Triple, settings.Triple)
 	}
 	if i.subtarget, err = i.subtargetWith(ctx); err != nil {
 		return err

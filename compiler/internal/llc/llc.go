@@ -32,6 +32,8 @@ type Runner struct {
 	mu      sync.Mutex
 	program *sandbox.Program
 	banner  string // what --version prints
+
+	namesByClass map[string]string // of the new pass manager's passes so far; replaced, never changed
 }
 
 var errClosed = errors.New("the compiler is closed")
@@ -96,7 +98,11 @@ func (r *Runner) capture(ctx context.Context, input []byte, printing, flags []st
 	if err != nil {
 		return nil, err
 	}
-	c := logs.ReadLLC(out.stdout, out.stderr)
+	names, err := r.passNames(ctx, input, flags, out.stderr)
+	if err != nil {
+		return nil, err
+	}
+	c := logs.ReadLLC(out.stdout, out.stderr, names)
 	c.Origin, c.LLVM, c.Flags = capture.FromLLC, r.llvm.Version, append([]string{}, flags...)
 	if c.Triple == "" {
 		c.Triple = r.triple(source.Triple(string(input)), flags)

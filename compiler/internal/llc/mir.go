@@ -17,7 +17,7 @@ func (r *Runner) addMIRInput(ctx context.Context, c *capture.Capture, source []b
 	if err != nil {
 		return err
 	}
-	for _, parsed := range logs.ReadLLC("", out.stderr).Functions {
+	for _, parsed := range logs.ReadLLC("", out.stderr, nil).Functions {
 		i := slices.IndexFunc(parsed.Stages, func(s *capture.Stage) bool { return s.Kind == capture.KindMIR })
 		if i < 0 {
 			continue

@@ -38,7 +38,7 @@ func llc(t *testing.T, major int, source string, flags ...[]string) *capture.Cap
 	cmd := exec.CommandContext(t.Context(), path, slices.Concat(flags...)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(source), &stdout, &stderr
 	err := cmd.Run()
-	c := logs.ReadLLC(stdout.String(), stderr.String())
+	c := logs.ReadLLC(stdout.String(), stderr.String(), nil)
 	if checkSound(t, c); (err == nil) != (c.Status == capture.OK) {
 		t.Fatalf("llc %d: %v, but the status is %s", major, err, c.Status)
 	}

@@ -3,6 +3,7 @@
 package logs
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -58,7 +59,7 @@ func opensLog(line string) bool {
 
 // Read returns what a log holds. Notes say what it skipped or inferred.
 func Read(text string) *capture.Capture {
-	r := read(text, capture.FromLog)
+	r := read(text, capture.FromLog, nil)
 	c := r.finish(r.asm.String())
 	LiftUnknownSettings(c, text)
 	NoteFallbacks(c)
@@ -72,11 +73,22 @@ func Read(text string) *capture.Capture {
 
 // ReadLLC returns what an llc printed when it ran with Flags. The caller
 // knows the version, the flags and the exit code, and adds them.
-func ReadLLC(stdout, stderr string) *capture.Capture {
-	r := read(stderr, capture.FromLLC)
+// passNames, which may be nil, has the names of the new pass manager's classes.
+func ReadLLC(stdout, stderr string, passNames map[string]string) *capture.Capture {
+	r := read(stderr, capture.FromLLC, passNames)
 	c := r.finish(stdout)
 	c.Stderr = r.other.String()
 	return c
+}
+
+// PassClasses returns the passes that a log names by their class alone, as the new pass manager does.
+func PassClasses(log string) (classes []string) {
+	for line := range strings.Lines(log) {
+		if h, isHeader := parsePassHeader(line); isHeader && h.isClass && !h.ignored && !slices.Contains(classes, h.title) {
+			classes = append(classes, h.title)
+		}
+	}
+	return classes
 }
 
 // Flags returns the flags that make an llc print every stage that it can.

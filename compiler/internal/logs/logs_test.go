@@ -303,7 +303,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		logs.Is(text)
 		checkSound(t, logs.Read(text))
-		checkSound(t, logs.ReadLLC(text, text))
+		checkSound(t, logs.ReadLLC(text, text, nil))
 	})
 }
 

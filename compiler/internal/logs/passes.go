@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	firstPass = "pre-isel-intrinsic-lowering"
+	firstPass      = "pre-isel-intrinsic-lowering"
+	firstPassClass = "PreISelIntrinsicLoweringPass"
 	// selector names the pass that selects instructions where the log does not.
 	selector = "isel"
 	// fewestPasses tells -print-before-all from -print-before with a few names.
@@ -20,6 +21,7 @@ const (
 type passHeader struct {
 	name, title string
 	function    string // where the header names one
+	isClass     bool   // the title is a class of the new pass manager
 	before      bool
 	omitted     bool // -print-changed saw no change
 	ignored     bool
@@ -28,9 +30,10 @@ type passHeader struct {
 
 // passes is what holds for every function's dumps.
 type passes struct {
-	names     map[string]string // by title
-	beforeAll bool
-	seen      int
+	names        map[string]string // by title
+	namesByClass map[string]string
+	beforeAll    bool
+	seen         int
 }
 
 // A history is how far one function has come.
@@ -72,7 +75,7 @@ func parsePassHeader(line string) (h passHeader, ok bool) {
 	if at := strings.Index(text, ") on "); at >= 0 {
 		text, h.function = text[:at+1], text[at+5:]
 	} else if class, function, found := strings.Cut(text, " on "); found && (!strings.Contains(class, " ") || strings.HasSuffix(class, ">")) {
-		text, h.function = class, function
+		text, h.function, h.isClass = class, function, true
 	}
 	if at := strings.LastIndex(text, " ("); at >= 0 && strings.HasSuffix(text, ")") && !strings.Contains(text[at+2:], " ") {
 		text, h.name = text[:at], text[at+2:len(text)-1]
@@ -80,6 +83,9 @@ func parsePassHeader(line string) (h passHeader, ok bool) {
 	// In older LLVMs all targets' selectors share one identity, which AMDGPU's has named.
 	if h.name == "amdgpu-isel" && !strings.HasPrefix(text, "AMDGPU") {
 		h.name = selector
+	}
+	if text == firstPassClass {
+		h.name = firstPass
 	}
 	h.title, h.name = text, cmp.Or(h.name, nameFromTitle(text))
 	h.ignored = h.ignored || hasAnyPrefix(text, "RequireAnalysisPass", "InvalidateAnalysisPass", "PassManager<", "FreeMachineFunction")
@@ -125,6 +131,7 @@ func (r *reader) passLine(margin, line string) bool {
 	}
 	r.endBlock()
 	r.passes.seen++
+	h.name = cmp.Or(r.passes.namesByClass[h.title], h.name)
 	r.passes.names[h.title] = h.name
 	if h.omitted {
 		r.recordOmitted(&h)

@@ -39,13 +39,13 @@ type function struct {
 // unnamed stands for a function whose name the log does not tell.
 const unnamed = "(unnamed)"
 
-func read(text string, origin capture.Origin) *reader {
+func read(text string, origin capture.Origin, namesByClass map[string]string) *reader {
 	r := &reader{
 		scanner:   scanner{rest: text},
 		capture:   &capture.Capture{Version: capture.Version, Origin: origin, Status: capture.OK, Flags: []string{}, Functions: []*capture.Function{}},
 		byName:    map[string]*function{},
 		typeLists: typeLists{},
-		passes:    passes{names: map[string]string{}, beforeAll: strings.Count(text, "IR Dump Before ") >= fewestPasses},
+		passes:    passes{names: map[string]string{}, namesByClass: namesByClass, beforeAll: strings.Count(text, "IR Dump Before ") >= fewestPasses},
 	}
 	for r.more() {
 		raw := r.take()

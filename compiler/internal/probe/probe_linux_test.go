@@ -246,7 +246,7 @@ func TestFailedBuildLeavesNoProbe(t *testing.T) {
 	if left, _ := filepath.Glob(filepath.Join(config.CacheDir, "probe/*/*")); len(left) != 2 || !strings.HasPrefix(filepath.Base(left[0]), "failed-") {
 		t.Errorf("left %v", left)
 	}
-	if selfCheck(t.Context(), "true") == nil {
+	if selfCheck(t.Context(), "true", nil) == nil {
 		t.Error("a program that is no probe passed the check")
 	}
 }

@@ -67,6 +67,7 @@ func alias(spellings, name string) Alias {
 var targets = map[string]*Target{
 	"AMDGPU": {
 		TriplePrefix: "amdg",
+		Aliases:      []Alias{alias(`amdgpu[\d.]*\w?`, "amdgcn")},
 		FiguresStart: "; codeLenInByte",
 		Figures: []Figure{
 			{Name: "SGPRs", Comments: []string{"NumSgprs", "TotalNumSgprs"}},

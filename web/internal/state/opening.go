@@ -20,7 +20,7 @@ func Open(source []byte) State {
 // They are those of its default RUN line, or else its own triple and processor, or else all that did not belong to the last source.
 func (in Input) Replacing(last []byte) Input {
 	source := in.Bytes()
-	flags, _ := in.Flags() // those that cannot be read are dropped
+	flags, _ := in.Settings.Flags() // those that cannot be read are dropped
 
 	if run, _ := lit.Choose(source, lit.Default); run.Line > 0 { // the default is never an error
 		flags = run.Flags

@@ -105,6 +105,19 @@ func (s Settings) Flags() ([]string, error) {
 	return layered.Flags(), nil
 }
 
+// Flags returns the flags of the input's compile. The processor picker beats a triple that names another processor.
+func (in Input) Flags() ([]string, error) {
+	s := in.Settings
+	triple := s.Triple
+	if triple == "" && s.CPU != "" && !in.Base64 {
+		triple = compiler.OwnTriple(in.Source)
+	}
+	if named := llcflags.TripleProcessor(triple); named != "" && s.CPU != "" && s.CPU != named {
+		s.Triple = llcflags.Settings{}.ForAnyProcessor(triple).Triple
+	}
+	return s.Flags()
+}
+
 // NeedsDetail reports whether the view shows rewrites, candidates or lineage, which cost more to capture.
 // In assembly, it takes lineage to tell a register's definitions from its uses.
 func (v View) NeedsDetail() bool {

@@ -83,3 +83,21 @@ func TestBytesSurviveAnInput(t *testing.T) {
 		}
 	}
 }
+
+func TestThePickerBeatsTheProcessorOfATriple(t *testing.T) {
+	const own = "target triple = \"amdgpu9.42-amd-amdhsa\"\n"
+	for _, c := range []struct{ source, triple, processor, want string }{
+		{"", "amdgpu9.00-amd-amdhsa", "", "-mtriple=amdgpu9.00-amd-amdhsa"},
+		{"", "amdgpu9.00-amd-amdhsa", "gfx900", "-mtriple=amdgpu9.00-amd-amdhsa -mcpu=gfx900"},
+		{"", "amdgpu9.00-amd-amdhsa", "gfx1100", "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100"},
+		{"", "amdgpu", "gfx1100", "-mtriple=amdgpu -mcpu=gfx1100"},
+		{own, "", "gfx942", "-mcpu=gfx942"},
+		{own, "", "gfx90a", "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a"},
+		{own, "x86_64", "znver4", "-mtriple=x86_64 -mcpu=znver4"},
+	} {
+		in := Input{Source: c.source, Settings: Settings{Triple: c.triple, CPU: c.processor}}
+		if flags, err := in.Flags(); err != nil || strings.Join(flags, " ") != c.want {
+			t.Errorf("%+v gives %q, %v", c, flags, err)
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/compiler/trial"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 )
@@ -54,6 +55,9 @@ func processorChoices(s *scene.Scene) []choice {
 	choices := []choice{{"", "Default CPU"}}
 	if s.Subtarget == nil {
 		return choices
+	}
+	if named := llcflags.TripleProcessor(cmp.Or(s.Settings().Triple, s.Subtarget.Triple)); named != "" {
+		choices[0].label = named + " (of the triple)"
 	}
 	for _, name := range slices.SortedFunc(slices.Values(s.Subtarget.Processors), compareProcessors) {
 		choices = append(choices, choice{name, name})

@@ -19,7 +19,8 @@ import (
 )
 
 var (
-	compileFlags = []string{"-w", "-DNDEBUG", "-ffunction-sections"}
+	// The link must drop a wrapper that LLVM never calls, which a jump table in a shared section would keep.
+	compileFlags = []string{"-w", "-DNDEBUG", "-ffunction-sections", "-fdata-sections"}
 	// A program at a fixed address has no relocated pages for fork to copy. A Debug tree's DWARF is gigabytes.
 	linkFlags  = []string{"-no-pie", "-Wl,--strip-debug", "-Wl,--gc-sections", "-Wl,--as-needed", "-pthread"}
 	components = []string{"all-targets", "irreader", "mirparser", "passes"}

@@ -205,7 +205,6 @@ PROBE_WRAP(Lineage,
   }
 
 PROBE_TYPE_STEP(void, 20, PromoteIntegerResult, "promote")
-PROBE_TYPE_STEP(void, 18, PromoteFloatResult, "promote")
 PROBE_TYPE_STEP(void, 21, SoftPromoteHalfResult, "soft promote")
 PROBE_TYPE_STEP(void, 19, ExpandIntegerResult, "expand")
 PROBE_TYPE_STEP(void, 17, ExpandFloatResult, "expand")
@@ -215,7 +214,6 @@ PROBE_TYPE_STEP(void, 17, SplitVectorResult, "split")
 PROBE_TYPE_STEP(void, 17, WidenVectorResult, "widen")
 
 PROBE_TYPE_STEP(bool, 21, PromoteIntegerOperand, "promote operand")
-PROBE_TYPE_STEP(bool, 19, PromoteFloatOperand, "promote operand")
 PROBE_TYPE_STEP(bool, 22, SoftPromoteHalfOperand, "soft promote operand")
 PROBE_TYPE_STEP(bool, 20, ExpandIntegerOperand, "expand operand")
 PROBE_TYPE_STEP(bool, 18, ExpandFloatOperand, "expand operand")
@@ -225,7 +223,6 @@ PROBE_TYPE_STEP(bool, 18, SplitVectorOperand, "split operand")
 PROBE_TYPE_STEP(bool, 18, WidenVectorOperand, "widen operand")
 
 PROBE_ONE_RESULT(18, SetPromotedInteger)
-PROBE_ONE_RESULT(16, SetPromotedFloat)
 PROBE_ONE_RESULT(19, SetSoftPromotedHalf)
 PROBE_ONE_RESULT(16, SetSoftenedFloat)
 PROBE_ONE_RESULT(19, SetScalarizedVector)
@@ -233,5 +230,11 @@ PROBE_ONE_RESULT(16, SetWidenedVector)
 PROBE_TWO_RESULTS(18, SetExpandedInteger)
 PROBE_TWO_RESULTS(16, SetExpandedFloat)
 PROBE_TWO_RESULTS(14, SetSplitVector)
+
+#if LLVM_VERSION_MAJOR < 23
+PROBE_TYPE_STEP(void, 18, PromoteFloatResult, "promote")
+PROBE_TYPE_STEP(bool, 19, PromoteFloatOperand, "promote operand")
+PROBE_ONE_RESULT(16, SetPromotedFloat)
+#endif
 
 } // namespace probe

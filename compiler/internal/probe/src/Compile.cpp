@@ -7,6 +7,7 @@
 #include "Report.h"
 #include "SourceLines.h"
 #include "Stages.h"
+#include "Versions.h"
 #include "Why.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -55,12 +56,41 @@ void configure(TargetMachine &Machine, Module &M) {
     Machine.setCodeModel(*M.getCodeModel());
   if (auto Threshold = codegen::getExplicitLargeDataThreshold())
     Machine.setLargeDataThreshold(*Threshold);
-  if (codegen::getFloatABIForCalls() != FloatABI::Default)
-    Machine.Options.FloatABIType = codegen::getFloatABIForCalls();
+  // Later LLVMs keep this in the module.
+  if (FloatABI::ABIType ABI = codegen::getFloatABIForCalls();
+      ABI != FloatABI::Default)
+    firstThatCompiles(Machine.Options, PROBE_CHOICE(It.FloatABIType = ABI),
+                      [](auto &) {});
   Machine.Options.ObjectFilenameForDebug = "-";
 #if LLVM_VERSION_MAJOR >= 20
   Machine.Options.VerifyArgABICompliance = 0;
 #endif
+}
+
+/// Empty before LLVM has -mtune.
+StringRef tunedProcessor() {
+  auto *Tune = static_cast<cl::opt<std::string> *>(
+      cl::getRegisteredOptions().lookup("mtune"));
+  return Tune ? StringRef(Tune->getValue()) : "";
+}
+
+/// Gives a function, or a module's functions, the attributes that flags ask
+/// for.
+template <class Unit> void applyFlags(Unit &U) {
+  const std::string CPU = codegen::getCPUStr();
+  const std::string Features = codegen::getFeaturesStr();
+  firstThatCompiles(
+      U, PROBE_CHOICE(codegen::setFunctionAttributes(CPU, Features, It)),
+      PROBE_CHOICE(
+          codegen::setFunctionAttributes(It, CPU, Features, tunedProcessor())));
+}
+
+bool usesNewPassManager(const TargetMachine &Machine) {
+  if (!NewPMPipeline.empty() || EnableNewPM.getNumOccurrences())
+    return !NewPMPipeline.empty() || EnableNewPM;
+  return RunPasses.empty() &&
+         firstThatCompiles(Machine, PROBE_CHOICE(It.shouldDefaultToNewPM()),
+                           [](auto &) { return false; });
 }
 
 void verify(Module &M) {
@@ -75,10 +105,9 @@ void verify(Module &M) {
 } // namespace
 
 void compile() {
-  const std::string CPU = codegen::getCPUStr();
-  const std::string Features = codegen::getFeaturesStr();
   const std::vector<std::string> Attributes = codegen::getMAttrs();
-  if (CPU == "help" || (!Attributes.empty() && Attributes[0] == "help")) {
+  if (codegen::getCPUStr() == "help" ||
+      (!Attributes.empty() && Attributes[0] == "help")) {
     machineFor(""); // Prints the lists.
     leave(0);
   }
@@ -98,9 +127,7 @@ void compile() {
   std::unique_ptr<Module> M;
   watchVerifier(true); // The parser runs it on a module with debug information.
   if (Language == "mir") {
-    MIR = createMIRParserFromFile("-", Error, Context, [&](Function &F) {
-      codegen::setFunctionAttributes(CPU, Features, F);
-    });
+    MIR = createMIRParserFromFile("-", Error, Context, applyFlags<Function>);
     if (MIR)
       M = MIR->parseIRModule(Layout);
   } else {
@@ -119,7 +146,7 @@ void compile() {
   declareFunctions(*M);
   verify(*M);
   watchVerifier(false);
-  codegen::setFunctionAttributes(CPU, Features, *M);
+  applyFlags(*M);
   if (!MIR)
     reportModule(*M);
 
@@ -133,7 +160,7 @@ void compile() {
 
   UnbufferedStdout Output;
   Compilation C = {*M, MIR.get(), *Machine, Library, Output};
-  if (EnableNewPM || !NewPMPipeline.empty())
+  if (usesNewPassManager(*Machine))
     runNewPipeline(C);
   runLegacyPipeline(C);
 }

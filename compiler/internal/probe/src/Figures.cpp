@@ -1,6 +1,7 @@
 #include "Figures.h"
 #include "Hooks.h"
 #include "Report.h"
+#include "Versions.h"
 
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCExpr.h"
@@ -74,12 +75,15 @@ std::optional<int64_t> evaluateText(AsmPrinter &Printer, StringRef Text) {
   Sources.setDiagHandler([](const SMDiagnostic &, void *) {});
   Sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(Text), SMLoc());
   std::unique_ptr<MCStreamer> Silent(createNullStreamer(Printer.OutContext));
-  std::unique_ptr<MCAsmParser> Parser(
-      createMCAsmParser(Sources, Printer.OutContext, *Silent, *Printer.MAI));
-  std::unique_ptr<MCTargetAsmParser> TargetParser(
-      Machine.getTarget().createMCAsmParser(*Machine.getMCSubtargetInfo(),
-                                            *Parser, *Machine.getMCInstrInfo(),
-                                            Machine.Options.MCOptions));
+  std::unique_ptr<MCAsmParser> Parser(createMCAsmParser(
+      Sources, Printer.OutContext, *Silent, referent(Printer.MAI)));
+  const MCSubtargetInfo &Subtarget = referent(Machine.getMCSubtargetInfo());
+  const MCInstrInfo &Instructions = *Machine.getMCInstrInfo();
+  std::unique_ptr<MCTargetAsmParser> TargetParser(firstThatCompiles(
+      Machine.getTarget(),
+      PROBE_CHOICE(It.createMCAsmParser(Subtarget, *Parser, Instructions,
+                                        Machine.Options.MCOptions)),
+      PROBE_CHOICE(It.createMCAsmParser(Subtarget, *Parser, Instructions))));
   if (!TargetParser)
     return std::nullopt;
   Parser->setTargetParser(*TargetParser);

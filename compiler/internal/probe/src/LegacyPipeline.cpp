@@ -29,7 +29,7 @@
 #include "llvm/Target/TargetLoweringObjectFile.h"
 #include "llvm/Target/TargetMachine.h"
 #if LLVM_VERSION_MAJOR >= 22
-#include "llvm/Analysis/RuntimeLibcallInfo.h"
+#include "RuntimeLibrary.h"
 #endif
 
 using namespace llvm;
@@ -238,10 +238,7 @@ void runLegacyPipeline(Compilation &C) {
   Pipeline Passes;
   Passes.add(new TargetLibraryInfoWrapperPass(C.Library));
 #if LLVM_VERSION_MAJOR >= 22
-  const TargetOptions &Options = C.Machine.Options;
-  Passes.add(new RuntimeLibraryInfoWrapper(
-      C.Module.getTargetTriple(), Options.ExceptionModel, Options.FloatABIType,
-      Options.EABIVersion, Options.MCOptions.ABIName, Options.VecLib));
+  Passes.add(newRuntimeLibrary<RuntimeLibraryInfoWrapper>(C));
 #endif
 
   auto *MachineInfo = new MachineModuleInfoWrapperPass(

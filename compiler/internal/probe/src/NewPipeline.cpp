@@ -5,6 +5,7 @@
 #include "Pipelines.h"
 #include "Report.h"
 #include "Stages.h"
+#include "Versions.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/CodeGen/MIRParser/MIRParser.h"
@@ -19,7 +20,7 @@
 #include "llvm/Target/CGPassBuilderOption.h"
 #include "llvm/Target/TargetMachine.h"
 #if LLVM_VERSION_MAJOR >= 22
-#include "llvm/Analysis/RuntimeLibcallInfo.h"
+#include "RuntimeLibrary.h"
 #include "llvm/CodeGen/LibcallLoweringInfo.h"
 #endif
 #include <map>
@@ -146,13 +147,8 @@ void runNewPipeline(Compilation &C) {
   // The first registration of an analysis wins, and llc 22 changed the order.
 #if LLVM_VERSION_MAJOR >= 22
   OfFunctions.registerPass([&] { return TargetLibraryAnalysis(C.Library); });
-  OfModules.registerPass([&] {
-    const TargetOptions &Options = Machine.Options;
-    return RuntimeLibraryAnalysis(C.Module.getTargetTriple(),
-                                  Options.ExceptionModel, Options.FloatABIType,
-                                  Options.EABIVersion,
-                                  Options.MCOptions.ABIName, Options.VecLib);
-  });
+  OfModules.registerPass(
+      [&] { return std::move(*newRuntimeLibrary<RuntimeLibraryAnalysis>(C)); });
   OfModules.registerPass([] { return LibcallLoweringModuleAnalysis(); });
 #endif
   OfModules.registerPass([&] { return MachineModuleAnalysis(MMI); });
@@ -179,9 +175,14 @@ void runNewPipeline(Compilation &C) {
     Options.DisableVerify = DisableVerify || VerifyEach;
     Options.DebugPM = DebugPasses;
     Options.RegAlloc = Allocator;
-    check(Machine.buildCodeGenPipeline(Passes, C.Output, nullptr,
-                                       codegen::getFileType(), Options,
-                                       &Callbacks));
+    const CodeGenFileType Type = codegen::getFileType();
+    check(firstThatCompiles(
+        Machine,
+        PROBE_CHOICE(It.buildCodeGenPipeline(Passes, C.Output, nullptr, Type,
+                                             Options, &Callbacks)),
+        PROBE_CHOICE(It.buildCodeGenPipeline(Passes, OfModules, C.Output,
+                                             nullptr, Type, Options,
+                                             MMI.getContext(), &Callbacks))));
   } else {
     addNamedPasses(C, Builder, Passes);
   }

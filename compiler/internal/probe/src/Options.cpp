@@ -2,6 +2,7 @@
 #include "Diagnostics.h"
 #include "Job.h"
 #include "Report.h"
+#include "Versions.h"
 #include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/CodeGen/LinkAllAsmWriterComponents.h"
 #include "llvm/CodeGen/LinkAllCodegenComponents.h"
@@ -137,7 +138,14 @@ static TargetOptions targetOptions(const Triple &Settled) {
   if (Options.XCOFFReadOnlyPointers &&
       !(Settled.isOSAIX() && Options.DataSections))
     fail("-mxcoff-roptr needs an AIX target and -data-sections");
-  Options.BinutilsVersion = TargetMachine::parseBinutilsVersion(Binutils);
+  firstThatCompiles(
+      Options,
+      PROBE_CHOICE(It.MCOptions.BinutilsVersion =
+                       It.MCOptions.parseBinutilsVersion(Binutils)),
+      PROBE_CHOICE(
+          It.BinutilsVersion =
+              Deferred<TargetMachine, decltype(It)>::parseBinutilsVersion(
+                  Binutils)));
 
   MCTargetOptions &MC = Options.MCOptions;
   MC.AsmVerbose = VerboseAsm;

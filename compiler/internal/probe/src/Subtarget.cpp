@@ -2,6 +2,7 @@
 #include "Job.h"
 #include "Options.h"
 #include "Report.h"
+#include "Versions.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/CodeGen/CommandFlags.h"
@@ -46,6 +47,10 @@ static void reportBits(bool IsFromCodeGen, const MCSubtargetInfo &Info,
   Event(Tag::FeatureBits) << IsFromCodeGen << Bits;
 }
 
+template <class Row> static StringRef keyOf(const Row &R) {
+  return firstThatCompiles(R, PROBE_CHOICE(It.Key), PROBE_CHOICE(It.key()));
+}
+
 void describeSubtarget() {
   reportTargets();
   Triple Settled;
@@ -65,10 +70,12 @@ void describeSubtarget() {
   if (!Generic)
     leave(0);
   for (const SubtargetSubTypeKV &CPU : Generic->getAllProcessorDescriptions())
-    Event(Tag::Processor) << CPU.Key;
+    Event(Tag::Processor) << keyOf(CPU);
   ArrayRef<SubtargetFeatureKV> Table = Generic->getAllProcessorFeatures();
   for (const SubtargetFeatureKV &Feature : Table)
-    Event(Tag::Feature) << Feature.Key << Feature.Desc;
+    Event(Tag::Feature) << keyOf(Feature)
+                        << firstThatCompiles(Feature, PROBE_CHOICE(It.Desc),
+                                             PROBE_CHOICE(It.desc()));
 
   // The processor's features, those with a function's own, and those after each
   // entry of -mattr. -mcpu=native puts the host's in front.
