@@ -142,7 +142,9 @@ func TestSettingsMeanTheSameToLLC(t *testing.T) {
 	}
 }
 
-func litRuns(t *testing.T) []litRun {
+func litRuns(t *testing.T) []litRun { return sampleOf(allLitRuns(t)) }
+
+func allLitRuns(t *testing.T) []litRun {
 	if _, err := os.Stat(*agreementTests); err != nil && !*agreementAll {
 		t.Skipf("no sample of LLVM's tests to compare on: %v", err)
 	}
@@ -167,6 +169,10 @@ func litRuns(t *testing.T) []litRun {
 	if len(runs) == 0 {
 		t.Fatalf("no RUN line in %s calls llc and matches %q", *agreementTests, match)
 	}
+	return runs
+}
+
+func sampleOf(runs []litRun) []litRun {
 	if *agreementAll || *agreementMatch != "" {
 		return runs
 	}

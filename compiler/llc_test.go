@@ -196,7 +196,7 @@ func TestLLCWithAssertions(t *testing.T) {
 	c := compilerFor(t, compiler.Options{}, program)
 	for flags, status := range map[string]capture.Status{"": capture.OK, "-crash": capture.Crashed, "-flood": capture.TooLarge} {
 		got := captured(t, c, request("", "", flags), status)
-		if len(got.Functions) != 2 || got.LLVM != "21.1.8" || strings.Contains(fmt.Sprint(got.Diagnostics), "no DAGs") {
+		if len(got.Functions) != 2 || got.LLVM != "21.1.8" || !strings.Contains(fmt.Sprint(got.Diagnostics), "no steps, lineage or names, because the probe needs") {
 			t.Fatalf("%s: got %d functions of LLVM %s, and %+v", flags, len(got.Functions), got.LLVM, got.Diagnostics)
 		}
 		if trace := stageOf(t, got, got.Functions[0].Name, capture.Trace).DAGs[0].Trace; len(trace) == 0 {

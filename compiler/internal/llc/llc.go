@@ -111,16 +111,17 @@ func (r *Runner) capture(ctx context.Context, input []byte, printing, flags []st
 	logs.NoteFallbacks(c)
 	keepRemarks(c, out.stderr)
 	conclude(c, out, r.limits)
+	logs.QuoteAssertion(c, out.stderr)
 	if llcflags.Value(flags, "x") == "mir" && c.Status != capture.InvalidInput {
 		if err := r.addMIRInput(ctx, c, input); err != nil {
 			return nil, err
 		}
 	}
-	if !r.hasAssertions() {
-		c.Diagnostics = append(c.Diagnostics, capture.Diagnostic{Severity: capture.Note, Message: fmt.Sprintf(
-			"There are no DAGs and no ISel trace, because llc %s was built without assertions, and %s. An llc built with -DLLVM_ENABLE_ASSERTIONS=ON also gives them.",
-			r.llvm.Version, r.noProbe)})
+	note := "There are no DAGs and no ISel trace, because llc %s was built without assertions, and %s. An llc built with -DLLVM_ENABLE_ASSERTIONS=ON also gives them."
+	if r.hasAssertions() {
+		note = "This is read from the log of llc %s, which has no steps, lineage or names, because %s."
 	}
+	c.Diagnostics = append(c.Diagnostics, capture.Diagnostic{Severity: capture.Note, Message: fmt.Sprintf(note, r.llvm.Version, r.noProbe)})
 	return c, nil
 }
 

@@ -150,6 +150,7 @@ func (a *Assembler) conclude(exit *Exit) {
 		c.Status, c.Failure = capture.TooLarge, a.addStop(a.failureHere("LLVM ran out of stack: the source nests types, constants, metadata or expressions too deeply, or LLVM recurses without end"))
 	case exit.Signal != 0:
 		c.Status, c.Failure = capture.Crashed, a.addStop(a.failureHere(fmt.Sprintf("LLVM crashed with %s (%v)", exit.SignalName, exit.Signal)))
+		logs.QuoteAssertion(c, exit.Stderr)
 	case exit.Code == 0:
 		c.Status = capture.OK
 	case a.firstError != nil:
