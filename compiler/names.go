@@ -44,6 +44,8 @@ func (c *Compiler) withNames(ctx context.Context, in *install, b *build, result 
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
+	case errors.Is(err, tablegen.ErrOutdated) && b == in.current.Load() && in.life.Err() == nil:
+		return c.withNames(ctx, in, b, result, isPatient)
 	case errors.Is(err, tablegen.ErrPending):
 		named.Functions, named.NamesPending = result.Functions, true
 	case err != nil:
@@ -68,7 +70,8 @@ func (n *namer) name(ctx context.Context, b *build, t tablegen.Target, functions
 		return nil, err
 	}
 	rulesOfPass := map[string]*tablegen.Rules{}
-	rulesOf := func(pass string) (rules *tablegen.Rules, err error) {
+	rulesOf := func(stage *capture.Stage) (rules *tablegen.Rules, err error) {
+		pass, _, _ := strings.Cut(stage.Name, ",")
 		if rules = rulesOfPass[pass]; rules != nil {
 			return rules, nil
 		}
@@ -89,8 +92,17 @@ func (n *namer) name(ctx context.Context, b *build, t tablegen.Target, functions
 		if f.MatcherTable, err = namedTable(f, t, names); err != nil {
 			return nil, err
 		}
-		if f.Stages, err = withRules(f.Stages, rulesOf); err != nil {
-			return nil, err
+		f.Stages = slices.Clone(f.Stages)
+		for j, stage := range f.Stages {
+			if stage.Kind == capture.KindTrace {
+				f.Stages[j] = withWinners(stage, f.MatcherTable)
+			} else if slices.ContainsFunc(stage.Rewrites, func(r capture.Rewrite) bool { return r.Rule > 0 }) {
+				rules, err := rulesOf(stage)
+				if err != nil {
+					return nil, err
+				}
+				f.Stages[j] = withRules(stage, rules)
+			}
 		}
 	}
 	return functions, nil
@@ -153,28 +165,38 @@ func namedTable(f *capture.Function, t tablegen.Target, names *tablegen.Names) (
 	return &table, nil
 }
 
-// withRules returns the stages with the name or pattern of the rule behind each step of GlobalISel.
-func withRules(stages []*capture.Stage, rulesOf func(pass string) (*tablegen.Rules, error)) ([]*capture.Stage, error) {
-	stages = slices.Clone(stages)
-	for i, original := range stages {
-		if !slices.ContainsFunc(original.Rewrites, func(r capture.Rewrite) bool { return r.Rule > 0 }) {
-			continue
-		}
-		pass, _, _ := strings.Cut(original.Name, ",")
-		rules, err := rulesOf(pass)
-		if err != nil {
-			return nil, err
-		}
-		stages[i] = new(*original)
-		stages[i].Rewrites = slices.Clone(original.Rewrites)
-		for j := range stages[i].Rewrites {
-			step := &stages[i].Rewrites[j]
-			if rule, ok := rules.Get(step.Rule); ok {
-				step.Site.Pattern, step.Site.File, step.Site.Line = rule.Text, rule.File, rule.Line
+func setPattern(site *capture.Site, pattern capture.PatternSource) {
+	site.Pattern, site.File, site.Line = pattern.Text, pattern.File, pattern.Line
+}
+
+// withWinners returns a trace in which each selection by a pattern has that as its Site.
+func withWinners(original *capture.Stage, table *capture.MatcherTable) *capture.Stage {
+	stage := *original
+	stage.DAGs = slices.Clone(stage.DAGs)
+	for i := range stage.DAGs {
+		dag := *stage.DAGs[i]
+		stage.DAGs[i], dag.Trace = &dag, slices.Clone(dag.Trace)
+		for j := range dag.Trace {
+			step := &dag.Trace[j]
+			// The target may have selected other nodes first.
+			if last := len(step.Matches) - 1; step.By == capture.Pattern && last >= 0 && step.Matches[last].Winner() != nil {
+				setPattern(&step.Site, table.Pattern(step.Matches[last].Winner()))
 			}
 		}
 	}
-	return stages, nil
+	return &stage
+}
+
+// withRules returns a pass of GlobalISel in which each step by a rule has that as its Site.
+func withRules(original *capture.Stage, rules *tablegen.Rules) *capture.Stage {
+	stage := *original
+	stage.Rewrites = slices.Clone(stage.Rewrites)
+	for i := range stage.Rewrites {
+		if rule, ok := rules.Get(stage.Rewrites[i].Rule); ok {
+			setPattern(&stage.Rewrites[i].Site, rule)
+		}
+	}
+	return &stage
 }
 
 // operandNames has an entry for each instruction with operands among a function's machine nodes and MIR.

@@ -46,6 +46,11 @@ func writeTried(w io.Writer, table *capture.MatcherTable, step *capture.Selectio
 			for _, row := range match.Rows() {
 				writeRow(w, table, row, nodes)
 			}
+			if winner := match.Winner(); winner != nil {
+				for _, source := range table.ComplexPatterns(step, winner) {
+					fmt.Fprintf(w, "        complex pattern %s: %s\n", source.Name, source.Expression)
+				}
+			}
 		}
 		return
 	}

@@ -126,6 +126,11 @@ func writeSteps(w *strings.Builder, title string, steps []lineage.Step) {
 		if step.IsByCode() {
 			w.WriteString("  " + byFunction(step.Site()))
 		}
+		if site := step.Site(); step.Rewrite != nil && site.Pattern != "" {
+			w.WriteString("  " + strings.TrimSpace(site.Place()+" "+site.Pattern))
+		} else if site.File != "" { // The trace has the text of a selection's pattern.
+			w.WriteString("  " + site.Place())
+		}
 		w.WriteByte('\n')
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"encoding/xml"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/internal/testsources"
 )
 
 func TestMain(m *testing.M) {
@@ -22,9 +24,16 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	namedLLVM, sources, hasSources := testsources.Find()
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
+		Condition: func(name string) (bool, error) {
+			if name != "sources" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return hasSources, nil
+		},
 		Setup: func(env *testscript.Env) error {
 			// The scripts share the user's LLVMs and built probes, and Graphviz's compiled code.
 			for _, name := range []string{"HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "CXX"} {
@@ -33,9 +42,12 @@ func TestScripts(t *testing.T) {
 			if places, set := os.LookupEnv("ISEL_EXPLORER_LLVM_PATH"); set {
 				env.Setenv("ISEL_EXPLORER_LLVM_PATH", places)
 			}
+			env.Setenv("NAMED_LLVM", namedLLVM)
+			env.Setenv("SOURCES", sources)
 			env.Setenv("EXAMPLES", examples)
 			for _, llvm := range compiler.Installations() {
 				env.Setenv("LLVM"+llvm.Version[:2], llvm.Path)
+				env.Setenv("VERSION"+llvm.Version[:2], llvm.Version)
 			}
 			return nil
 		},

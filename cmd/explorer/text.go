@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -62,8 +63,22 @@ func traceText(f *capture.Function, d *capture.DAG, everyCheck bool) string {
 		for _, id := range step.Results {
 			if result := index[id]; result != nil && step.Outcome != capture.Kept {
 				fmt.Fprintf(&b, "    %s\n", index.Line(result))
+				writeOperands(&b, f.NamedOperands(index, result))
 			}
 		}
 	}
 	return b.String()
+}
+
+// A constant among named operands is only its value.
+var constantOperand = regexp.MustCompile(`^TargetConstant:\w+<(-?\d+)>$`)
+
+func writeOperands(w io.Writer, operands []capture.NamedOperand) {
+	var pairs []string
+	for _, operand := range operands {
+		pairs = append(pairs, operand.Name+"="+constantOperand.ReplaceAllString(operand.Value, "$1"))
+	}
+	if pairs != nil {
+		fmt.Fprintf(w, "      operands: %s\n", strings.Join(pairs, ", "))
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // A Match is one run of the pattern matcher over its table, for one node. Only a detailed compile has them.
@@ -61,6 +62,18 @@ type PatternSource struct {
 	Text string `json:"text,omitempty"` // "(add i32:$a, i32:$b) => (ADD $a, $b)"
 	File string `json:"file,omitempty"` // within LLVM's sources: "lib/Target/AMDGPU/DSInstructions.td"
 	Line int    `json:"line,omitempty"`
+}
+
+// ComplexPatterns returns those that gave the operands of a step's winner, as far as the sources name them. The table may be nil.
+func (t *MatcherTable) ComplexPatterns(step *Selection, winner *Candidate) (sources []CheckSource) {
+	words := strings.FieldsFunc(t.Pattern(winner).Text, func(r rune) bool { return strings.ContainsRune("(),: ", r) })
+	for _, check := range step.Checks {
+		source := t.Check(&check)
+		if check.Kind == ComplexPattern && check.Holds && slices.Contains(words, source.Name) && !slices.Contains(sources, source) {
+			sources = append(sources, source)
+		}
+	}
+	return sources
 }
 
 // A CheckSource names a check.

@@ -10,6 +10,9 @@ type Site struct {
 	Line    int    `json:"line,omitempty"`    // of File, from 1
 }
 
+// Place spells the file and line of the site's pattern, or is empty.
+func (s Site) Place() string { return PatternSource{File: s.File, Line: s.Line}.Place() }
+
 // A Frame is one call in a stack. Stacks share the frames that they have in common.
 type Frame struct {
 	Function string `json:"function"`

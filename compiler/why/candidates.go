@@ -17,7 +17,7 @@ func (i *inquiry) readCandidates(ctx context.Context) (step *capture.Selection, 
 		return nil, nil, nil, err
 	}
 	if f := detailed.Function(i.answer.Func); f != nil {
-		i.lacksNames = detailed.NamesPending
+		i.answer.NamesPending = detailed.NamesPending
 		if step, nodes := stepAt(f, i.subject.Ordinal); step != nil && step.Node.Opcode == i.subject.Step.Node.Opcode {
 			return step, nodes, f.MatcherTable, nil
 		}

@@ -31,6 +31,8 @@ type Explanation struct {
 	Refusals   []Refusal     `json:"refusals,omitempty"`   // the other checks that ruled out an instruction
 	Findings   []string      `json:"findings,omitempty"`   // what else is known, a sentence each
 	Fixes      []trial.Trial `json:"fixes,omitempty"`      // all of which compile the function, the smallest change first
+
+	NamesPending bool `json:"-"` // as in a capture.Capture
 }
 
 // A Predicate is a subtarget predicate that was false.

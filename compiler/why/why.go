@@ -37,10 +37,9 @@ type inquiry struct {
 	subtarget     *compiler.Subtarget // the function's
 	experiment    backend.Experiment  // that every trial starts from
 
-	lacksNames bool // TableGen had not finished
-	deadline   time.Time
-	skipped    atomic.Int64 // trials that the deadline cut off
-	tried      *cache.Cache[trial.Trial]
+	deadline time.Time
+	skipped  atomic.Int64 // trials that the deadline cut off
+	tried    *cache.Cache[trial.Trial]
 }
 
 // An Explainer answers questions about the compiles of one Compiler. It is safe for concurrent use.
@@ -69,7 +68,7 @@ func (x *Explainer) Explain(ctx context.Context, r compiler.Request, q Question)
 		if err := i.explain(ctx, q); err != nil {
 			return nil, false, err
 		}
-		return new(i.answer), i.skipped.Load() == 0 && !i.lacksNames && i.base.Status != capture.Timeout, nil
+		return new(i.answer), i.skipped.Load() == 0 && !i.answer.NamesPending && i.base.Status != capture.Timeout, nil
 	})
 }
 

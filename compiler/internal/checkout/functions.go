@@ -29,8 +29,7 @@ func (c Checkout) Definitions(ctx context.Context, function, targetFolder string
 	for templateArguments.MatchString(function) {
 		function = templateArguments.ReplaceAllString(function, "")
 	}
-	function, _, _ = strings.Cut(function, "::operator()") // a lambda is found by its function
-	parts := qualifiedName.FindStringSubmatch(function)
+	parts := qualifiedName.FindStringSubmatch(function) // It ends before a lambda, which is so found by its function.
 	if parts == nil {
 		return nil
 	}

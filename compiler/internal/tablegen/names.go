@@ -17,6 +17,8 @@ type Names struct {
 	Checks       Shared[int, capture.CheckSource] // by the offset of the check
 	Operands     Shared[string, capture.OperandNames]
 	CombineRules map[string]checkout.Place
+	// Anonymous has the class of each fragment that is written in place, as in DivergentBinFrag<add>. That stands for its name.
+	Anonymous map[string]string
 }
 
 // A Pattern is a pattern's source, with the last instruction that its entry in the table makes.
@@ -65,7 +67,7 @@ type namer struct {
 }
 
 func namesOf(m *matcher, all records, files fileNames) *Names {
-	names := &Names{CombineRules: map[string]checkout.Place{}}
+	names := &Names{CombineRules: map[string]checkout.Place{}, Anonymous: map[string]string{}}
 	n := namer{m, all, map[checkout.Place][]*record{}, map[string][]*record{}, map[string][]*record{}, map[string][]*record{}, map[*patternEnd]checkout.Place{}}
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		r := all[name]
@@ -77,6 +79,8 @@ func namesOf(m *matcher, all records, files fileNames) *Names {
 			n.predicates[condition] = append(n.predicates[condition], r)
 		case r.is("ComplexPattern"):
 			n.complex[r.text("SelectFunc")] = append(n.complex[r.text("SelectFunc")], r)
+		case r.is("PatFrags") && anonymous.MatchString(name):
+			names.Anonymous[name] = r.class
 		case r.is("GICombineRule"):
 			names.CombineRules[name] = r.place
 		}
@@ -89,7 +93,7 @@ func namesOf(m *matcher, all records, files fileNames) *Names {
 		place := files.place(m.places[end.number])
 		if earlier := first[end.number]; earlier == nil {
 			source, result, _ := strings.Cut(m.texts[end.number], " -> ")
-			first[end.number], texts[end.number] = end, patternText(source, result)
+			first[end.number], texts[end.number] = end, names.patternText(source, result)
 		} else if earlier.condition != end.condition {
 			place = n.placeOfTwin(end, place)
 		}
@@ -99,6 +103,7 @@ func namesOf(m *matcher, all records, files fileNames) *Names {
 	}
 	for _, c := range m.checks {
 		source := n.describe(c)
+		source.Name = cmp.Or(names.Anonymous[source.Name], source.Name)
 		names.Checks.put(c.offset, source, source)
 	}
 	return names
@@ -116,12 +121,20 @@ func patternOf(r *record) string {
 
 // placeOfTwin is for a pattern with the text of an earlier one, and other predicates.
 // TableGen gives both the earlier one's place. The result is empty where the records do not settle it.
-func (n *namer) placeOfTwin(end *patternEnd, given checkout.Place) (place checkout.Place) {
-	wanted := slices.DeleteFunc(splitOutsideBrackets(end.condition, "&&"), func(part string) bool { return n.predicates[part] == nil })
-	slices.Sort(wanted)
-	wanted = slices.Compact(wanted)
+func (n *namer) placeOfTwin(end *patternEnd, given checkout.Place) checkout.Place {
+	conditions := splitOutsideBrackets(end.condition, "&&")
+	place := n.placeWith(conditions, end.instruction, given)
+	if place.File == "" && conditions != nil { // The last may be that of a hardware mode, which no pattern lists.
+		place = n.placeWith(conditions[:len(conditions)-1], end.instruction, given)
+	}
+	return place
+}
+
+// placeWith returns the one place at which a pattern of the given place is written with just these conditions.
+func (n *namer) placeWith(conditions []string, instruction string, given checkout.Place) (place checkout.Place) {
+	wanted := slices.Compact(slices.Sorted(slices.Values(conditions)))
 	for _, earlier := range n.patternsAt[given] {
-		if !strings.Contains(patternOf(earlier), end.instruction) {
+		if !strings.Contains(patternOf(earlier), instruction) {
 			continue
 		}
 		for _, twin := range n.patternsFor[patternOf(earlier)] {
@@ -167,14 +180,21 @@ func (n *namer) describe(c *check) capture.CheckSource {
 		var names []string
 		parts := splitOutsideBrackets(c.comment, "&&")
 		for _, part := range parts {
-			same := preferring(n.predicates[part], func(r *record) bool { return n.isNamedUnder(c, r) })
-			names, defs = append(names, cmp.Or(eitherName(same), part)), append(defs, same...)
+			condition, not := part, ""
+			if inner, isNegated := strings.CutPrefix(part, "!("); isNegated { // as for the default hardware mode
+				condition, not = strings.TrimSuffix(inner, ")"), "!"
+			}
+			same := preferring(n.predicates[condition], func(r *record) bool { return n.isNamedUnder(c, r) })
+			if name := eitherName(same); name != "" {
+				part, defs = not+name, append(defs, same...)
+			}
+			names = append(names, part)
 		}
 		source.Name, source.Expression = strings.Join(slices.Compact(names), ", "), c.comment
 		if len(parts) == 1 && strings.HasPrefix(c.comment, "(") {
 			source.Expression = c.comment[1 : len(c.comment)-1]
 		}
-		if eitherName(defs) == "" {
+		if defs == nil {
 			source.Name = ""
 		}
 	}
@@ -206,7 +226,7 @@ func preferring(defs []*record, isMeant func(*record) bool) []*record {
 func eitherName(defs []*record) string {
 	var names []string
 	for _, r := range defs {
-		if !strings.HasPrefix(r.name, "anonymous_") {
+		if !anonymous.MatchString(r.name) {
 			names = append(names, r.name)
 		}
 	}
@@ -214,6 +234,7 @@ func eitherName(defs []*record) string {
 }
 
 var (
+	anonymous    = regexp.MustCompile(`\banonymous_\d+`)
 	operatorType = regexp.MustCompile(`(\(\w+):\{ \*:\[(\w+)\] \}`)
 	typeSet      = regexp.MustCompile(`:\{[^{}]*\}`)
 	fragmentCall = regexp.MustCompile(`<<P:(\d+:)?Predicate_`)
@@ -221,8 +242,9 @@ var (
 )
 
 // patternText writes a pattern as TableGen prints it, but with types only on the source's operators.
-func patternText(source, result string) string {
+func (n *Names) patternText(source, result string) string {
 	text := typeSet.ReplaceAllString(operatorType.ReplaceAllString(source, "$1:$2")+" => "+result, "")
 	text = operandScope.ReplaceAllString(fragmentCall.ReplaceAllString(text, "<<"), "")
+	text = anonymous.ReplaceAllStringFunc(text, func(name string) string { return cmp.Or(n.Anonymous[name], "?") })
 	return strings.ReplaceAll(text, "?:$", "$")
 }

@@ -19,7 +19,8 @@ type record struct {
 	name    string
 	place   checkout.Place // of the def
 	origin  checkout.Place // where -instrument-coverage puts it: at the innermost defm, if there is one
-	classes []string
+	classes []string       // of keptClasses
+	class   string         // the last that it was derived from directly
 	fields  map[string]string
 }
 
@@ -67,6 +68,7 @@ func readRecords(output io.Reader, files fileNames) (records, error) {
 				}
 			}
 		} else if classes, ok := bytes.CutPrefix(line, []byte("  Superclasses: ")); ok {
+			r.class = string(classes[bytes.LastIndexByte(classes, ' ')+1:])
 			for class := range bytes.FieldsSeq(classes) {
 				if i := slices.Index(keptClasses, string(bytes.Trim(class, "()"))); i >= 0 {
 					r.classes, r.fields, all[r.name] = append(r.classes, keptClasses[i]), map[string]string{}, r

@@ -42,7 +42,7 @@ func readRules(output io.Reader, library []byte, names *Names) (*Rules, error) {
 		} else if found := combinerRule.FindStringSubmatch(comment); found != nil {
 			text, place = found[1], names.CombineRules[found[1]]
 		} else if source, result, ok := strings.Cut(comment, "  =>  "); ok {
-			text = patternText(source, result)
+			text = names.patternText(source, result)
 			place = places[text]
 		}
 		if text != "" {

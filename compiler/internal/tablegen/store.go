@@ -15,7 +15,7 @@ import (
 )
 
 // format is raised whenever what a Store keeps, or how that is made, changes.
-const format = 1
+const format = 2
 
 // A Store makes each table of names once, in the background, and keeps it in memory and in a folder.
 // It is safe for concurrent use.
@@ -60,8 +60,8 @@ type making struct {
 // ErrPending says that TableGen is still at work.
 var ErrPending = errors.New("the names are being made")
 
-// errOutdated ends a making whose sources or library have changed.
-var errOutdated = errors.New("they changed while TableGen read them")
+// ErrOutdated ends a making whose sources or library have changed. Asking again starts another.
+var ErrOutdated = errors.New("they changed while TableGen read them")
 
 // Wait returns the table. An impatient caller waits for the cache, and gets ErrPending in place of waiting for TableGen.
 // Any error but that and the context's is a clause on what is wrong with the sources, and holds no path outside them.
@@ -127,7 +127,7 @@ func start[V any](s *Store, t Target, kind string, table []byte, produce maker[V
 		m.value, m.err = obtain(ctx, s, m, file, func(ctx context.Context, progress func(string)) (*V, error) {
 			value, err := produce(ctx, progress)
 			if ctx.Err() != nil || t.stamp() != stamp {
-				return nil, errOutdated
+				return nil, ErrOutdated
 			}
 			return value, err
 		})
@@ -157,6 +157,9 @@ func obtain[V any](ctx context.Context, s *Store, m *making, file string, produc
 	e := entry[V]{Key: m.key, Value: value}
 	if errors.Is(err, errMismatch) || errors.Is(err, errRejected) {
 		e.Problem = err.Error()
+	} else if errors.Is(err, ErrOutdated) {
+		m.retry = time.Now()
+		return nil, err
 	} else if err != nil {
 		m.retry = time.Now().Add(time.Minute)
 		return nil, err

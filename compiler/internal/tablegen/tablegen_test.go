@@ -154,6 +154,7 @@ func TestNames(t *testing.T) {
 				Name: "HasMul, IsModern", File: toyFolder + "Toy.td", Line: 14,
 				Expression: `(Subtarget->hasMul()) && (Subtarget->getGeneration() >= 3 && !Subtarget->isNamed("old"))`,
 			},
+			`OPC_CheckPredicate.*anonymous`: {Name: "OneUse", Expression: "return N->hasOneUse();", File: toyFolder + "ToyPatterns.td", Line: 17},
 			// HasMul has the same C++.
 			`OPC_CheckPatternPredicate.*hasMul\(\)\)\n`: {Name: "CanMultiply", Expression: "Subtarget->hasMul()", File: toyFolder + "ToyPatterns.td", Line: 12},
 		} {

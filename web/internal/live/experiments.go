@@ -112,11 +112,16 @@ func (x *experiments) ask(sc *scene.Scene, r compiler.Request) {
 		return
 	}
 	x.why = x.start(r, func(ctx context.Context, e *experiment) error {
-		explanation, err := x.config.Explain(ctx, r, q)
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		e.explanation = explanation
-		return err
+		// An explanation that came before TableGen had finished is shown until there is one with names.
+		for asked := r; ; asked.NamesLater = false {
+			explanation, err := x.config.Explain(ctx, asked, q)
+			e.mu.Lock()
+			e.explanation = explanation
+			e.mu.Unlock()
+			if explanation == nil || !explanation.NamesPending {
+				return err
+			}
+		}
 	})
 	x.why.question = q
 }
@@ -146,7 +151,7 @@ func (x *experiments) askConditions(sc *scene.Scene, r compiler.Request) {
 func (x *experiments) findings(r compiler.Request) (found scene.Experiments, more bool) {
 	if e := x.why; e != nil {
 		e.mu.Lock()
-		found.Why, found.Asking, found.WhyProblem, more = e.explanation, e.running, e.problem, e.running
+		found.Why, found.Asking, found.WhyProblem, more = e.explanation, e.running && e.explanation == nil, e.problem, e.running
 		e.mu.Unlock()
 	}
 	if e := x.survey; e != nil {

@@ -19,7 +19,7 @@ type stepper struct {
 }
 
 func (a *Assembler) addMachineStep(e report.MachineStep) {
-	r := capture.Rewrite{Visited: e.Visited, Opcode: e.Opcode, By: e.By, Action: e.Action}
+	r := capture.Rewrite{Visited: e.Visited, Opcode: e.Opcode, By: e.By, Action: e.Action, Rule: e.Rule}
 	if r.Visited == 0 {
 		r.Visited = -1
 	}

@@ -182,6 +182,7 @@ type (
 		Opcode  string
 		By      capture.Author
 		Action  string
+		Rule    int // see capture.Rewrite
 		Removed []int
 		Touched []Touch
 	}
@@ -320,7 +321,7 @@ func (r *Reader) event(tag byte) Event {
 	case 'v':
 		return RegisterRead{r.number(), r.number()}
 	case 'S':
-		return MachineStep{r.number(), r.word(), authors[r.number()], r.word(), r.numbers(), list(r, func() Touch {
+		return MachineStep{r.number(), r.word(), authors[r.number()], r.word(), r.number(), r.numbers(), list(r, func() Touch {
 			return Touch{capture.Line{ID: r.number(), Text: syntax.WithoutAddresses(r.text())}, r.flag(), r.number(), r.number()}
 		})}
 	case 'x':

@@ -6,6 +6,7 @@
 #include "Job.h"
 #include "MachineInstrs.h"
 #include "Report.h"
+#include "Rules.h"
 #include "Slots.h"
 #include "llvm/CodeGen/GlobalISel/Combiner.h"
 #include "llvm/CodeGen/GlobalISel/GenericMachineInstrs.h"
@@ -71,16 +72,19 @@ public:
   }
 
   void change(const MachineInstr &MI) {
+    noteRule();
     if (&MI != Leaving)
       Touched[machineID(&MI)].Instruction = &MI;
   }
 
   void place(const MachineInstr &MI) {
+    noteRule();
     Leaving = nullptr;
     Touched[machineID(&MI)] = {&MI, true};
   }
 
   void remove(const MachineInstr &MI) {
+    noteRule();
     Leaving = &MI;
     Touched.erase(machineID(&MI));
     Removed.push_back(machineID(&MI));
@@ -151,7 +155,8 @@ void Recorder::report() {
   ModuleSlotTracker &Slots = slotsOf(MF.getFunction());
   trackerOf(MF)->reportActions();
   Event E(Tag::MachineStep);
-  E << Step.Visited << Step.Opcode << Step.By << Step.Action << Removed.size();
+  E << Step.Visited << Step.Opcode << Step.By << Step.Action << takeRule()
+    << Removed.size();
   for (unsigned ID : Removed)
     E << ID;
   E << Ordered.size();
@@ -178,7 +183,10 @@ PROBE_VIRTUAL(GlobalISelSteps, Combiner, tryCombineAll, bool, TryCombine,
     return TryCombine::callOriginal(C, MI);
   bool Applied;
   Recording->begin(MI, Unknown, "");
-  Recording->during([&] { return Applied = TryCombine::callOriginal(C, MI); });
+  Recording->during([&] {
+    return Applied = watchingRules(
+               *C, [&] { return TryCombine::callOriginal(C, MI); });
+  });
   return Applied;
 }
 
@@ -188,8 +196,10 @@ PROBE_VIRTUAL(GlobalISelSteps, InstructionSelector, select, bool,
     return SelectInstruction::callOriginal(S, MI);
   bool Selected;
   Recording->begin(MI, Target, "");
-  Recording->during(
-      [&] { return Selected = SelectInstruction::callOriginal(S, MI); });
+  Recording->during([&] {
+    return Selected = watchingRules(
+               *S, [&] { return SelectInstruction::callOriginal(S, MI); });
+  });
   return Selected;
 }
 
