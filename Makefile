@@ -9,6 +9,9 @@ TEST_NEEDS := llvm-22 llvm-19 llc-14 'test-llvm-21?' chromium fonts graphviz $(L
 LLVM ?= 22
 LLVM_TESTS ?= ../shared/llvm-tests
 
+# Scans run at the lowest priority, and would starve beside tests of the usual one.
+NICE := nice -n 15
+
 DIST ?= dist
 FUZZ_TIME ?= 10s
 
@@ -35,7 +38,7 @@ dist:
 test:
 	@scripts/setup.sh $(TEST_NEEDS)
 	@$(MAKE) --no-print-directory bundle
-	go test -count=1 -timeout=40m ./...
+	$(NICE) go test -count=1 -timeout=40m ./...
 	@$(MAKE) --no-print-directory race cross checks
 
 lint:
@@ -91,7 +94,7 @@ bundle:
 
 # The packages that share memory between goroutines. Only the detector's runtime needs cgo.
 race:
-	CGO_ENABLED=1 go test -race -timeout=30m -skip '^TestAgreement' ./internal/... ./compiler ./compiler/scan ./compiler/internal/probe ./viz/... ./web ./web/internal/live ./web/internal/links
+	CGO_ENABLED=1 $(NICE) go test -race -timeout=30m -skip '^TestAgreement' ./internal/... ./compiler ./compiler/scan ./compiler/internal/probe ./viz/... ./web ./web/internal/live ./web/internal/links
 
 cross:
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/explorer
