@@ -144,3 +144,17 @@ done:
 		}
 	})
 }
+
+// R600's predicate for constants reads the IR pointer, which a kernel's argument lacks. LLVM never asks it about one.
+func TestAPredicateThatCrashesOnAChangedNodeDoesNotEndTheCompile(t *testing.T) {
+	const source = `define amdgpu_kernel void @f(ptr addrspace(1) %out, i16 %a, i16 %b) {
+  %product = mul i16 %a, %b
+  %wide = sext i16 %product to i32
+  store i32 %wide, ptr addrspace(1) %out
+  ret void
+}`
+	loads := candidatesFor(detailedFunction(t, "22", source, "-mtriple=r600 -mcpu=cayman"), "load")
+	if !slices.ContainsFunc(loads, func(c capture.Candidate) bool { return c.Failed == nil }) {
+		t.Errorf("no load has a winner: %+v", loads)
+	}
+}

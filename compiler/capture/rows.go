@@ -63,16 +63,27 @@ func (m *Match) Rows() (rows []Row) {
 }
 
 // rowsByInstruction folds the patterns of one instruction that lost to the same check, or to any subtarget predicate.
+// It drops an instruction's patterns for other subtargets if it has one for this, since those are not why it lost.
 func (m *Match) rowsByInstruction() (rows []Row) {
 	type key struct {
 		name, needs  string
 		kind         CheckKind
 		number, node int
 	}
+	// The table checks the subtarget just before complex patterns and chains.
+	isOnThisSubtarget := map[string]bool{}
+	for _, c := range m.Candidates {
+		if c.Failed == nil || c.Failed.Kind == ComplexPattern || c.Failed.Kind == MergeChains {
+			isOnThisSubtarget[c.Name()] = true
+		}
+	}
 	places := map[key]int{}
 	for i := range m.Candidates {
 		c := &m.Candidates[i]
 		k := key{name: c.Name(), needs: c.Needs}
+		if isOnThisSubtarget[k.name] && (c.Also != nil || c.Failed != nil && c.Failed.Kind == SubtargetPredicate) {
+			continue
+		}
 		if c.Failed != nil {
 			k.kind = c.Failed.Kind
 		}
@@ -157,7 +168,7 @@ func (r Row) Remedy(t *MatcherTable) string {
 		return t.condition(r.Failed).String()
 	}
 	if r.Candidates[0].Also != nil {
-		clauses = append(clauses, "for other subtargets in any case")
+		clauses = append(clauses, "a subtarget predicate is false too")
 	}
 	return strings.Join(clauses, ", but ")
 }

@@ -33,16 +33,16 @@ func (i *inquiry) examineCandidates(ctx context.Context) error {
 	}
 	var refusals []Refusal
 	for _, match := range step.Matches {
+		for _, c := range match.Candidates {
+			isChecked := func(p Predicate) bool {
+				return c.Failed != nil && c.Failed.Kind == capture.SubtargetPredicate && c.Failed.Number == p.Number
+			}
+			if n := slices.IndexFunc(i.answer.Predicates, isChecked); n >= 0 {
+				i.answer.Predicates[n].Source = table.Check(c.Failed)
+			}
+		}
 		for _, row := range match.Rows() {
-			switch {
-			case row.Won():
-			case row.Failed[0].Kind == capture.SubtargetPredicate:
-				for _, check := range row.Failed {
-					if n := slices.IndexFunc(i.answer.Predicates, func(p Predicate) bool { return p.Number == check.Number }); n >= 0 {
-						i.answer.Predicates[n].Source = table.Check(check)
-					}
-				}
-			case row.Candidates[0].Also == nil:
+			if !row.Won() && row.Failed[0].Kind != capture.SubtargetPredicate && row.Candidates[0].Also == nil {
 				check := row.Failed[0]
 				refusals = append(refusals, Refusal{
 					Instructions: row.Names(), Check: *check, Source: table.Check(check), Cause: row.Cause(table, nodes), Needs: row.Needs,

@@ -5,6 +5,7 @@ using namespace llvm;
 
 #if PROBE_READS_MATCHER_TABLE
 
+#include "Attempt.h"
 #include "Nodes.h"
 #include "Refusals.h"
 #include "Report.h"
@@ -265,7 +266,8 @@ const SDNode *Replay::obstacleToMerging(ArrayRef<uint8_t> Chained) const {
 const Refusal *Replay::refusalBy(unsigned Predicate, SDValue Value) {
   auto [Known, IsNew] = Refusals.try_emplace({Value.getNode(), Predicate});
   auto Ask = [&] { return askNodePredicate(Selector, Value, Predicate); };
-  if (IsNew && !Ask())
+  bool Holds = true;
+  if (IsNew && attempt([&] { Holds = Ask(); }) && !Holds)
     Known->second = explainRefusal(DAG, Value, Ask);
   return Known->second ? &*Known->second : nullptr;
 }
@@ -394,8 +396,10 @@ void Replay::listLosers(MatchPlace Place, TriedPattern Loser) {
       }
       return;
     case TableEntry::CheckSubtarget:
-      if (!Loser.Also.Offset && !askSubtargetPredicate(Selector, Entry.Value))
-        Loser.Also = {Offset, OfSubtarget, unsigned(Entry.Value)};
+      attempt([&] {
+        if (!Loser.Also.Offset && !askSubtargetPredicate(Selector, Entry.Value))
+          Loser.Also = {Offset, OfSubtarget, unsigned(Entry.Value)};
+      });
       break;
     case TableEntry::CheckNode:
       // Other predicates may rely on the one that was false. Those of an

@@ -1,6 +1,7 @@
 // What a child gives up before it reads a job. It needs nothing but memory and
 // the descriptors that it has.
 #include "Confine.h"
+#include "Attempt.h"
 #include "Report.h"
 #include "Stacks.h"
 #include "llvm/Support/ErrorHandling.h"
@@ -40,6 +41,7 @@ void watchStack() {
   struct sigaction Action = {};
   Action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND;
   Action.sa_sigaction = [](int Signal, siginfo_t *Info, void *) {
+    abandonAttempt(Signal);
     constexpr uintptr_t LargestFrame = 1 << 20;
     uintptr_t Depth = StackTop - reinterpret_cast<uintptr_t>(Info->si_addr);
     reportStop();

@@ -1,4 +1,5 @@
 #include "NodeFacts.h"
+#include "Attempt.h"
 #include "Nodes.h"
 #include "Report.h"
 #include "Uses.h"
@@ -40,15 +41,21 @@ void addBits(Event &E, const SelectionDAG &DAG, SDNode &N) {
   constexpr unsigned Widest = 128;
   SDValue Value(&N, 0);
   EVT Type = Value.getValueType();
-  if (!Type.isInteger() || Type.getScalarSizeInBits() > Widest) {
+  KnownBits Known;
+  unsigned SignBits = 0;
+  auto Ask = [&] {
+    Known = DAG.computeKnownBits(Value);
+    SignBits = DAG.ComputeNumSignBits(Value);
+  };
+  if (!Type.isInteger() || Type.getScalarSizeInBits() > Widest ||
+      !attempt(Ask)) {
     E << "" << 0;
     return;
   }
-  KnownBits Known = DAG.computeKnownBits(Value);
   SmallString<Widest> Bits;
   for (unsigned Bit = Known.getBitWidth(); Bit-- > 0;)
     Bits += Known.Zero[Bit] == Known.One[Bit] ? '?' : "01"[Known.One[Bit]];
-  E << Bits.str() << DAG.ComputeNumSignBits(Value);
+  E << Bits.str() << SignBits;
 }
 
 /// The type under which the target's table has the action for N's opcode.

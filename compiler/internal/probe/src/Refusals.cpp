@@ -1,4 +1,5 @@
 #include "Refusals.h"
+#include "Attempt.h"
 #include "MatcherTable.h"
 
 #if PROBE_READS_MATCHER_TABLE
@@ -300,7 +301,12 @@ Refusal explainRefusal(const SelectionDAG &DAG, SDValue Refused,
   // NodeBits has the layout of such a host.
   if (!sys::IsLittleEndianHost)
     return {};
-  return NodeVariants(DAG, Refused, Predicate).explain();
+  auto Holds = [&] {
+    bool Answer = false;
+    attempt([&] { Answer = Predicate(); });
+    return Answer;
+  };
+  return NodeVariants(DAG, Refused, Holds).explain();
 }
 
 } // namespace probe

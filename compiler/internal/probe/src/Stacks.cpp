@@ -1,4 +1,5 @@
 #include "Stacks.h"
+#include "Attempt.h"
 #include "GlobalISel.h"
 #include "Report.h"
 #include "Rewrites.h"
@@ -153,6 +154,7 @@ void reportCrashes() {
   struct sigaction Action = {};
   Action.sa_flags = SA_ONSTACK | SA_RESETHAND;
   Action.sa_handler = [](int Signal) {
+    abandonAttempt(Signal);
     reportStop();
     raise(Signal);
   };
