@@ -73,7 +73,7 @@ func TestOperandsAreNamed(t *testing.T) {
 	p.choose("Processor", "gfx900")
 	p.click(".node .heading", "V_FMA_F16")
 	p.sees(inspectorRegion+" .operand-name", "src0_modifiers", "op_sel")
-	p.stage("finalize-isel")
+	p.stage("amdgpu-isel")
 	p.click("#canvas [data-n]", "V_FMA_F16")
 	p.sees(inspectorRegion+" dt", "vdst", "src0_modifiers", "op_sel")
 }

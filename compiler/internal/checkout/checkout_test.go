@@ -49,6 +49,7 @@ struct After { void visit() {} };
 		"Lowering::Lowering":                   "[{lib/Target/A/Lower.cpp 18}]",
 		"fold":                                 "[{lib/Target/A/Lower.cpp 13}]",
 		"Combiner::visit":                      "[{include/llvm/Inline.h 5}]",
+		"lower":                                "[{lib/Target/A/Lower.cpp 3} {lib/Target/A/Lower.cpp 15} {lib/Target/A/Lower.cpp 16}]",
 		"Combiner::gone":                       "[]",
 		"../../etc/passwd":                     "[]",
 		"Lowering::fold::$_0::operator()":      "[{lib/Target/A/Lower.cpp 17}]",

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"regexp"
-	"strings"
 )
 
 // A Place is a line of a file, from 1.
@@ -35,7 +34,7 @@ func (c Checkout) Definitions(ctx context.Context, function, targetFolder string
 	}
 	class, name := parts[1], parts[2]
 	opensClass := regexp.MustCompile(`\b(class|struct|namespace) (\w+ |\w+::)*` + class + `\b[^;{]*\{`)
-	var qualified, inClass []Place
+	var qualified, inClass, ofAnyClass []Place
 	for _, file := range c.Files([]string{"lib", "include/llvm"}, ".cpp", ".h") {
 		if ctx.Err() != nil || isOfOtherTarget(file, targetFolder) {
 			continue
@@ -45,19 +44,22 @@ func (c Checkout) Definitions(ctx context.Context, function, targetFolder string
 			continue
 		}
 		if class == "" {
-			qualified = append(qualified, definitionsIn(file, text, 0, name)...)
+			qualified, ofAnyClass = append(qualified, definitionsIn(file, text, 0, name, false)...), append(ofAnyClass, definitionsIn(file, text, 0, name, true)...)
 			continue
 		}
-		qualified = append(qualified, definitionsIn(file, text, 0, class+"::"+name)...)
+		qualified = append(qualified, definitionsIn(file, text, 0, class+"::"+name, true)...)
 		if start := opensClass.FindIndex(text); start != nil {
 			end := closingOf(text, start[1]-1, '{', '}')
-			inClass = append(inClass, definitionsIn(file, text[:end], start[1], name)...)
+			inClass = append(inClass, definitionsIn(file, text[:end], start[1], name, false)...)
 		}
+	}
+	if class == "" && qualified == nil { // A complex pattern names its method without the class.
+		return ofAnyClass
 	}
 	return append(qualified, inClass...)
 }
 
-func definitionsIn(file string, text []byte, from int, name string) (places []Place) {
+func definitionsIn(file string, text []byte, from int, name string, mayBeQualified bool) (places []Place) {
 	for {
 		found := bytes.Index(text[from:], []byte(name+"("))
 		if found < 0 {
@@ -66,7 +68,7 @@ func definitionsIn(file string, text []byte, from int, name string) (places []Pl
 		at := from + found
 		from = at + len(name)
 		before := text[bytes.LastIndexByte(text[:at], '\n')+1 : at]
-		isOtherMethod := !strings.Contains(name, "::") && bytes.HasSuffix(before, []byte("::")) && !bytes.HasSuffix(before, []byte("llvm::"))
+		isOtherMethod := !mayBeQualified && bytes.HasSuffix(before, []byte("::")) && !bytes.HasSuffix(before, []byte("llvm::"))
 		if !isOtherMethod && returnType.Match(before) && !statement.Match(before) && bodyStart.Match(text[closingOf(text, from, '(', ')'):]) {
 			places = append(places, Place{file, 1 + bytes.Count(text[:at], []byte("\n"))})
 		}
