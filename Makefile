@@ -61,6 +61,7 @@ bench:
 	@$(MAKE) --no-print-directory bundle
 	go test ./e2e -run '^$$' -bench 'Capture|Page' -benchtime=45x -timeout=20m
 	go test ./e2e -run '^$$' -bench 'Module|LargeFunction|Growth|LitTests' -benchtime=5x -timeout=20m
+	go test ./compiler/internal/probe -run '^$$' -bench FunctionNames -benchtime=25x
 	go test ./e2e -run '^$$' -bench 'IdleMemory|LargeDAG' -benchtime=3x -timeout=20m
 
 # Write the Go code of the templ views.
@@ -76,7 +77,7 @@ agreement:
 # Measure, on the same lines, the share of assembly instructions that lead back to the source, and to the right line.
 lineage-coverage:
 	@scripts/setup.sh llvm-$(LLVM)
-	go test ./compiler -run '^TestLineage(Coverage|Accuracy)$$' -count=1 -v -timeout=0 \
+	go test ./compiler -run '^Test(Lineage(Coverage|Accuracy)|FunctionCoverage)$$' -count=1 -v -timeout=0 \
 		-agreement.all -agreement.llvm=$(LLVM) -agreement.tests='$(abspath $(LLVM_TESTS))'
 
 # The steps below install nothing.

@@ -11,12 +11,12 @@ func TestFromAnAssemblyLineBackToItsIRLine(t *testing.T) {
 	p := visit(t, serve(t, example("fdiv-denormals.ll")).url)
 	p.stage("asm")
 	p.click("#canvas .tok-opcode", "s_setreg_imm32_b32")
-	p.sees(".history", "Written on line 6", "Lowered by the target in legalized", "si-fold-operands", "s_setreg_imm32_b32")
+	p.sees(".history", "Written on line 6", "Lowered by SITargetLowering::LowerFDIV32 in legalized", "si-fold-operands", "s_setreg_imm32_b32")
 	if p.count("#source") == 0 {
 		p.sees(".cm-kin", "fdiv float")
 	}
 
-	p.click(".history button", "Lowered by the target")
+	p.click(".history button", "Lowered by")
 	p.sees(".node.removed", "fdiv")
 	p.sees(".node.added.kin", "S_SETREG_B32")
 	p.sees("[role=option][aria-selected=true]", "fdiv", "custom")
@@ -39,7 +39,7 @@ func TestALineOfTheEditorIsFollowedIntoItsFunction(t *testing.T) {
 	p.lacks("#canvas .kin", "s_setpc")
 
 	p.click("#canvas .tok-opcode", "s_waitcnt")
-	p.sees(".history", "Origin unknown", "si-insert-waitcnts")
+	p.sees(".history", "Origin unknown; made by", "si-insert-waitcnts")
 }
 
 func TestSteppingThroughGlobalISel(t *testing.T) {
@@ -47,7 +47,8 @@ func TestSteppingThroughGlobalISel(t *testing.T) {
 	p.click("button", "Examples")
 	p.click("#examples button", "gisel-combines.ll")
 	p.click("#stepping")
-	p.fill("Find steps by opcode", "zextload")
+	p.fill("Find steps by opcode or function", "zextload")
+	p.sees(".step-code", "CombinerHelper::applyCombineExtendingLoads")
 	p.sees("#canvas .added", "(s16) = G_ZEXTLOAD")
 	p.stage("legalizer")
 	p.click("[role=option]", "widen")

@@ -247,5 +247,9 @@ func (call *diffCall) compareRun(ctx context.Context, run uint, s streams) (*dif
 	}
 	result := call.result(captures)
 	result.Run, result.requests, result.captures = run, requests, captures
-	return result, nil
+	if call.isDocument() || call.allRuns && call.format == "text" {
+		return result, nil
+	}
+	defer progress.clear()
+	return result, result.addFirstSteps(ctx, compilers)
 }

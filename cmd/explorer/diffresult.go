@@ -8,6 +8,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
+	"github.com/isel-explorer/isel-explorer/compiler/lineage"
 )
 
 // runResults are what -run all prints.
@@ -51,6 +52,9 @@ type sideSummary struct {
 type functionResult struct {
 	compare.Function
 	Changes []change `json:"changes,omitempty"`
+
+	FirstStep *lineage.Parting  `json:"first_step,omitempty"`
+	compared  *compare.Function // before it was narrowed
 }
 
 // A change is the difference in one stage's text, or in one block's DAG.
@@ -156,7 +160,7 @@ func (call *diffCall) functionPair(a, b *capture.Capture) (nameA, nameB string, 
 
 // narrowFunction keeps the stages in view, and spells out the first that differs and the assembly.
 func (call *diffCall) narrowFunction(f *compare.Function, both [2]*capture.Function) (r functionResult, inView bool) {
-	r.Function = *f
+	r.Function, r.compared = *f, f
 	blocks := f.Blocks()
 	if call.block != "" {
 		blocks = slices.DeleteFunc(slices.Clone(blocks), func(p [2]int) bool {

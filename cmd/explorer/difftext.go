@@ -59,6 +59,7 @@ func diffText(r *diffResult) string {
 	}
 	fmt.Fprintf(&b, "A: %s\nB: %s\n", r.A, r.B)
 	for _, f := range r.Functions {
+		b.WriteString(firstStepText(f))
 		for _, c := range f.Changes {
 			heading := either(f.A, f.B) + ": " + either(c.stage.A, c.stage.B)
 			if c.DAGDiff != nil {

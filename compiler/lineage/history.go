@@ -19,6 +19,9 @@ type Event struct {
 	Opcodes  []string // what there was afterwards; for Emitted, the lines of assembly
 	Several  bool     // it sums up several steps, of which Step is the first
 	Inferred bool
+
+	Function string // of C++, behind the step or all the steps; empty if that is not known
+	Merges   bool   // the step made one instruction of several
 }
 
 // What is a kind of Event.
@@ -38,15 +41,48 @@ const (
 // History tells in order where a value came from, what happened to it, and how it
 // ended. Of several origins it follows one that leads to the source, and what
 // became of the value is summed up by stage.
-func (g *Graph) History(v capture.Value) (events []Event) {
+func (g *Graph) History(v capture.Value) []Event {
+	events := g.events(v)
+	for i, e := range events {
+		if !e.Several {
+			events[i].Function = g.functionOf(e.Stage, e.Value.Block, e.Step)
+		}
+	}
+	return events
+}
+
+// functionOf returns the C++ function behind a step, or "".
+func (g *Graph) functionOf(name string, block, step int) string {
+	if step < 1 {
+		return ""
+	}
+	stage := g.f.Stages[g.order[name]]
+	rewrites := stage.Rewrites
+	if dag := stage.DAG(block); dag != nil && step <= len(dag.Trace) {
+		return dag.Trace[step-1].Site.Function
+	} else if dag != nil {
+		rewrites = dag.Rewrites
+	}
+	if step > len(rewrites) {
+		return ""
+	}
+	return rewrites[step-1].Site.Function
+}
+
+// merges reports whether a descent is the making of a machine instruction out of several.
+func merges(d *capture.Descent, l life) bool {
+	return d.Value.Kind == capture.KindMIR && len(d.From) > 1 && d.Step > 0 && d.Stage == l.firstStage && d.Step == l.firstStep
+}
+
+func (g *Graph) events(v capture.Value) (events []Event) {
 	path := g.ancestry(v)
 	for i, d := range path {
 		l := g.life(d.Value)
-		made := Event{What: Made, Value: d.Value, Stage: d.Stage, Step: d.Step, Line: d.Line, Opcodes: []string{l.opcode}, Inferred: d.Inferred}
+		made := Event{What: Made, Value: d.Value, Stage: d.Stage, Step: d.Step, Line: d.Line, Opcodes: []string{l.opcode}, Inferred: d.Inferred, Merges: merges(d, l)}
 		if d.Line > 0 {
 			made.What = Written
 		} else if len(d.From) == 0 {
-			made.What, made.Stage = Unknown, g.firstStage(d.Value)
+			made.What, made.Stage, made.Step = Unknown, l.firstStage, l.firstStep
 		}
 		events = append(events, made)
 		for _, change := range l.changes {
@@ -150,12 +186,23 @@ func (g *Graph) descendants(v capture.Value, became map[capture.Value]bool) (eve
 				continue
 			}
 		}
+		function := g.functionOf(d.Stage, d.Value.Block, d.Step)
 		if last = d.Value; !ok {
 			at, byStage[d.Stage] = len(events), len(events)
-			events = append(events, Event{What: Made, Value: d.Value, Stage: d.Stage, Step: d.Step, Inferred: true})
+			events = append(events, Event{What: Made, Value: d.Value, Stage: d.Stage, Step: d.Step, Inferred: true, Function: function})
 		}
 		e := &events[at]
-		e.Inferred, e.Several = e.Inferred && d.Inferred, e.Several || e.Step != d.Step
+		e.Inferred = e.Inferred && d.Inferred
+		// The copies around a new instruction are often made by a step of their own, which says less.
+		switch onlyCopies := !slices.ContainsFunc(e.Opcodes, func(opcode string) bool { return opcode != "COPY" }); {
+		case onlyCopies && l.opcode != "COPY":
+			e.Value, e.Step, e.Several, e.Function, e.Merges = d.Value, d.Step, false, function, merges(&d, l)
+		case onlyCopies || l.opcode != "COPY":
+			e.Several = e.Several || e.Step != d.Step
+			if e.Function != function {
+				e.Function = ""
+			}
+		}
 		if len(e.Opcodes) <= lookedUp {
 			e.Opcodes = append(e.Opcodes, cmp.Or(l.opcode, "…"))
 		}
@@ -203,16 +250,4 @@ func (g *Graph) emitted(values map[capture.Value]bool) Event {
 		}
 	}
 	return e
-}
-
-func (g *Graph) firstStage(v capture.Value) string {
-	for _, stage := range g.f.Stages {
-		if stage.Kind == v.Kind && slices.Contains(stage.IDs, v.ID) {
-			return stage.Name
-		}
-		if dag := stage.DAG(v.Block); v.Kind == capture.KindDAG && dag != nil && dag.Index()[v.ID] != nil {
-			return stage.Name
-		}
-	}
-	return ""
 }

@@ -10,10 +10,12 @@ import (
 
 // A life is what happened to one value itself, from its making on.
 type life struct {
-	opcode  string // as it was made
-	leaf    bool
-	changes []Event // in place
-	end     *Event  // nil if it lasts for as long as its kind does
+	firstStage string // empty if no stage has it
+	firstStep  int
+	opcode     string // as it was made
+	leaf       bool
+	changes    []Event // in place
+	end        *Event  // nil if it lasts for as long as its kind does
 }
 
 func (g *Graph) life(v capture.Value) life {
@@ -25,13 +27,13 @@ func (g *Graph) life(v capture.Value) life {
 
 func (g *Graph) nodeLife(v capture.Value) (l life) {
 	now := ""
-	see := func(nodes []capture.Node) (changed bool) {
+	see := func(nodes []capture.Node, e Event) (changed bool) {
 		i := slices.IndexFunc(nodes, func(n capture.Node) bool { return n.ID == v.ID })
 		if i < 0 || nodes[i].Opcode == now {
 			return false
 		}
 		if changed, now = now != "", nodes[i].Opcode; !changed {
-			l.opcode, l.leaf = now, nodes[i].IsLeaf()
+			l.opcode, l.leaf, l.firstStage, l.firstStep = now, nodes[i].IsLeaf(), e.Stage, e.Step
 		}
 		return changed
 	}
@@ -42,7 +44,7 @@ func (g *Graph) nodeLife(v capture.Value) (l life) {
 		}
 		step := func(number int, edit capture.Edit, visited bool) {
 			e := Event{Value: v, Stage: stage.Name, Step: number}
-			if see(edit.Changed) {
+			if see(edit.Changed, e) {
 				e.What, e.Opcodes = Changed, []string{now}
 				l.changes = append(l.changes, e)
 			} else if slices.Contains(edit.Removed, v.ID) {
@@ -74,7 +76,7 @@ func (g *Graph) instructionLife(v capture.Value) (l life) {
 	see := func(text string, e Event) {
 		now := syntax.Shape(v.Kind, text)
 		if shape == "" {
-			l.opcode = syntax.Opcode(v.Kind, text)
+			l.opcode, l.firstStage, l.firstStep = syntax.Opcode(v.Kind, text), e.Stage, e.Step
 		} else if now != shape {
 			e.What, e.Opcodes = Changed, []string{syntax.Opcode(v.Kind, text)}
 			l.changes = append(l.changes, e)

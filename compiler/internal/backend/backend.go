@@ -51,6 +51,8 @@ type Job struct {
 	NoBuild bool
 	// PrintAfterEveryPass distrusts the probe's fingerprints, so that a test can see what they hide.
 	PrintAfterEveryPass bool
+	// WithoutStacks leaves out C++ functions and the steps of ordinary machine passes, so that a benchmark can see what they cost.
+	WithoutStacks bool
 }
 
 // A Preview asks for one stage ahead of the rest. A DAG phase is ready once

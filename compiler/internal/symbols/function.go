@@ -54,9 +54,11 @@ var roleRules = sync.OnceValue(func() []roleRule {
 		DAGTypeLegalizer::(ReplaceValueWith|Analyze\w+|Remap\w+|(Get|Set)[A-Z]\w+|[SZ]ExtPromotedInteger|SplitInteger|BitConvertToInteger)
 		SelectionDAGISel::Replace\w+ \w+DAGToDAGISel::get\w*Imm AMDGPUTargetLowering::CreateLiveInRegister\w*
 		(MachineInstr|MachineOperand|MachineInstrBuilder|MIBundleBuilder|MachineBasicBlock|MachineFunction|MachineRegisterInfo)::.*
-		BuildMI add(Frame|ConstantPool)Reference add(Reg)?Offset addFullAddress
+		RegBankSelect::InsertPoint::.* BuildMI add(Frame|ConstantPool)Reference add(Reg)?Offset addFullAddress
 		(MachineIRBuilder|CSEMIRBuilder|SrcOp|DstOp)::.* CombinerHelper::(replaceReg(Op)?With|replaceOpcodeWith|eraseInst)
 		LegalizationArtifactCombiner::(replaceRegOrBuildCopy|deleteMarkedDeadInsts) eraseInstrs? saveUsesAndErase constrain(SelectedInstRegOperands|OperandRegClass|RegToClass)
+		\w+InstrInfo::(commuteInstruction\w*|swap\w+|(insert|remove)Branch|buildDefaultInstruction|getAddNoCarry|buildExtractSubReg\w*|reMaterialize|duplicate)
+		\w+Rewriter::RewriteCurrentSource finalizeBundle LegalizerHelper::(widenScalar|narrowScalar|moreElementsVector|bitcast)(Src|Dst)
 		report_fatal_error reportFatal\w+Error llvm_unreachable_internal LLVMContext::(diagnose|emitError)`)},
 	}
 })

@@ -90,6 +90,8 @@ func (r *renderer) render(ctx context.Context, u update) {
 			r.finish(ctx, u, sc)
 			return
 		}
+		// A difference does not wait for the search for its first step.
+		isEarly = isEarly || sc != nil && sc.WantsParting()
 		// The browser takes any result as the answer to its wishes.
 		if isEarly && u.Download == "" && !u.awaitsProcessor() {
 			r.showEarly(ctx, u, sc)

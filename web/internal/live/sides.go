@@ -102,6 +102,13 @@ func requestsFor(u update, sides []*side, sc *scene.Scene) (requests []compiler.
 		if i == 0 && comparison.Against == state.OtherFunction && sc != nil && !sc.Stale && sc.Now.Function != nil {
 			add(capture.Only(sc.OtherFunction()), false)
 		}
+		if sc != nil && sc.WantsParting() {
+			if compared := sc.Diff.Function; comparison.Against == state.OtherFunction {
+				add(capture.Only(compared.A, compared.B), true)
+			} else {
+				add(capture.Only([]string{compared.B, compared.A}[i]), true)
+			}
+		}
 		if isSmall {
 			add(capture.Wanted{}, false)
 		} else if changed != nil && s.stored == nil {

@@ -165,20 +165,19 @@ func (s *Scene) History() (entries []Entry) {
 }
 
 func (s *Scene) tell(e lineage.Event) string {
-	where := "by " + e.Stage
 	stage := s.Now.Function.Stage(e.Stage)
 	var step *lineage.Step
-	if stage != nil {
-		if stage.Kind == capture.KindDAG || stage.Kind == capture.KindTrace {
-			where = "in " + e.Stage
-		}
-		if steps := lineage.Steps(s.Now.Function, stage, e.Value.Block); e.Step >= 1 && e.Step <= len(steps) {
-			step, where = &steps[e.Step-1], fmt.Sprintf("%s, step %d", where, e.Step)
+	if stage != nil && e.Step >= 1 {
+		if steps := lineage.Steps(s.Now.Function, stage, e.Value.Block); e.Step <= len(steps) {
+			step = &steps[e.Step-1]
 		}
 	}
+	where := whereOf(e, stage, step)
 	switch {
 	case e.What == lineage.Written:
 		return fmt.Sprintf("Written on line %d", e.Line)
+	case e.What == lineage.Unknown && step != nil:
+		return "Origin unknown; made " + where
 	case e.What == lineage.Unknown:
 		return "Origin unknown; first seen in " + cmp.Or(e.Stage, "no stage")
 	case e.What == lineage.Emitted:
@@ -189,18 +188,52 @@ func (s *Scene) tell(e lineage.Event) string {
 		return "Replaced with a value that was there already, " + where
 	case e.Stage == capture.Selected && e.Several:
 		return "Selected as"
+	case e.Several && e.Function != "":
+		return fmt.Sprintf("Rewritten by %s in %s, from step %d on", e.Function, e.Stage, e.Step)
 	case e.Several:
-		return fmt.Sprintf("Rewritten in %s, from step %d on", e.Stage, e.Step)
+		return fmt.Sprintf("Rewritten in %s, from step %d on", e.Stage, max(e.Step, 1))
 	case step != nil && step.Selection != nil:
-		return "Selected by " + map[bool]string{true: "a pattern", false: "hand-written C++"}[step.Selection.By == capture.Pattern] + strings.TrimPrefix(where, "in trace")
-	case step != nil && step.Rewrite.By == capture.TargetCode && step.Rewrite.Action != "":
-		return "Lowered by the target " + where
-	case step != nil && step.How != "":
-		return fmt.Sprintf("Rewritten %s (%s)", where, step.How)
+		by := map[bool]string{true: "a pattern", false: "hand-written C++"}[step.Selection.By == capture.Pattern]
+		return fmt.Sprintf("Selected by %s, step %d", cmp.Or(e.Function, by), e.Step)
+	case step != nil:
+		return tellRewrite(e, step.Rewrite, where)
 	case e.What == lineage.Changed:
 		return "Changed " + where
 	case e.Stage == capture.Initial:
 		return "Built into the DAG"
+	}
+	return "Made " + where
+}
+
+// whereOf names an event's stage, and its step and C++ function if it has them.
+func whereOf(e lineage.Event, stage *capture.Stage, step *lineage.Step) string {
+	switch {
+	case e.Function != "":
+		return fmt.Sprintf("by %s in %s, step %d", e.Function, e.Stage, e.Step)
+	case step != nil && step.IsByCode():
+		return fmt.Sprintf("in %s, step %d (function not known)", e.Stage, e.Step)
+	case step != nil:
+		return fmt.Sprintf("in %s, step %d", e.Stage, e.Step)
+	case stage != nil && (stage.Kind == capture.KindDAG || stage.Kind == capture.KindTrace):
+		return "in " + e.Stage
+	}
+	return "by " + e.Stage
+}
+
+func tellRewrite(e lineage.Event, r *capture.Rewrite, where string) string {
+	switch {
+	case r.Action == "custom":
+		return "Lowered " + where
+	case strings.HasPrefix(e.Stage, "instruction-select"):
+		return "Selected " + where
+	case r.By != "" && r.Action != "":
+		return fmt.Sprintf("Legalized %s (%s)", where, r.Action)
+	case r.Action == "" && strings.Contains(e.Stage, "combine"):
+		return "Combined " + where
+	case e.Merges:
+		return "Merged " + where
+	case e.What == lineage.Changed || r.Action == "change":
+		return "Changed " + where
 	}
 	return "Made " + where
 }

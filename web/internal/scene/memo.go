@@ -20,6 +20,9 @@ type Memo struct {
 	function *capture.Function
 	lineage  *lineage.Graph
 
+	parted  *compare.Function
+	parting *lineage.Parting
+
 	measured *capture.Function
 	figures  compare.Figures
 

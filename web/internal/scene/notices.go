@@ -23,6 +23,7 @@ type Notice struct {
 	Place      *state.View // where to look
 	LLVM       string      // one to switch to
 	Correction *Correction
+	Failure    *capture.Failure // that it tells of
 }
 
 const maxWarnings = 5
@@ -230,7 +231,7 @@ var failedInstruction = regexp.MustCompile(`: (%\d+):`)
 
 func failureNotice(c *capture.Capture) Notice {
 	f := c.Failure
-	n := Notice{Severity: capture.Error, Title: failureTitles[c.Status], Text: f.Message, Line: f.Line}
+	n := Notice{Severity: capture.Error, Title: failureTitles[c.Status], Text: f.Message, Line: f.Line, Failure: f}
 	if c.Origin == capture.FromLog && c.Status == capture.InvalidInput {
 		n.Title = "This log has nothing to show"
 	}

@@ -20,7 +20,7 @@ type passSteps struct {
 }
 
 // stepsOfPass returns steps that lead from m.lines to the lines after a pass. A step is a run of
-// actions by one function. It ends where the same call comes again, as in the next turn of a loop.
+// actions by one function.
 func (a *Assembler) stepsOfPass(f *function, after []capture.Line, actions []report.Action) *passSteps {
 	type key struct {
 		kind report.ActionKind
@@ -40,7 +40,7 @@ func (a *Assembler) stepsOfPass(f *function, after []capture.Line, actions []rep
 			continue
 		}
 		here := a.pathOf(action.Stack)
-		if !slices.Equal(here, path) || slices.ContainsFunc(run, func(earlier report.Action) bool { return earlier.Stack == action.Stack }) {
+		if !slices.Equal(here, path) || !continues(run, action) {
 			s.addStep(run, f.siteOf(path))
 			path, run = here, run[:0]
 		}
@@ -53,6 +53,16 @@ func (a *Assembler) stepsOfPass(f *function, after []capture.Line, actions []rep
 		s.rewrites = append(s.rewrites, rest)
 	}
 	return s
+}
+
+// continues reports whether an action belongs to a run. A step changes or moves one instruction, or else makes some and then
+// erases some. The same call coming again is the next turn of a loop, and so another step.
+func continues(run []report.Action, action report.Action) bool {
+	if len(run) == 0 || slices.ContainsFunc(run, func(earlier report.Action) bool { return earlier.Stack == action.Stack }) {
+		return false
+	}
+	last := run[len(run)-1].Kind
+	return last == report.Made && action.Kind == report.Made || (last == report.Made || last == report.Erased) && action.Kind == report.Erased
 }
 
 // shows reports whether an action made a difference between the texts.
@@ -101,7 +111,7 @@ func (s *passSteps) addStep(run []report.Action, site capture.Site) {
 			r.Visited, r.Opcode = was.id, was.Opcode
 		}
 		if action.Kind != run[0].Kind {
-			r.Action = "rewrite"
+			r.Action = "replace"
 		}
 	}
 	s.rewrites = append(s.rewrites, r)

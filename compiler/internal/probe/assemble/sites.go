@@ -159,6 +159,10 @@ func (a *Assembler) siteOfRewrite(r *capture.Rewrite, actions []report.Action) c
 
 // siteOfSelection names the hand-written code that selected a node.
 func (a *Assembler) siteOfSelection(s *capture.Selection, actions []report.Action) capture.Site {
+	// Erasing the node is often a tail call, whose stack lacks the function that selected it.
+	if at := slices.IndexFunc(actions, func(action report.Action) bool { return action.Kind == report.Erased && action.ID == s.Node.ID }); at > 0 {
+		actions = actions[:at]
+	}
 	changer := a.commonPath(actions, func(action report.Action) bool { return action.Kind == report.Changed && action.ID == s.Node.ID })
 	if maker := a.makerOfNodes(actions); maker.decides() && (s.Outcome != capture.Morphed || !changer.decides()) {
 		return a.function.siteOf(maker)

@@ -79,6 +79,7 @@ void readJob(StringRef Request) {
     J.Wanted.insert(Name);
   J.Detailed = In.number();
   J.PrintsAfterEveryPass = In.number();
+  J.WithoutStacks = In.number();
   J.Batch = In.texts();
   if (In.number())
     J.Experiment = readExperiment(In);

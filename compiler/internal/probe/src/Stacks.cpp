@@ -1,6 +1,7 @@
 #include "Stacks.h"
 #include "Attempt.h"
 #include "GlobalISel.h"
+#include "Job.h"
 #include "Report.h"
 #include "Rewrites.h"
 
@@ -88,6 +89,8 @@ DenseMap<uint64_t, unsigned> StackNumbers; // by hash
 } // namespace
 
 [[gnu::noinline]] unsigned currentStack(const void *Callee) {
+  if (job().WithoutStacks)
+    return 0;
   auto Caller = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
   Calls Found;
   if (Callee)
@@ -112,7 +115,8 @@ void ActionLog::note(ActionKind Kind, unsigned ID) {
 }
 
 void ActionLog::note(ActionKind Kind, unsigned ID, unsigned Stack) {
-  Actions.push_back({Kind, ID, Stack});
+  if (Stack)
+    Actions.push_back({Kind, ID, Stack});
 }
 
 void ActionLog::retract(ActionKind Kind, unsigned ID) {
