@@ -31,6 +31,8 @@
  * @property {boolean} [explain]
  * @property {boolean} [dagAsText]
  * @property {boolean} [codeAsGraph]
+ * @property {string} [form]
+ * @property {boolean} [pressure]
  * @property {string} [layout]
  * @property {boolean} [changesOnly]
  * @property {string[]} [expanded]

@@ -77,12 +77,23 @@ type View struct {
 
 	DAGAsText   bool     `json:"dagAsText,omitempty"`
 	CodeAsGraph bool     `json:"codeAsGraph,omitempty"`
+	Form        Form     `json:"form,omitempty"`        // of machine code, in a stage that has it; it beats CodeAsGraph
+	Pressure    bool     `json:"pressure,omitempty"`    // plot the live registers beside machine code, and their peaks in the rail
 	Layout      Layout   `json:"layout,omitempty"`      // of the difference; empty for what suits the comparison
 	ChangesOnly bool     `json:"changesOnly,omitempty"` // hide the nodes that are far from any change
 	Centre      string   `json:"centre,omitempty"`      // the node that a large graph opens around
 	DrawAll     bool     `json:"drawAll,omitempty"`     // however large the graph
 	Expanded    []string `json:"expanded,omitempty"`    // nodes whose hidden neighbours were asked for
 }
+
+// A Form is a way to show machine code, other than as text or control flow.
+type Form string
+
+// The forms.
+const (
+	Schedule   Form = "schedule"
+	LiveRanges Form = "ranges"
+)
 
 // SettingsOf sorts llc flags into the pickers.
 func SettingsOf(llvm string, flags []string) Settings {
@@ -118,10 +129,10 @@ func (in Input) Flags() ([]string, error) {
 	return s.Flags()
 }
 
-// NeedsDetail reports whether the view shows rewrites, candidates or lineage, which cost more to capture.
+// NeedsDetail reports whether the view shows rewrites, candidates, lineage, registers or schedules, which cost more to capture.
 // In assembly, it takes lineage to tell a register's definitions from its uses.
 func (v View) NeedsDetail() bool {
-	return v.Stepping || v.Stage == capture.Trace || v.Ref().Kind != ByName || v.Node != "" && v.Stage == capture.Asm
+	return v.Stepping || v.Pressure || v.Form != "" || v.Stage == capture.Trace || v.Ref().Kind != ByName || v.Node != "" && v.Stage == capture.Asm
 }
 
 // WantedStage is the stage that the view names, or else the one that a page opens on.
