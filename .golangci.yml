@@ -32,13 +32,14 @@ linters:
             - github.com/isel-explorer/isel-explorer/compiler/internal/target
         questions:
           list-mode: lax
-          files: ["!$test", "${base-path}/compiler/compare/**", "${base-path}/compiler/lineage/**", "${base-path}/compiler/lit/**", "${base-path}/compiler/trial/**"]
+          files: ["!$test", "${base-path}/compiler/compare/**", "${base-path}/compiler/lineage/**", "${base-path}/compiler/lit/**", "${base-path}/compiler/pressure/**", "${base-path}/compiler/trial/**"]
           deny: *upward
           allow:
             - github.com/isel-explorer/isel-explorer/compiler/capture
             - github.com/isel-explorer/isel-explorer/compiler/compare
             - github.com/isel-explorer/isel-explorer/compiler/internal/source
             - github.com/isel-explorer/isel-explorer/compiler/internal/target
+            - github.com/isel-explorer/isel-explorer/compiler/lineage
             - github.com/isel-explorer/isel-explorer/compiler/llcflags
             - github.com/isel-explorer/isel-explorer/compiler/syntax
         backends:

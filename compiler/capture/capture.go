@@ -61,6 +61,8 @@ type Function struct {
 	Opcodes map[string]int `json:"opcodes,omitempty"`
 	Values  map[string]int `json:"values,omitempty"`
 
+	WaveLimits *WaveLimits `json:"wave_limits,omitempty"` // of an AMDGPU kernel or shader that was wanted; from the probe
+
 	// AssemblyOnly says that its stages before the assembly were not captured, so nothing is known of them.
 	AssemblyOnly bool `json:"assembly_only,omitempty"`
 	Detailed     bool `json:"detailed,omitempty"` // it has rewrites and lineage
@@ -96,6 +98,8 @@ type Stage struct {
 	Unchanged bool   `json:"unchanged,omitempty"` // a pass that changed nothing; see Function.Text
 	Text      string `json:"text,omitempty"`      // IR, MIR or the function's part of the assembly
 	DAGs      []*DAG `json:"dags,omitempty"`      // for each block that went through this phase
+
+	LiveRanges *LiveRanges `json:"live_ranges,omitempty"` // of a machine pass that changed a Detailed function, unless that is too large
 
 	// Only a Detailed function has these.
 	IDs      []int     `json:"ids,omitempty"`      // for each line of Text, its instruction's id, or 0

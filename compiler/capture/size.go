@@ -36,6 +36,7 @@ func (c *Capture) Size() int {
 				counted[stage] = true
 			}
 			size += perRecord + len(stage.Text) + 8*len(stage.IDs)
+			size += stage.LiveRanges.size()
 			for _, step := range stage.Rewrites {
 				size += perRecord
 				for _, splice := range step.Lines {

@@ -107,7 +107,7 @@ func (a *Assembler) take(event report.Event) {
 	case backend.Verdict:
 		a.verdicts = append(a.verdicts, e)
 	default:
-		if !a.takePassEvent(event) && !a.takeDAGEvent(event) && !a.takeStackEvent(event) && !a.takeLineageEvent(event) && !a.tables.take(event) {
+		if !a.takePassEvent(event) && !a.takeDAGEvent(event) && !a.takePressureEvent(event) && !a.takeStackEvent(event) && !a.takeLineageEvent(event) && !a.tables.take(event) {
 			panic(fmt.Sprintf("the event %T has no place", event))
 		}
 	}

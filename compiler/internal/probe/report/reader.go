@@ -64,6 +64,9 @@ func (r *Reader) Each(handle func(Event) bool) (err error) {
 			event = r.stackEvent(tag)
 		}
 		if event == nil {
+			event = r.pressureEvent(tag)
+		}
+		if event == nil {
 			event = r.matcherEvent(tag)
 		}
 		if event == nil {

@@ -3,6 +3,7 @@
 #include "GlobalISel.h"
 #include "Job.h"
 #include "MachineText.h"
+#include "Pressure.h"
 #include "Report.h"
 #include "Slots.h"
 
@@ -57,6 +58,8 @@ TextChange Observer::changedText(const llvm::Function &F,
 void Observer::reportText(llvm::Function &F, const MachineFunction *MF) {
   if (IsMachine && !MF)
     return; // It has been emitted and freed.
+  if (MF && !IsMachine)
+    reportOccupancySteps(Function, *MF);
   IsMachine = MF;
   endSteps();
 
@@ -69,6 +72,8 @@ void Observer::reportText(llvm::Function &F, const MachineFunction *MF) {
   Event(Tag::Text) << Function << IsMachine << Text.size() << Text.script();
   if (Details && MF && has::MachineInstrs)
     Details->MachineInstrs.report(*MF, Changed);
+  if (Details && MF && has::MachineInstrs && Changed)
+    reportLiveRanges(Function, *MF);
 }
 
 } // namespace probe

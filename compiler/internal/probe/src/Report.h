@@ -61,6 +61,9 @@ enum class Tag : char {
   RegisterRead = 'v',
   MachineStep = 'S',
   Emitted = 'x',
+  // Registers and occupancy.
+  LiveRanges = '\xc0',
+  OccupancySteps = '\xc1',
   // LLVM's stack.
   Stack = '\xa0',
   Actions = '\xa1',
