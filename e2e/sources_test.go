@@ -1,9 +1,12 @@
 package e2e
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/adrg/xdg"
 
 	"github.com/isel-explorer/isel-explorer/internal/testsources"
 )
@@ -86,4 +89,47 @@ func TestARuleOfGlobalISelIsNamedAndOpens(t *testing.T) {
 	p.sees(inspectorRegion+" .rule", "extending_loads")
 	p.click(inspectorRegion+" .source", "Combine.td")
 	p.seesMarkedLine("def extending_loads")
+}
+
+// MSP430 is so small that TableGen can run while the page waits.
+func TestNamesComeWhenReadyAndFollowTheSources(t *testing.T) {
+	llvm, sources, ok := testsources.Find()
+	if !ok {
+		t.Skip(testsources.Absent)
+	}
+	if _, err := os.Stat(filepath.Join(sources, "llvm")); err == nil {
+		sources = filepath.Join(sources, "llvm")
+	}
+	const target = "lib/Target/MSP430"
+	dir := t.TempDir()
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	check(os.CopyFS(filepath.Join(dir, target), os.DirFS(filepath.Join(sources, target))))
+	check(os.Symlink(filepath.Join(sources, "include"), filepath.Join(dir, "include")))
+	t.Cleanup(func() {
+		made, _ := filepath.Glob(filepath.Join(xdg.CacheHome, "isel-explorer", "names", "MSP430-*"))
+		for _, file := range made {
+			_ = os.Remove(file)
+		}
+	})
+	function := func(operation string) string {
+		return "; RUN: llc -mtriple=msp430 < %s\ndefine i16 @f(i16 %a, i16 %b) {\n  %c = " + operation + " i16 %a, %b\n  ret i16 %c\n}\n"
+	}
+	file := writeFile(t, "xor.ll", function("xor"))
+	check(exec.CommandContext(t.Context(), binary, "show", "-llvm", llvm, file).Run()) // builds the probe
+	p := visit(t, serve(t, "-llvm", llvm, "-llvm-source", dir, file).url)
+	p.click(".node .heading", "XOR16rr")
+	p.sees(".candidates .won", "MSP430InstrInfo.td:", "=> (XOR16rr")
+
+	patterns := filepath.Join(dir, target, "MSP430InstrInfo.td")
+	check(os.WriteFile(patterns, []byte(readFile(t, patterns)+"def : Pat<(mul GR16:$a, GR16:$b), (AND16rr GR16:$a, GR16:$b)>;\n"), 0o600))
+	p.fill("IR", function("and"))
+	p.click(".node .heading", "AND16rr")
+	p.sees("#notices", "No names are taken from the sources", "other tables")
+	p.sees(".candidates .won", "AND16rr")
+	p.lacks(inspectorRegion, ".td")
 }
