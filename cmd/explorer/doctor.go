@@ -46,7 +46,7 @@ func doctor(ctx context.Context, args []string, s streams) error {
 		report("missing", "the editor bundle, so the page has a plain textarea; run `make build` in the explorer's source")
 	}
 
-	c, err := trialCompile(ctx, l, *spec, s)
+	c, sources, err := trialCompile(ctx, l, *spec, s)
 	if err != nil {
 		report("problem", "%v", err)
 		return exitTrouble
@@ -64,6 +64,11 @@ func doctor(ctx context.Context, args []string, s streams) error {
 	if trialDAG(c) == nil {
 		return nil
 	}
+	if sources != "" {
+		report("ok", "its sources are in %s", sources)
+	} else {
+		report("note", "without its sources, patterns and predicates have no names; `explorer source` fetches a release's, and -llvm-source names a copy")
+	}
 
 	renderer := viz.NewRenderer()
 	defer renderer.Close()
@@ -77,12 +82,20 @@ func doctor(ctx context.Context, args []string, s streams) error {
 
 const trialSource = "define i32 @trial(i32 %a, i32 %b) {\n  %sum = add i32 %a, %b\n  ret i32 %sum\n}\n"
 
-func trialCompile(ctx context.Context, l limits, spec string, s streams) (*capture.Capture, error) {
+// trialCompile also returns the folder of the LLVM's sources, or "".
+func trialCompile(ctx context.Context, l limits, spec string, s streams) (c *capture.Capture, sources string, err error) {
 	llvm, err := l.newCompiler(spec, nil, s)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	defer llvm.Close()
+	if c, err = compileTrial(ctx, llvm); err != nil {
+		return nil, "", err
+	}
+	return c, llvm.Toolchains()[0].Sources, nil
+}
+
+func compileTrial(ctx context.Context, llvm *compiler.Compiler) (*capture.Capture, error) {
 	trial := compiler.Request{Source: []byte(trialSource), Flags: []string{}}
 	// A tree with only some targets may lack the host's.
 	if host, err := llvm.Subtarget(ctx, trial); err == nil && len(host.Processors) == 0 && len(host.Targets) > 0 {
