@@ -76,8 +76,8 @@ func (c *Compiler) compile(ctx context.Context, r Request, in source.Input) (*ca
 			}
 			return result, keep, err
 		})
-		if err != nil {
-			return nil, err
+		if err != nil || r.NoNames {
+			return result, err
 		}
 		return c.withNames(ctx, llvm, b, result, !r.NamesLater)
 	})

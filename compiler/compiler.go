@@ -102,6 +102,8 @@ type Request struct {
 	// NamesLater does not wait for TableGen, which takes most of a minute the first time that
 	// a target's names are wanted. The Capture then has NamesPending, and no names.
 	NamesLater bool
+	// NoNames leaves the sources alone, for a caller that would show nothing from them.
+	NoNames bool
 
 	// Preview, if set, asks for one stage ahead of the rest. A compile that is
 	// detailed or cached, or that another caller started, has none.

@@ -20,7 +20,7 @@ func (r *diffResult) addFirstSteps(ctx context.Context, compilers [2]*compiler.C
 	var chosen []*functionResult
 	requests, budget := r.requests, compare.ChangedBudget
 	for side := range requests {
-		requests[side].Wanted, requests[side].Detailed, requests[side].NamesLater = capture.Only(), true, true
+		requests[side].Wanted, requests[side].Detailed, requests[side].NoNames = capture.Only(), true, true
 	}
 	for i := range r.Functions {
 		f := &r.Functions[i]

@@ -69,6 +69,9 @@ func show(ctx context.Context, args []string, s streams) error {
 		return err
 	}
 	request.Detailed, request.Line = *steps || *line > 0 || isTrace, *line
+	// TableGen is slow the first time, and only JSON, the trace and the steps of passes have its names.
+	isOtherPhase := slices.ContainsFunc(capture.Phases(), func(phase *capture.Stage) bool { return phase.Name == v.stage && phase.Kind == capture.KindDAG })
+	request.NoNames = *formatName != "json" && !isTrace && (!*steps || isOtherPhase)
 	switch stage := cmp.Or(v.stage, chosen.defaultStage); {
 	case v.function != "" && *line == 0:
 		request.Wanted = capture.Only(namesOf(v.function)...)
