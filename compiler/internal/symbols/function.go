@@ -58,7 +58,7 @@ var roleRules = sync.OnceValue(func() []roleRule {
 		(MachineIRBuilder|CSEMIRBuilder|SrcOp|DstOp)::.* CombinerHelper::(replaceReg(Op)?With|replaceOpcodeWith|eraseInst)
 		LegalizationArtifactCombiner::(replaceRegOrBuildCopy|deleteMarkedDeadInsts) eraseInstrs? saveUsesAndErase constrain(SelectedInstRegOperands|OperandRegClass|RegToClass)
 		\w+InstrInfo::(commuteInstruction\w*|swap\w+|(insert|remove)Branch|buildDefaultInstruction|getAddNoCarry|buildExtractSubReg\w*|reMaterialize|duplicate)
-		\w+Rewriter::RewriteCurrentSource finalizeBundle LegalizerHelper::(widenScalar|narrowScalar|moreElementsVector|bitcast)(Src|Dst)
+		\w+Rewriter::RewriteCurrentSource finalizeBundle ScheduleDAGMI::moveInstruction LegalizerHelper::(widenScalar|narrowScalar|moreElementsVector|bitcast)(Src|Dst)
 		report_fatal_error reportFatal\w+Error llvm_unreachable_internal LLVMContext::(diagnose|emitError)`)},
 	}
 })
