@@ -15,7 +15,7 @@ NICE := nice -n 15
 DIST ?= dist
 FUZZ_TIME ?= 10s
 
-.PHONY: build run dist test lint fuzz soak bench generate agreement lineage-coverage binary bundle cross race checks
+.PHONY: build run dist test lint fuzz soak bench generate agreement lineage-coverage pattern-coverage binary bundle cross race checks
 
 # Build bin/explorer.
 build:
@@ -78,6 +78,12 @@ agreement:
 lineage-coverage:
 	@scripts/setup.sh llvm-$(LLVM)
 	go test ./compiler -run '^Test(Lineage(Coverage|Accuracy)|FunctionCoverage)$$' -count=1 -v -timeout=0 \
+		-agreement.all -agreement.llvm=$(LLVM) -agreement.tests='$(abspath $(LLVM_TESTS))'
+
+# Measure, on the same lines, how often the replay of the matcher table ends in the instruction that LLVM chose.
+pattern-coverage:
+	@scripts/setup.sh llvm-$(LLVM)
+	go test ./compiler -run '^TestReplayCoverage$$' -count=1 -v -timeout=0 \
 		-agreement.all -agreement.llvm=$(LLVM) -agreement.tests='$(abspath $(LLVM_TESTS))'
 
 # The steps below install nothing.

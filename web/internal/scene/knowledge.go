@@ -33,7 +33,7 @@ func (s *Scene) knowledgeOf(n *capture.Node) *Knowledge {
 		if facts := dag.FactsOf(n.ID); facts != nil {
 			k := &Knowledge{NodeFacts: *facts, Stage: stage.Name, Sources: divergenceSources(dag, n.ID)}
 			if stage.Kind == capture.KindTrace {
-				k.When = ", before selection"
+				k.When = " of the " + dag.Index()[n.ID].Opcode + ", before selection"
 			} else if stage != s.Now.Stage || s.Replay != nil {
 				k.When = ", at the end of " + stage.Name
 			}
@@ -54,7 +54,7 @@ func divergenceSources(dag *capture.DAG, id int) (sources []DivergenceSource) {
 		case facts.DivergentFrom != "":
 			source.Cause = ", which has it from " + facts.DivergentFrom
 		case source.Opcode == "CopyFromReg" && len(source.Operands) > 1 && index[source.Operands[1].Node] != nil:
-			source.Cause = ", since " + strings.TrimSpace(index[source.Operands[1].Node].Detail) + " is a vector register"
+			source.Cause = " of " + strings.TrimSpace(index[source.Operands[1].Node].Detail)
 		}
 		sources = append(sources, source)
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 // knowledge shows what LLVM knows about a node.
-func knowledge(s *scene.Scene, k *scene.Knowledge) templ.Component {
+func knowledge(k *scene.Knowledge) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
