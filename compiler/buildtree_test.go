@@ -16,7 +16,6 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
-	"github.com/isel-explorer/isel-explorer/compiler/compare"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/compiler/why"
 )
@@ -37,7 +36,7 @@ var (
 	dumpedDAG    = regexp.MustCompile(`(?m)^(.*) (?:selection )?DAG: .*\n(SelectionDAG has \d+ nodes:\n(?:  .*\n)+)`)
 	selectedRoot = regexp.MustCompile(`(?m)^ISEL: Starting selection on root node: (t\d+: \S+ = [^ <\n]+)`)
 	// LLVM prints addresses for these, and the probe names.
-	addressed = regexp.MustCompile(`(BasicBlock|SrcValue|MDNode)(:\w+| )?<[^>]*>|<0x[0-9a-f]+>`)
+	addressed = regexp.MustCompile(`(BasicBlock|SrcValue|MDNode)(:\w+| )?<[^>]*>|<0x[0-9a-f]+>|<unnumbered>`)
 
 	phaseOfDump = map[string]string{
 		"Initial selection": capture.Initial, "Optimized lowered selection": "combined", "Type-legalized selection": capture.TypeLegalized,
@@ -133,8 +132,12 @@ func TestATreesDAGsAreThoseOfItsDebugLog(t *testing.T) {
 			if err != nil {
 				return err
 			}
-			if report := compare.Captures(got, fromLLC, compare.Options{}); report.Differs || len(capturedDAGs(fromLLC)) != len(captured) {
-				t.Errorf("%s: the plain llc (%s) differs from the probe at %q", run.place, fromLLC.Status, report.First)
+			read := capturedDAGs(fromLLC)
+			for phase, texts := range logged {
+				if a, b := comparableLines(texts), comparableLines(read[phase]); !slices.Equal(a, b) || fromLLC.Asm != got.Asm {
+					t.Errorf("%s, %s: llc has\n%s\nand what was read of it\n%s", run.place, phase, someMissing(a, b), someMissing(b, a))
+					break
+				}
 			}
 			return nil
 		})
@@ -155,7 +158,7 @@ func someMissing(lines, others []string) string {
 func TestATreeHasStepsLineageAndWhy(t *testing.T) {
 	c, tree, _ := buildTree(t)
 	r := request(tree, example(t, "fdiv-denormals"), "-mtriple=amdgcn -mcpu=tahiti")
-	r.Detailed = true
+	r.Detailed, r.NamesLater = true, true
 	f := captured(t, c, r, capture.OK).Functions[0]
 	if !slices.ContainsFunc(f.Stage(capture.Legalized).DAGs[0].Rewrites, func(step capture.Rewrite) bool {
 		return step.Opcode == "fdiv" && step.Site.Function == "SITargetLowering::LowerFDIV32"
@@ -176,13 +179,13 @@ func TestATreeHasStepsLineageAndWhy(t *testing.T) {
 
 func TestAFailedAssertionKeepsTheStagesAndIsQuoted(t *testing.T) {
 	c, tree, plain := buildTree(t)
-	// The verifier does not know that these modifiers need a register of another class.
-	const source = "define void @f(i32 %x) {\n  call void asm \"$0\", \"{v[0:1]}\"(<3 x i8> zeroinitializer)\n  ret void\n}\n"
+	// GlobalISel of LLVM 21 extends this vector as if it were a scalar.
+	const source = "define <3 x i8> @f(<3 x i8> %a) {\n  %r = call <3 x i8> @llvm.amdgcn.readfirstlane.v3i8(<3 x i8> %a)\n  ret <3 x i8> %r\n}\n"
 	for _, llvm := range []string{tree, plain} {
-		got := captured(t, c, request(llvm, source, "-mtriple=amdgcn -mcpu=gfx900"), capture.Crashed)
-		if f := got.Failure; !regexp.MustCompile("^Assertion `.*' failed, at (lib|include)/\\S+:\\d+$").MatchString(f.Message) || f.Function != "f" || f.Pass == "" {
+		got := captured(t, c, request(llvm, source, "-mtriple=amdgcn -mcpu=gfx900 -global-isel"), capture.Crashed)
+		if f := got.Failure; !regexp.MustCompile("^Assertion `.*' failed, at (lib|include)/\\S+:\\d+$").MatchString(f.Message) || f.Function != "f" || f.Pass != "legalizer" {
 			t.Errorf("%s: the failure is %+v", llvm, f)
 		}
-		stageOf(t, got, "f", "codegenprepare")
+		stageOf(t, got, "f", "irtranslator")
 	}
 }
