@@ -24,6 +24,7 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	buildProbes(t, "22", "19")
 	namedLLVM, sources, hasSources := testsources.Find()
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
@@ -54,6 +55,20 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"enlarge": enlarge, "exits": exits, "wellformed": wellFormed},
 	})
+}
+
+// buildProbes keeps a build's progress out of the output that scripts check.
+func buildProbes(t *testing.T, llvms ...string) {
+	c, err := compiler.New(compiler.Options{LLVM: llvms})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.Close()
+	for _, llvm := range llvms {
+		if _, err := c.Abilities(t.Context(), llvm); err != nil {
+			t.Fatal(err)
+		}
+	}
 }
 
 // exits CODE ARGS... runs the explorer and requires that exit code.
