@@ -99,9 +99,10 @@ bundle:
 		echo 'The editor cannot be bundled without Node.js and its packages: the page will have a plain textarea.' >&2; \
 	fi
 
-# The packages that share memory between goroutines. Only the detector's runtime needs cgo.
+# The packages and tests that share memory between goroutines. Only the detector's runtime needs cgo.
 race:
-	CGO_ENABLED=1 $(NICE) go test -race -timeout=30m -skip '^TestAgreement' ./internal/... ./compiler ./compiler/scan ./compiler/internal/probe ./viz/... ./web ./web/internal/live ./web/internal/links
+	CGO_ENABLED=1 $(NICE) go test -race -timeout=30m ./internal/... ./compiler/scan ./compiler/internal/probe ./viz/... ./web ./web/internal/live ./web/internal/links
+	CGO_ENABLED=1 $(NICE) go test -race -timeout=30m -run 'Concurrent|Cancelled|Background|Flood|Cache|Rebuilt|APair|ScanFinds|WhySendmsg|Timeout' ./compiler
 
 cross:
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/explorer
