@@ -15,7 +15,7 @@ NICE := nice -n 15
 DIST ?= dist
 FUZZ_TIME ?= 10s
 
-.PHONY: build run dist test lint fuzz soak bench generate agreement lineage-coverage binary bundle cross race checks
+.PHONY: build run dist test lint fuzz soak bench generate agreement lineage-coverage pattern-coverage binary bundle cross race checks
 
 # Build bin/explorer.
 build:
@@ -80,6 +80,12 @@ lineage-coverage:
 	go test ./compiler -run '^Test(Lineage(Coverage|Accuracy)|FunctionCoverage)$$' -count=1 -v -timeout=0 \
 		-agreement.all -agreement.llvm=$(LLVM) -agreement.tests='$(abspath $(LLVM_TESTS))'
 
+# Measure, on the same lines, how often the replay of the matcher table ends in the instruction that LLVM chose.
+pattern-coverage:
+	@scripts/setup.sh llvm-$(LLVM)
+	go test ./compiler -run '^TestReplayCoverage$$' -count=1 -v -timeout=0 \
+		-agreement.all -agreement.llvm=$(LLVM) -agreement.tests='$(abspath $(LLVM_TESTS))'
+
 # The steps below install nothing.
 
 binary: bundle
@@ -93,9 +99,10 @@ bundle:
 		echo 'The editor cannot be bundled without Node.js and its packages: the page will have a plain textarea.' >&2; \
 	fi
 
-# The packages that share memory between goroutines. Only the detector's runtime needs cgo.
+# The packages and tests that share memory between goroutines. Only the detector's runtime needs cgo.
 race:
-	CGO_ENABLED=1 $(NICE) go test -race -timeout=30m -skip '^TestAgreement' ./internal/... ./compiler ./compiler/scan ./compiler/internal/probe ./viz/... ./web ./web/internal/live ./web/internal/links
+	CGO_ENABLED=1 $(NICE) go test -race -timeout=30m ./internal/... ./compiler/scan ./compiler/internal/probe ./viz/... ./web ./web/internal/live ./web/internal/links
+	CGO_ENABLED=1 $(NICE) go test -race -timeout=30m -run 'Concurrent|Cancelled|Background|Flood|Cache|Rebuilt|APair|ScanFinds|WhySendmsg|Timeout' ./compiler
 
 cross:
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/explorer
