@@ -32,7 +32,7 @@ linters:
             - github.com/isel-explorer/isel-explorer/compiler/internal/target
         questions:
           list-mode: lax
-          files: ["!$test", "${base-path}/compiler/compare/**", "${base-path}/compiler/lineage/**", "${base-path}/compiler/lit/**", "${base-path}/compiler/pressure/**", "${base-path}/compiler/trial/**"]
+          files: ["!$test", "${base-path}/compiler/compare/**", "${base-path}/compiler/lineage/**", "${base-path}/compiler/lit/**", "${base-path}/compiler/pressure/**", "${base-path}/compiler/schedule/**", "${base-path}/compiler/trial/**"]
           deny: *upward
           allow:
             - github.com/isel-explorer/isel-explorer/compiler/capture
@@ -65,6 +65,7 @@ linters:
           allow:
             - github.com/isel-explorer/isel-explorer/compiler/capture
             - github.com/isel-explorer/isel-explorer/compiler/compare
+            - github.com/isel-explorer/isel-explorer/compiler/schedule
             - github.com/isel-explorer/isel-explorer/compiler/syntax
             - github.com/isel-explorer/isel-explorer/static
             - github.com/isel-explorer/isel-explorer/viz

@@ -82,7 +82,7 @@ func (g *Graph) Around(ids []string, hops, limit int, expanded []string) *Graph 
 		}
 	}
 
-	part := &Graph{title: g.title, marks: g.marks, root: g.root, hidden: map[*box]int{}}
+	part := &Graph{title: g.title, marks: g.marks, root: g.root, isSchedule: g.isSchedule, hidden: map[*box]int{}}
 	for _, b := range g.boxes {
 		if !kept[b] {
 			continue

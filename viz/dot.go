@@ -10,8 +10,12 @@ import (
 const hastyAbove = 80
 
 var (
-	edgeStyles = map[edgeKind]string{chainEdge: `color=blue style=dashed`, glueEdge: `color=red style=bold`}
-	markFills  = map[marking]string{added: "#d5f5dc", removed: "#ffdcdc", changed: "#fff0c2", failed: "#ffdcdc"}
+	edgeStyles = map[edgeKind]string{
+		chainEdge: `color=blue style=dashed`, glueEdge: `color=red style=bold`,
+		antiEdge: `color=purple style=dashed arrowhead=empty`, outputEdge: `color=red style=dashed arrowhead=diamond`, orderEdge: `color=blue style=dashed`,
+		clusterEdge: `color=darkgreen style=dotted arrowhead=dot`, weakEdge: `color=gray style=dotted`,
+	}
+	markFills = map[marking]string{added: "#d5f5dc", removed: "#ffdcdc", changed: "#fff0c2", failed: "#ffdcdc"}
 	// By a box's lighting, and by whether a cell or a line shows the selection.
 	borders       = map[string]string{"": `border="1"`, "selected": `border="3" color="#1f5fd1"`, "kin": `border="2" color="#08818a"`}
 	selectionFill = map[bool]string{true: ` bgcolor="#d3e3fc"`}
@@ -67,6 +71,12 @@ func (g *Graph) writeBody(w *strings.Builder, names map[*box]string) {
 		style := edgeStyles[e.kind]
 		if g.touchesSelection(e) {
 			style += " penwidth=2.4"
+		}
+		if g.isSchedule {
+			style += fmt.Sprintf(" class=%s label=%d", e.kind, e.latency)
+		}
+		if e.isStressed {
+			style += " penwidth=3"
 		}
 		if e.mark != unmarked {
 			style += fmt.Sprintf(" label=%q", e.mark.sign())

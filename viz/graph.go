@@ -1,4 +1,4 @@
-// Package viz draws DAGs and control-flow graphs. Graphviz places the boxes and
+// Package viz draws DAGs, control flow and schedules. Graphviz places the boxes and
 // routes the edges; the text goes in afterwards, so graphs of one shape share a layout.
 package viz
 
@@ -23,6 +23,8 @@ type Graph struct {
 	selected string          // the id of a box or of a cell
 	kin      map[string]bool // the boxes that the selection came from or became
 	caption  string
+
+	isSchedule bool
 
 	root   *box         // where a partial picture starts by default
 	hidden map[*box]int // in a partial picture, how many neighbours each box has out of sight
@@ -82,6 +84,7 @@ type box struct {
 	face *face // nil for a node that looks as its DAG says, since most of a large one is never drawn
 	node *capture.Node
 	dag  *dagSource
+	text string // of a unit, in full
 }
 
 // A face is lines of text between two rows of ports.
@@ -109,7 +112,7 @@ func (b *box) edit() *face {
 // tip is empty for a block.
 func (b *box) tip() string {
 	if b.node == nil {
-		return ""
+		return clip(b.text, maxTip)
 	}
 	return clip(b.dag.index.Line(b.node), maxTip)
 }
@@ -144,6 +147,8 @@ type edge struct {
 	output, input int8
 	kind          edgeKind
 	mark          marking
+	isStressed    bool
+	latency       int32
 }
 
 const noPort = -1
@@ -155,9 +160,16 @@ const (
 	chainEdge
 	glueEdge
 	flowEdge
+	antiEdge
+	outputEdge
+	orderEdge
+	clusterEdge
+	weakEdge
 )
 
-func (k edgeKind) String() string { return [...]string{"data", "chain", "glue", "flow"}[k] }
+func (k edgeKind) String() string {
+	return [...]string{"data", "chain", "glue", "flow", "anti", "output", "order", "cluster", "weak"}[k]
+}
 
 // Sizes in points. They match the fonts of graph.css, whose characters are 0.6 em wide.
 const (

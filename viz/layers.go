@@ -11,6 +11,9 @@ import (
 // minutes for a few thousand. A larger graph is put in layers here, with edges that may cross boxes.
 const mostForGraphviz = 1500
 
+// A schedule's edges span many layers, and Graphviz makes a box for each layer that one crosses.
+const mostScheduleEdges = 400
+
 const (
 	columnGap = 16
 	layerGap  = 44

@@ -94,7 +94,7 @@ func classIf(condition bool, class string) string {
 }
 
 func (r *Renderer) place(ctx context.Context, g *Graph) (*layout.Layout, error) {
-	if g.Len() > mostForGraphviz {
+	if g.Len() > mostForGraphviz || g.isSchedule && g.Edges() > mostScheduleEdges {
 		return g.inLayers(), nil
 	}
 	return r.pool.Place(ctx, g.skeleton())
@@ -109,7 +109,7 @@ func (g *Graph) drawEdge(w *bytes.Buffer, e edge, spline []layout.Point) {
 		return
 	}
 	fmt.Fprintf(w, "\n"+`<g class="%s" data-from="%s" data-to="%s"><path d="`,
-		classes("edge", e.kind.String(), e.mark.String(), classIf(g.touchesSelection(e), "related")), html.EscapeString(e.from.id), html.EscapeString(e.to.id))
+		classes("edge", e.kind.String(), e.mark.String(), classIf(e.isStressed, "stressed"), classIf(g.touchesSelection(e), "related")), html.EscapeString(e.from.id), html.EscapeString(e.to.id))
 	for i, p := range spline {
 		fmt.Fprintf(w, "%c%.0f %.0f", "MC "[min(i, 2)], p.X+margin, p.Y+margin)
 	}
@@ -128,7 +128,21 @@ func (g *Graph) drawEdge(w *bytes.Buffer, e edge, spline []layout.Point) {
 		}
 		fmt.Fprintf(w, `<text x="%.0f" y="%.0f">%s</text>`, middle.X+margin+7, middle.Y+margin+4, e.mark.sign())
 	}
+	if e.latency > 0 {
+		// Edges meet at their ends, and are apart on the way.
+		at := along(spline[:4], 0.6)
+		fmt.Fprintf(w, `<text class="latency" x="%.0f" y="%.0f">%d</text>`, at.X+margin, at.Y+margin+3, e.latency)
+	}
 	w.WriteString("</g>")
+}
+
+// along returns a point of a cubic Bézier curve.
+func along(curve []layout.Point, t float32) (at layout.Point) {
+	s := 1 - t
+	for i, weight := range [4]float32{s * s * s, 3 * s * s * t, 3 * s * t * t, t * t * t} {
+		at.X, at.Y = at.X+weight*curve[i].X, at.Y+weight*curve[i].Y
+	}
+	return at
 }
 
 func (g *Graph) drawBox(w *bytes.Buffer, b *box, centre layout.Point) {

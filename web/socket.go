@@ -25,7 +25,7 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 	link, _ := s.links.Get(r.Context(), r.URL.Query().Get("link"))
 	session := live.NewSession(conn, live.Config{
 		Compiler: s.options.Compiler, Explain: s.explainer.Explain, Conditions: s.explainer.Conditions,
-		Renderer: s.renderer, Log: s.options.Log, Link: link,
+		Cycles: s.options.Compiler.Cycles, Renderer: s.renderer, Log: s.options.Log, Link: link,
 		Scan: func(ctx context.Context, r compiler.Request, o scan.Options, report func(trial.Trial, int, int)) error {
 			return scan.Run(ctx, s.options.Compiler, r, o, report)
 		},

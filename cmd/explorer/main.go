@@ -54,6 +54,7 @@ var commands = []struct {
 	{"diff", "say what differs between two compiles, and at which stage that began", diff},
 	{"export", "write every stage of a compile as one HTML file", export},
 	{"why", "say why something is not selected, and what would compile it", explain},
+	{"schedule", "show a scheduler's regions: their order, edges and picks", scheduleCommand},
 	{"scan", "say which features or processors change the code", scanCommand},
 	{"source", "fetch the sources of an LLVM, which give the names of its patterns", fetchSource},
 	{"doctor", "say what is installed, and how to get what is missing", doctor},
@@ -113,7 +114,7 @@ func dispatch(ctx context.Context, args []string, s streams) error {
 func usage() string {
 	text := "Usage: explorer [COMMAND] [options] [FILE]\n\nCommands:\n"
 	for _, command := range commands {
-		text += fmt.Sprintf("  %-8s%s\n", command.name, command.summary)
+		text += fmt.Sprintf("  %-10s%s\n", command.name, command.summary)
 	}
 	return text + "\n`explorer COMMAND -h` lists a command's options, and `explorer -version` describes this build.\n"
 }

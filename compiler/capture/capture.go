@@ -71,6 +71,8 @@ type Function struct {
 	// OperandNames has the function's machine instructions, by opcode. It needs LLVM's sources, and a detailed compile.
 	OperandNames map[string]OperandNames `json:"operand_names,omitempty"`
 
+	Schedules []*Schedule `json:"schedules,omitempty"` // one for each scheduler that ran; only if Detailed
+
 	Blocks  []Block   `json:"blocks,omitempty"`  // one per SelectionDAG, in the order LLVM built them
 	Stages  []*Stage  `json:"stages"`            // in the order they ran
 	Lineage []Descent `json:"lineage,omitempty"` // in the order it happened; only if Detailed

@@ -24,6 +24,7 @@ func (c *Capture) Size() int {
 	for _, f := range c.Functions {
 		size += perRecord + 48*(len(f.Opcodes)+len(f.Values))
 		size += int(unsafe.Sizeof(Frame{})) * len(f.Frames)
+		size += f.sizeOfSchedules()
 		for _, descent := range f.Lineage {
 			size += int(unsafe.Sizeof(descent)) + int(unsafe.Sizeof(descent.Value))*len(descent.From)
 		}

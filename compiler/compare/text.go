@@ -32,6 +32,7 @@ type Line struct {
 	Number int      `json:"number"` // from 1; 0 where the side has no line
 	Text   string   `json:"text"`
 	Marks  [][2]int `json:"marks,omitempty"` // byte ranges of the changed operands
+	Moved  int      `json:"moved,omitempty"` // of a Removed or Added instruction: the line that it has on the other side
 }
 
 // Text compares two texts of one function's IR, MIR or assembly.
@@ -96,6 +97,7 @@ func diffLines(x, y []syntax.Line, mirrored bool) *TextDiff {
 		next = [2]int{max(next[0], p[0]+1), max(next[1], p[1]+1)}
 	}
 	addIgnored(align.Pair{len(x), len(y)})
+	d.Rows = withMoves(d.Rows, [2][]syntax.Line{x, y}, names)
 	return d
 }
 
@@ -122,7 +124,7 @@ func (d *TextDiff) Differs() bool {
 }
 
 // Unified starts each line with "-" for A's, "+" for B's or a space for both.
-// Lines further than context from a change are folded into one that starts
+// An instruction that only moved says so at its end. Lines further than context from a change are folded into one that starts
 // with "@@"; a negative context folds none. Equal sides give "".
 func (d *TextDiff) Unified(context int) string { return unified(d.Rows, context, "line") }
 
@@ -167,6 +169,9 @@ func unified(rows []Row, context int, unit string) string {
 			line := r.B
 			if sign == "-" {
 				line = r.A
+			}
+			if line.Moved > 0 {
+				line.Text += map[string]string{"-": "  [moved away]", "+": "  [moved here]"}[sign]
 			}
 			if line.Number > 0 {
 				out.WriteString(sign + line.Text + "\n")

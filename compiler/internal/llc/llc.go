@@ -136,7 +136,7 @@ func (r *Runner) runProgram(ctx context.Context, program *sandbox.Program, limit
 	limited, kill := context.WithTimeout(ctx, limits.Time)
 	defer kill()
 	defer context.AfterFunc(r.life, kill)()
-	stdout, stderr := &boundedText{room: limits.Output, full: kill}, &boundedText{room: limits.Output, full: kill}
+	stdout, stderr := &sandbox.BoundedText{Room: limits.Output, Full: kill}, &sandbox.BoundedText{Room: limits.Output, Full: kill}
 	cmd := program.Command(context.WithoutCancel(ctx), sandbox.Policy{Memory: limits.Memory}, args...)
 	cmd.Env = append(cmd.Env, "LLVM_DISABLE_SYMBOLIZATION=1")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), stdout, stderr
@@ -155,23 +155,8 @@ func (r *Runner) runProgram(ctx context.Context, program *sandbox.Program, limit
 		return nil, err
 	}
 	return &outcome{
-		stdout: stdout.text.String(), stderr: stderr.text.String(), state: cmd.ProcessState,
+		stdout: stdout.String(), stderr: stderr.String(), state: cmd.ProcessState,
 		timedOut:       killed && errors.Is(limited.Err(), context.DeadlineExceeded),
-		outputTooLarge: stdout.room < 0 || stderr.room < 0,
+		outputTooLarge: stdout.Room < 0 || stderr.Room < 0,
 	}, nil
-}
-
-// A boundedText keeps what fits, and calls full when more comes.
-type boundedText struct {
-	text strings.Builder
-	room int64
-	full func()
-}
-
-func (b *boundedText) Write(p []byte) (int, error) {
-	b.text.Write(p[:max(0, min(int64(len(p)), b.room))])
-	if b.room -= int64(len(p)); b.room < 0 {
-		b.full()
-	}
-	return len(p), nil
 }

@@ -29,6 +29,9 @@
  * @property {number} [step]
  * @property {boolean} [stepping]
  * @property {boolean} [explain]
+ * @property {number} [region]
+ * @property {string} [anchor]
+ * @property {boolean} [cycles]
  * @property {boolean} [dagAsText]
  * @property {boolean} [codeAsGraph]
  * @property {string} [form]
@@ -131,6 +134,7 @@ export class Store {
     const view = { ...this.state.view };
     // Typing moves lines, and another selector or target takes other steps.
     if ("source" in change && view.node?.startsWith("L")) view.node = "";
+    view.anchor &&= "";
     if ("selector" in change || "triple" in change) view.step = 0;
     this.#change(cause, { input: { ...input, ...change }, compare: { ...compare, ...last }, view });
   }
@@ -178,7 +182,8 @@ export class Store {
     const reset = {
       ...(moves("func") && { block: 0 }),
       ...((moves("func") || moves("block")) && { node: "" }),
-      ...((moves("func") || moves("block") || moves("stage")) && { step: 0, expanded: [], drawAll: false }),
+      ...((moves("func") || moves("block") || moves("stage")) && { step: 0, expanded: [], drawAll: false, region: 0, anchor: "" }),
+      ...((moves("form") || moves("stepping")) && (view.form || change.form) && { step: 0, drawAll: false }),
     };
     if (reset.expanded || moves("dagAsText")) reset.centre = change.node ?? reset.node ?? view.node;
     this.#change("view", { view: { ...view, ...reset, ...change } });

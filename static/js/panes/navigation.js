@@ -86,7 +86,15 @@ export function enableNavigation(look) {
   for (const type of /** @type {const} */ (["pointerdown", "focusin"])) on(type, "#block", completeBlocks);
   on("input", "[data-set='view.func']", ({ value }) => look({ func: value }));
   on("input", "[data-set='view.block']", ({ value }) => look({ block: Number(value) }));
-  on("input", "[data-set='view.step']", ({ value }) => look({ step: Number(value) }));
+  on("input", "[data-set='view.step']", ({ value, dataset }) =>
+    // In a schedule, the pick takes the selection's place.
+    look({ step: Number(value), ...(dataset.region && { region: Number(dataset.region), node: "" }) }));
+  on("input", "[data-set='view.region']", ({ value }) => look({ region: Number(value), node: "", centre: "", step: 0, expanded: [], drawAll: false }));
+  on("keydown", ".orders [role=button]", (unit, event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    unit.click();
+  });
   on("input", "#step-filter", () => {
     const matches = filterSteps();
     if (!matches.some((row) => row.ariaSelected === "true")) matches[0]?.click();
@@ -108,7 +116,7 @@ export function enableNavigation(look) {
  * Measuring forces a layout, which can wait for the frame that needs one anyway.
  * @param {string} id of a pane
  */
-const revealChosen = (id) => requestAnimationFrame(() => scrollTo(first(byId(id), "[aria-selected=true]")));
+const revealChosen = (id) => requestAnimationFrame(() => scrollTo(first(byId(id), "[aria-selected=true], .orders [aria-current=true]")));
 
 /** On a phone, the rail scrolls sideways. */
 function revealTabInStrip() {

@@ -26,6 +26,7 @@ type Record struct {
 	Base      *capture.Capture    `json:"base,omitempty"`
 	Subtarget *compiler.Subtarget `json:"subtarget,omitempty"`
 	Why       *why.Explanation    `json:"why,omitempty"`
+	Cycles    []scene.BlockCycles `json:"cycles,omitempty"`
 
 	reports scene.Reports
 }
@@ -43,7 +44,7 @@ func (r *Record) migrate() {
 
 // Inputs returns what the record's scenes are made from.
 func (r *Record) Inputs() scene.Inputs {
-	return scene.Inputs{Latest: r.Capture, Base: r.Base, Subtarget: r.Subtarget, Stored: true, Experiments: scene.Experiments{Why: r.Why}, Memo: &scene.Memo{}, Reports: &r.reports}
+	return scene.Inputs{Latest: r.Capture, Base: r.Base, Subtarget: r.Subtarget, Stored: true, Experiments: scene.Experiments{Why: r.Why, Cycles: r.Cycles}, Memo: &scene.Memo{}, Reports: &r.reports}
 }
 
 // Scene returns the linked view.

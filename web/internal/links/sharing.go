@@ -27,6 +27,9 @@ func Of(s *scene.Scene, withEarlier bool) *Record {
 	case hasEarlierText(s.State), len(s.State.Inputs()) == 1:
 		c.Base, r.Base = nil, nil
 	}
+	if r.Cycles = s.Experiments.Cycles; r.Base == nil && c.Against != state.OtherFunction {
+		r.Cycles = r.Cycles[:min(len(r.Cycles), 1)]
+	}
 	if c.Against == state.OtherSettings {
 		c.Base = nil
 	} else {

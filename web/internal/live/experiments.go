@@ -20,7 +20,8 @@ type experiments struct {
 	config Config
 	spawn  func(func())
 	why    *experiment
-	survey *experiment            // of one function's false subtarget predicates
+	survey *experiment // of one function's false subtarget predicates
+	cycles *experiment
 	scans  map[string]*experiment // by kind
 }
 
@@ -39,6 +40,7 @@ type experiment struct {
 	running     bool
 	explanation *why.Explanation
 	conditions  map[int]capture.Condition
+	cycles      []scene.BlockCycles
 	trials      []trial.Trial
 	total       int
 	problem     string
@@ -77,6 +79,10 @@ func (x *experiments) steer(u update, r compiler.Request, isRebuilt bool) {
 	if x.survey != nil && (isRebuilt || !sameInput(x.survey.request, r)) {
 		x.survey.stop()
 		x.survey = nil
+	}
+	if isRebuilt {
+		x.cycles.stop()
+		x.cycles = nil
 	}
 	input := u.State.Input
 	for kind, e := range x.scans {
@@ -157,6 +163,11 @@ func (x *experiments) findings(r compiler.Request) (found scene.Experiments, mor
 	if e := x.survey; e != nil {
 		e.mu.Lock()
 		found.Conditions, more = e.conditions, more || e.running
+		e.mu.Unlock()
+	}
+	if e := x.cycles; e != nil {
+		e.mu.Lock()
+		found.Cycles, more = slices.Clone(e.cycles), more || e.running
 		e.mu.Unlock()
 	}
 	for kind, field := range map[string]**scene.Scan{"features": &found.Features, "processors": &found.Processors} {

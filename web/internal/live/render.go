@@ -218,6 +218,7 @@ func (r *renderer) show(ctx context.Context, u update, sc *scene.Scene, isFinal 
 		r.experiments.ask(sc, input)
 	}
 	r.experiments.askConditions(sc, input)
+	r.experiments.askCycles(sc, r.sides, sc.Experiments.Cycles)
 	if sc.Experiments, isFinding = r.experiments.findings(input); r.experiments.why == nil {
 		sc.Experiments.Why = storedWhy
 	}

@@ -38,6 +38,7 @@ type Config struct {
 	Explain    func(context.Context, compiler.Request, why.Question) (*why.Explanation, error)
 	Conditions func(ctx context.Context, r compiler.Request, c *capture.Capture, functions ...string) (map[string]map[int]capture.Condition, error)
 	Scan       func(ctx context.Context, r compiler.Request, o scan.Options, report func(t trial.Trial, done, total int)) error
+	Cycles     func(ctx context.Context, llvm string, s compiler.Simulation) (*capture.Estimate, error)
 	Share      func(sc *scene.Scene, withEarlier bool) views.Shared
 	Renderer   *viz.Renderer
 	Log        *slog.Logger

@@ -21,6 +21,8 @@ type Experiments struct {
 
 	Conditions map[int]capture.Condition // of the false subtarget predicates of the function in view
 
+	Cycles []BlockCycles // of this side, and then of the base; nil until asked for
+
 	Features, Processors *Scan // nil until asked for
 }
 

@@ -8,6 +8,9 @@ import (
 
 // Forms returns the ways to show the stage besides its text and its graph.
 func (s *Scene) Forms() (forms []state.Form) {
+	if s.hasSchedule() {
+		forms = append(forms, state.Schedule)
+	}
 	return forms
 }
 

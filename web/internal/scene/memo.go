@@ -7,6 +7,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
 	"github.com/isel-explorer/isel-explorer/compiler/lineage"
 	"github.com/isel-explorer/isel-explorer/compiler/lit"
+	"github.com/isel-explorer/isel-explorer/compiler/schedule"
 )
 
 // A Memo keeps what is slow to work out, and what a change of view alone does not outdate.
@@ -25,6 +26,9 @@ type Memo struct {
 
 	measured *capture.Function
 	figures  compare.Figures
+
+	schedule *capture.Schedule
+	regions  []*schedule.Graph
 
 	source string
 	runs   []lit.RunLine

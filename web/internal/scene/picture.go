@@ -29,7 +29,7 @@ func (s *Scene) AsGraph() bool {
 	if s.Now.IsDAG() {
 		return s.Now.DAG != nil && !s.State.View.DAGAsText
 	}
-	return s.CanGraph() && s.State.View.CodeAsGraph && s.Replay == nil && s.Form() == ""
+	return s.Region() != nil || s.CanGraph() && s.State.View.CodeAsGraph && s.Replay == nil && s.Form() == ""
 }
 
 // A Plan is the pictures of a stage before their layout: one, or the base's and then this side's.
@@ -47,6 +47,10 @@ func (s *Scene) Plan() *Plan {
 		return s.plan
 	}
 	if s.plan = new(Plan); !s.AsGraph() {
+		return s.plan
+	}
+	if s.Region() != nil {
+		s.planSchedule()
 		return s.plan
 	}
 	graphs, changes := s.wholeGraphs()

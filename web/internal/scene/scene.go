@@ -46,6 +46,8 @@ type Scene struct {
 	Replay   *Replay   // nil unless steps are in view
 	Selected *Selected // nil unless a value is followed
 
+	Scheduling *Scheduling // nil unless a schedule is in view
+
 	Resumable string // the stage to offer, after the MIR of the one in view could not be saved
 
 	Pictures       []string // SVG, once drawn
@@ -66,6 +68,7 @@ func New(s state.State, in Inputs) *Scene {
 	scene.Now = locate(shown, scene.State.View)
 	scene.Replay = scene.replay()
 	scene.Selected = scene.follow()
+	scene.Scheduling = scene.scheduling()
 	scene.Diff = scene.diff()
 	return scene
 }

@@ -161,6 +161,9 @@ func NodeName(id int) string { return state.Ref{Kind: state.DAGNode, Number: id}
 
 // Focus names the node that the picture should keep in sight, if there is one.
 func (s *Scene) Focus() string {
+	if x := s.Scheduling; x != nil && x.Pick > 0 {
+		return ValueName(capture.Value{Kind: capture.KindMIR, ID: x.Focus().Instruction})
+	}
 	if s.Now.DAG == nil {
 		return ""
 	}

@@ -75,6 +75,10 @@ type View struct {
 	Explain  bool   `json:"explain,omitempty"`  // say what would make the step's false predicates true
 	Stepping bool   `json:"stepping,omitempty"` // show the stage's rewrites one by one
 
+	Region int    `json:"region,omitempty"` // of a schedule, from 1; 0 for the selection's or the largest. Step is then a pick
+	Anchor string `json:"anchor,omitempty"` // an instruction, to say what orders it and the selected one
+	Cycles bool   `json:"cycles,omitempty"` // estimate those of the block in view
+
 	DAGAsText   bool     `json:"dagAsText,omitempty"`
 	CodeAsGraph bool     `json:"codeAsGraph,omitempty"`
 	Form        Form     `json:"form,omitempty"`        // of machine code, in a stage that has it; it beats CodeAsGraph

@@ -83,7 +83,7 @@ func Panes(s *scene.Scene) []Pane {
 
 // ExperimentPanes returns the panes that change as explanations and scans come in.
 func ExperimentPanes(s *scene.Scene) []Pane {
-	panes := []Pane{{"why", whyCard(s)}, {"feature-scan", featureScan(s)}, {"processor-table", processorTable(s)}}
+	panes := []Pane{{"why", whyCard(s)}, {"cycles", cyclesCard(s)}, {"feature-scan", featureScan(s)}, {"processor-table", processorTable(s)}}
 	if s.Subtarget != nil {
 		panes = append(panes, Pane{"features", features(s)})
 	}

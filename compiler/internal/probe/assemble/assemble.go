@@ -102,6 +102,8 @@ func (a *Assembler) take(event report.Event) {
 	case report.TrialEnd:
 		a.trialEnd, a.ended = e, append(a.ended, a.compile)
 		a.startCompile()
+	case report.Schedule:
+		a.addSchedule(e)
 	case features.Hook:
 		a.unmatched = append(a.unmatched, e)
 	case backend.Verdict:
@@ -130,6 +132,7 @@ func (a *Assembler) Finish(exit *Exit) (*backend.Result, error) {
 	a.conclude(exit)
 	a.keepInterruptedPhase()
 	a.keepInterruptedSteps()
+	a.finishSchedules()
 	for _, f := range a.functions {
 		f.placePhases()
 	}

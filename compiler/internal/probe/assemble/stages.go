@@ -29,7 +29,8 @@ type function struct {
 	phases  []*capture.Stage // of the pass that is running; nil until one runs
 	machine *machine         // only in a detailed compile
 
-	frameNumbers map[capture.Frame]int // in Frames, from 1
+	frameNumbers map[capture.Frame]int   // in Frames, from 1
+	regions      map[string]*passRegions // by the name of the scheduler
 }
 
 // A printedFunction has an assembly stage that waits for its bytes of stdout.

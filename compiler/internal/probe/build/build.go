@@ -27,7 +27,7 @@ var (
 	// The rest of the probe runs once per compile, and builds sooner unoptimized.
 	hotSources = []string{
 		"Candidates.cpp", "Changes.cpp", "Fingerprints.cpp", "GlobalISel.cpp", "Job.cpp", "LegacyPipeline.cpp", "MachineInstrs.cpp", "MachineText.cpp",
-		"MatcherTable.cpp", "NodeFacts.cpp", "Nodes.cpp", "Observer.cpp", "Refusals.cpp", "Report.cpp", "Rules.cpp", "Selection.cpp", "Slots.cpp", "Stacks.cpp",
+		"MatcherTable.cpp", "NodeFacts.cpp", "Nodes.cpp", "Observer.cpp", "Refusals.cpp", "Report.cpp", "Rules.cpp", "Schedules.cpp", "Selection.cpp", "Slots.cpp", "Stacks.cpp",
 		"Stages.cpp", "TextChange.cpp",
 	}
 )

@@ -49,6 +49,7 @@ var shown = map[features.Feature]func(dag, global *capture.Function) bool{
 	"MachineInstrs": func(f, _ *capture.Function) bool {
 		return slices.ContainsFunc(f.Stage("finalize-isel").IDs, isSet) || slices.ContainsFunc(f.Stage("amdgpu-isel").IDs, isSet)
 	},
+	"Schedules": func(f, _ *capture.Function) bool { return f.Schedule("machine-scheduler") != nil },
 	"GlobalISelSteps": func(_, f *capture.Function) bool { // It would still have the steps of any machine pass.
 		return slices.ContainsFunc(f.Stage("legalizer").Rewrites, func(r capture.Rewrite) bool { return r.Action == "custom" })
 	},

@@ -19,6 +19,8 @@ const (
 	DAGs    Feature = "DAGs"
 	Trace   Feature = "Trace"
 	Lineage Feature = "Lineage"
+
+	Schedules Feature = "Schedules"
 )
 
 type row struct {
@@ -41,6 +43,7 @@ var table = []row{
 	{"TypeSteps", "the steps of type legalization", []Feature{"DAGSteps"}},
 	{"NodeLookups", "the C++ functions of steps that make no node", []Feature{"DAGSteps"}},
 	{"MachineInstrs", "the history of machine instructions", nil},
+	{Schedules, "the graphs and picks of schedulers", []Feature{"MachineInstrs"}},
 	{"GlobalISelSteps", "the steps of GlobalISel", []Feature{"MachineInstrs"}},
 	{Lineage, "lineage", []Feature{Trace, "TypeSteps", "GlobalISelSteps", "Figures"}},
 }

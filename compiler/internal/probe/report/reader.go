@@ -61,6 +61,9 @@ func (r *Reader) Each(handle func(Event) bool) (err error) {
 		}
 		event := r.figureEvent(tag)
 		if event == nil {
+			event = r.scheduleEvent(tag)
+		}
+		if event == nil {
 			event = r.stackEvent(tag)
 		}
 		if event == nil {

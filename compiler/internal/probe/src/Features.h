@@ -28,6 +28,7 @@ PROBE_FEATURE(DAGSteps);
 PROBE_FEATURE(TypeSteps);
 PROBE_FEATURE(NodeLookups);
 PROBE_FEATURE(MachineInstrs);
+PROBE_FEATURE(Schedules);
 PROBE_FEATURE(GlobalISelSteps);
 PROBE_FEATURE(Lineage);
 

@@ -68,6 +68,8 @@ enum class Tag : char {
   Stack = '\xa0',
   Actions = '\xa1',
   Stopped = '\xa2',
+  // Schedulers.
+  Schedule = '\xc8',
   // Experiments.
   Verdict = '\x80',
   // Subtarget tables.

@@ -38,6 +38,9 @@ func Move(linked *scene.Scene, to Place) *scene.Scene {
 	if linked.Latest.Function(to.Func) == nil && linked.Base != nil && linked.Base.Function(to.Func) != nil {
 		return linked.InBase(view)
 	}
+	if region := linked.Region(); region != nil && to.Centre != "" { // Only the linked view can be a schedule.
+		view.Form, view.Region = from.Form, region.Number
+	}
 	there := linked.At(view)
 	if now := linked.Now; there.Now.Stage == now.Stage && there.Now.Block == now.Block && to.Centre == "" {
 		return linked.At(from)
