@@ -34,7 +34,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	err := errors.Join(
 		os.CopyFS(dir, os.DirFS(example(""))), os.CopyFS(dir, os.DirFS(report(""))),
 		os.CopyFS(filepath.Join(dir, "web/internal/examples"), os.DirFS(example(""))),
-		os.CopyFS(filepath.Join(dir, "compiler/testdata/reports"), os.DirFS(report(""))),
+		os.CopyFS(filepath.Join(dir, "compiler/testdata"), os.DirFS(report(".."))),
 		os.Link(filepath.Join(dir, "fma-f16.ll"), filepath.Join(dir, "test.ll")),
 		os.Symlink(filepath.Dir(binary), filepath.Join(dir, "bin")),
 	)

@@ -46,6 +46,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("NAMED_LLVM", namedLLVM)
 			env.Setenv("SOURCES", sources)
 			env.Setenv("EXAMPLES", examples)
+			env.Setenv("TESTDATA", filepath.Join(examples, "../../../compiler/testdata"))
 			for _, llvm := range compiler.Installations() {
 				env.Setenv("LLVM"+llvm.Version[:2], llvm.Path)
 				env.Setenv("VERSION"+llvm.Version[:2], llvm.Version)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -10,18 +11,20 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/compare"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/compiler/trial"
 	"github.com/isel-explorer/isel-explorer/compiler/why"
 )
 
-const whySynopsis = "why [-llvm SPEC] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-run N] [-func F] [-block B] [-step N] [-format text|json] FILE [llc flags]"
+const whySynopsis = "why [-llvm SPEC] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-run N] [-func F] [-block B] [-step N | -asm-line N] [-format text|json] FILE [llc flags]"
 
 func explain(ctx context.Context, args []string, s streams) error {
 	var v view
 	options := flag.NewFlagSet("why", flag.ContinueOnError)
 	v.register(options)
 	step := options.Uint("step", 0, "explain the checks that failed in step `N` of the ISel trace, in place of the failure")
+	asmLine := options.Uint("asm-line", 0, "explain line `N` of the assembly that show prints: a wait, a no-op, a spill, or else its history")
 	format := options.String("format", "text", "write as `FORMAT`: text or json")
 	if err := parseOptions(options, whySynopsis, args, s); err != nil {
 		return err
@@ -29,9 +32,17 @@ func explain(ctx context.Context, args []string, s streams) error {
 	if err := checkFormat(*format, "text", "json"); err != nil {
 		return err
 	}
+	asksForLine := false
+	options.Visit(func(f *flag.Flag) { asksForLine = asksForLine || f.Name == "asm-line" })
+	if asksForLine && (*step > 0 || v.block != "" || v.stage != "" && v.stage != capture.Asm) {
+		return errors.New("-asm-line counts lines of the assembly, so it goes with none of -step, -block and -stage")
+	}
 	in, r, err := v.request(ctx, options, s)
 	if err != nil {
 		return err
+	}
+	if asksForLine {
+		return v.explainAsmLine(ctx, in, r, int(*asmLine), *format, s)
 	}
 	llvm, err := v.compilerWithOthers(s)
 	if err != nil {
@@ -67,7 +78,7 @@ func explain(ctx context.Context, args []string, s streams) error {
 		return jsonEncoder(s.out).Encode(e)
 	}
 	text := explanationText(e, in)
-	if c.Failure == nil && e.Stage == "" && c.Origin == capture.FromProbe && hasDAGs(c, capture.Trace) {
+	if c.Failure == nil && e.Stage == "" && e.Figures == nil && c.Origin == capture.FromProbe && hasDAGs(c, capture.Trace) {
 		text += "To ask why a node did not become another instruction, find its step with `explorer show -stage trace`, and give it as -step N.\n"
 	}
 	_, err = io.WriteString(s.out, text)
@@ -124,6 +135,7 @@ func explanationText(e *why.Explanation, in input) string {
 	for _, p := range e.Predicates {
 		writePredicate(&b, p)
 	}
+	writeAttributeFixes(&b, e)
 	if len(e.Findings) > 0 {
 		fmt.Fprintf(&b, "\n%s\n", strings.Join(e.Findings, "\n"))
 	}
@@ -131,6 +143,29 @@ func explanationText(e *why.Explanation, in input) string {
 		writeFixes(&b, e.Fixes)
 	}
 	return b.String()
+}
+
+func writeAttributeFixes(w io.Writer, e *why.Explanation) {
+	spell := func(figures compare.Figures) string {
+		var parts []string
+		for _, f := range figures {
+			parts = append(parts, f.Name+" "+f.String())
+		}
+		return strings.Join(parts, ", ")
+	}
+	if e.Figures != nil {
+		fmt.Fprintf(w, "  %s\n", spell(e.Figures))
+	}
+	if len(e.Attributes) > 0 {
+		fmt.Fprintln(w, "\nAttributes that help, each checked by a full compile:")
+	}
+	for _, fix := range e.Attributes {
+		change := fix.Change
+		if fix.Caveat != "" {
+			change += " (" + fix.Caveat + ")"
+		}
+		fmt.Fprintf(w, "  %s\n    %s\n", change, spell(fix.Figures))
+	}
 }
 
 func writePredicate(w io.Writer, p why.Predicate) {

@@ -73,6 +73,10 @@ type Function struct {
 
 	Schedules []*Schedule `json:"schedules,omitempty"` // one for each scheduler that ran; only if Detailed
 
+	// Only a Detailed function has these.
+	Allocation Allocation `json:"allocation,omitempty"`
+	Waits      []Wait     `json:"waits,omitempty"` // in the order of the assembly
+
 	Blocks  []Block   `json:"blocks,omitempty"`  // one per SelectionDAG, in the order LLVM built them
 	Stages  []*Stage  `json:"stages"`            // in the order they ran
 	Lineage []Descent `json:"lineage,omitempty"` // in the order it happened; only if Detailed

@@ -25,6 +25,10 @@ func (c *Capture) Size() int {
 		size += perRecord + 48*(len(f.Opcodes)+len(f.Values))
 		size += int(unsafe.Sizeof(Frame{})) * len(f.Frames)
 		size += f.sizeOfSchedules()
+		size += (int(unsafe.Sizeof(Decision{})) + 16) * len(f.Allocation)
+		for _, wait := range f.Waits {
+			size += int(unsafe.Sizeof(wait)) + int(unsafe.Sizeof(Awaited{}))*len(wait.For) + int(unsafe.Sizeof(Need{}))*len(wait.Needs)
+		}
 		for _, descent := range f.Lineage {
 			size += int(unsafe.Sizeof(descent)) + int(unsafe.Sizeof(descent.Value))*len(descent.From)
 		}

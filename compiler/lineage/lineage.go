@@ -3,6 +3,7 @@
 package lineage
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -68,6 +69,25 @@ func (g *Graph) Kin(values ...capture.Value) Kin {
 	slices.Sort(kin.Lines)
 	kin.Lines = slices.Compact(kin.Lines)
 	return kin
+}
+
+// Ancestors yields a value and then all that it came from, the nearest first, each with whether the way to it is inferred.
+func (g *Graph) Ancestors(v capture.Value) iter.Seq2[capture.Value, bool] {
+	return func(yield func(capture.Value, bool) bool) {
+		inferred := map[capture.Value]bool{v: false}
+		for queue := []capture.Value{v}; len(queue) > 0 && yield(queue[0], inferred[queue[0]]); queue = queue[1:] {
+			g.backward(queue[0], func(parent capture.Value, guess bool) {
+				if _, seen := inferred[parent]; !seen {
+					inferred[parent], queue = guess || inferred[queue[0]], append(queue, parent)
+				}
+			})
+		}
+	}
+}
+
+// Descendants returns a value and all that it became, without Lines.
+func (g *Graph) Descendants(v capture.Value) Kin {
+	return Kin{Inferred: g.reach([]capture.Value{v}, g.forward)}
 }
 
 type link func(from capture.Value, visit func(to capture.Value, inferred bool))

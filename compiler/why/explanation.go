@@ -5,10 +5,11 @@ import (
 	"strconv"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/compare"
 	"github.com/isel-explorer/isel-explorer/compiler/trial"
 )
 
-// A Question picks what to explain. The zero value asks why the compile failed, or lost a function.
+// A Question picks what to explain. The zero value asks why the compile failed, lost a function or spilled.
 type Question struct {
 	Func string // empty for the function that failed or was removed
 	// With Step above 0, it asks instead about the false predicates of that step of a block's trace.
@@ -31,6 +32,10 @@ type Explanation struct {
 	Refusals   []Refusal     `json:"refusals,omitempty"`   // the other checks that ruled out an instruction
 	Findings   []string      `json:"findings,omitempty"`   // what else is known, a sentence each
 	Fixes      []trial.Trial `json:"fixes,omitempty"`      // all of which compile the function, the smallest change first
+
+	// These are set for a function that spills or runs out of registers.
+	Figures    compare.Figures `json:"figures,omitempty"`    // as it is, if it compiles
+	Attributes []AttributeFix  `json:"attributes,omitempty"` // the changes that help
 
 	NamesPending bool `json:"-"` // as in a capture.Capture
 }

@@ -25,6 +25,7 @@ const (
 	RemovedFunction
 	OtherError
 	Crash
+	Spilling // it compiles
 )
 
 // A Subject is what a question is about.
@@ -82,6 +83,8 @@ func troubleOf(c *capture.Capture, f *capture.Function) Subject {
 		f = c.Functions[i]
 	} else if fallback := c.Fallback(""); f == nil && fallback != nil {
 		f = c.Function(fallback.Function)
+	} else if f == nil {
+		f = firstThatSpills(c)
 	}
 	s := Subject{Function: f}
 	switch {
@@ -97,6 +100,8 @@ func troubleOf(c *capture.Capture, f *capture.Function) Subject {
 		s.Kind, s.Problem = RemovedFunction, fmt.Sprintf("LLVM dropped @%s without an error; -pass-remarks=.* may say why.", f.Name)
 	case f != nil && isFinished(c, f) && c.Fallback(f.Name) != nil:
 		s.readFallback(c.Fallback(f.Name))
+	case f != nil && isFinished(c, f) && Spills(c, f) > 0:
+		s.Kind, s.Problem = Spilling, fmt.Sprintf("@%s compiles, but it lacks registers, and spills.", f.Name)
 	case f != nil && isFinished(c, f):
 		s.Problem = fmt.Sprintf("Nothing is wrong: @%s compiles.", f.Name)
 	case c.Failure == nil && c.Origin == capture.FromLog:

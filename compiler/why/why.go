@@ -1,5 +1,6 @@
 // Package why explains a failure, a removed function or a step's false
 // predicates, by experiments on the backend. docs/why.md has the method.
+// It also words what a detailed Capture knows of waits and of register allocation.
 package why
 
 import (
@@ -107,12 +108,19 @@ func (i *inquiry) explain(ctx context.Context, q Question) (err error) {
 	for _, d := range i.base.UnknownSettings() {
 		i.answer.Warnings = append(i.answer.Warnings, d.Message)
 	}
+	defer func() {
+		if n := i.skipped.Load(); n > 0 {
+			i.note("Time ran out after %v, with %d of the trials left. Cut the source down for a full answer.", trialBudget, n)
+		}
+	}()
 	switch {
 	case s.Kind == Nothing:
 		return nil
 	case i.base.Origin == capture.FromLog:
 		i.note("A log cannot be compiled again, so no predicate was examined and no fix was tried: give the IR itself for those.")
 		return nil
+	case s.Kind == Spilling:
+		return i.tryRegisterAttributes(ctx)
 	case !i.canExperiment:
 		i.note("This LLVM runs without the probe, so there are no predicates and no source line here, and features were tried only switched on.")
 	case s.Line == 0 && (s.Kind == SelectedStep || s.FellBack):
@@ -129,14 +137,14 @@ func (i *inquiry) explain(ctx context.Context, q Question) (err error) {
 		return err
 	}
 	if s.Kind == SelectedStep {
-		err = i.explainStep(ctx)
-	} else {
-		err = i.explainFailure(ctx)
+		return i.explainStep(ctx)
 	}
-	if n := i.skipped.Load(); n > 0 {
-		i.note("Time ran out after %v, with %d of the trials left. Cut the source down for a full answer.", trialBudget, n)
+	if lacksRegisters.MatchString(s.Problem) { // These few trials come first, so that there is time for them.
+		if err := i.tryRegisterAttributes(ctx); err != nil {
+			return err
+		}
 	}
-	return err
+	return i.explainFailure(ctx)
 }
 
 // isolate leaves the other functions out of the trials, if the trouble stays
@@ -147,6 +155,9 @@ func (i *inquiry) isolate(ctx context.Context, q Question) error {
 		return nil
 	}
 	i.experiment = backend.Experiment{Index: slices.Index(i.base.Functions, f), Function: f.Name}
+	if i.subject.Kind == Spilling && i.base.Failure == nil { // Its figures include those of the functions that it calls.
+		return nil
+	}
 	wasCutOff := i.subject.Kind == Nothing && i.base.Failure != nil && i.base.Failure.Function != f.Name && !isFinished(i.base, f)
 	if len(i.base.Functions) == 1 || !i.canExperiment || !isFromIR(f) || i.subject.Kind == Nothing && !wasCutOff {
 		return nil
@@ -315,6 +326,11 @@ func trialSize(t trial.Trial) int { return 256 + len(t.Message) }
 func explanationSize(e *Explanation) int {
 	size := 256 + len(e.Problem) + len(e.Subject) + len(strings.Join(e.Findings, "")) + len(strings.Join(e.Warnings, ""))
 	size += 512 * len(e.Refusals)
+	for _, fix := range e.Attributes {
+		for _, line := range fix.Lines {
+			size += 512 + len(line)
+		}
+	}
 	trials := slices.Clone(e.Fixes)
 	for _, p := range e.Predicates {
 		size += 32 * len(p.Processors)

@@ -5,7 +5,7 @@ import { all, classify } from "../app/dom.js";
 /**
  * The nodes and lines map to whether the link to them is inferred.
  * @typedef {{nodes: Record<string, boolean>, lines: Record<string, boolean>, own: number[], source: number[],
- *   registers?: string[], definitions?: number[]}} Highlight
+ *   causes?: Record<string, boolean>, registers?: string[], definitions?: number[]}} Highlight
  */
 
 /** @type {Highlight} */
@@ -16,7 +16,7 @@ export const nothing = { nodes: {}, lines: {}, own: [], source: [] };
  * @param {Highlight} lit
  * @returns {HTMLElement[]} the nodes or lines, the selection's own first
  */
-export function lightKin(canvas, { nodes, lines, own }) {
+export function lightKin(canvas, { nodes, lines, own, causes = {} }) {
   /** @type {Map<HTMLElement, boolean>} */
   const kin = new Map();
   const consider = (/** @type {HTMLElement} */ element, /** @type {boolean | undefined} */ inferred) => inferred === undefined || kin.set(element, inferred);
@@ -29,7 +29,9 @@ export function lightKin(canvas, { nodes, lines, own }) {
   const members = [...kin.keys()];
   const itself = members.filter((line) => own.includes(Number(line.dataset.n)));
   classify(canvas, "kin", members);
-  classify(canvas, "inferred", members.filter((element) => kin.get(element)));
+  const caused = Object.keys(causes).flatMap((number) => all(canvas, `#viewer .chunk > div[data-n="${number}"]:not(.before)`));
+  classify(canvas, "cause", caused);
+  classify(canvas, "inferred", [...members.filter((element) => kin.get(element)), ...caused.filter((line) => causes[line.dataset.n ?? ""])]);
   classify(canvas, "own", itself);
   return [...itself, ...members];
 }

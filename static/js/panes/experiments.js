@@ -54,6 +54,19 @@ export function enableExperiments(store, socket) {
     });
   });
 
+  on("click", "[data-do=apply-lines]", ({ value }) => {
+    /** @type {Record<string, string>} the new lines, by their numbers */
+    const edits = JSON.parse(value);
+    const { input, compare, view } = store.state;
+    const lines = input.source.split("\n");
+    for (const [number, text] of Object.entries(edits)) lines[Number(number) - 1] = text;
+    store.jump({
+      input: { ...input, source: lines.join("\n") },
+      compare: { ...compare, against: "", base: input },
+      view: { ...view, explain: false, step: 0, node: "" },
+    });
+  });
+
   /** Returns the processor that is chosen in the row of a control. */
   const memberBeside = (/** @type {Element | null | undefined} */ control) => control?.closest("tr")?.querySelector("select")?.value;
   on("click", "[data-do=diff-processors]", (button) => {

@@ -44,6 +44,9 @@ func (s *Scene) Question() (q why.Question, ok bool) {
 	if s.State.View.Explain && s.HasFalsePredicate() {
 		return why.Question{Func: s.Now.Function.Name, Block: s.Now.Block, Step: s.Replay.Number}, true
 	}
+	if s.State.View.Explain && s.Latest.Failure == nil && s.Spills() {
+		return why.Question{Func: s.Now.Function.Name}, true
+	}
 	if s.Now.Function.Removed != nil || s.Latest.Failure == nil && s.Latest.Fallback(s.Now.Function.Name) != nil {
 		return why.Question{Func: s.Now.Function.Name}, true
 	}

@@ -1,10 +1,7 @@
 package scene
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/lineage"
@@ -70,11 +67,8 @@ func (s *Scene) follow() *Selected {
 	if values == nil {
 		return nil
 	}
-	memo := cmp.Or(s.Memo, &Memo{})
-	if memo.function != f {
-		memo.function, memo.lineage = f, lineage.New(f)
-	}
-	selected := &Selected{Values: values, Kin: memo.lineage.Kin(values...), graph: memo.lineage}
+	graph := s.lineage()
+	selected := &Selected{Values: values, Kin: graph.Kin(values...), graph: graph}
 	s.showBlockOf(selected)
 	return selected
 }
@@ -108,6 +102,9 @@ type Highlight struct {
 	Own    []int           `json:"own"`    // those of them that are the selection itself
 	Source []int           `json:"source"` // lines of the editor
 
+	// Causes has the lines that the selection waits for or was made for, with whether that is inferred.
+	Causes map[int]bool `json:"causes,omitempty"`
+
 	// These are set for a physical register: it and those that overlap it, and the lines that define them.
 	Registers   []string `json:"registers,omitempty"`
 	Definitions []int    `json:"definitions,omitempty"`
@@ -136,6 +133,7 @@ func (s *Scene) Highlight() Highlight {
 			}
 		}
 	} else if !s.Now.IsDAG() {
+		s.lightAccount(&lights)
 		for i, line := range s.lines() {
 			if v := lineage.ValueOn(s.Now.Stage.Kind, line.ID); kin.Has(v) {
 				if lights.Lines[i+1] = kin.Inferred[v]; v == s.Selected.Values[0] {
@@ -159,81 +157,7 @@ func (s *Scene) History() (entries []Entry) {
 		return nil
 	}
 	for _, e := range s.Selected.graph.History(s.Selected.Values[0]) {
-		entries = append(entries, Entry{e, s.tell(e)})
+		entries = append(entries, Entry{e, s.Selected.graph.Tell(e)})
 	}
 	return entries
-}
-
-func (s *Scene) tell(e lineage.Event) string {
-	stage := s.Now.Function.Stage(e.Stage)
-	var step *lineage.Step
-	if stage != nil && e.Step >= 1 {
-		if steps := lineage.Steps(s.Now.Function, stage, e.Value.Block); e.Step <= len(steps) {
-			step = &steps[e.Step-1]
-		}
-	}
-	where := whereOf(e, stage, step)
-	switch {
-	case e.What == lineage.Written:
-		return fmt.Sprintf("Written on line %d", e.Line)
-	case e.What == lineage.Unknown && step != nil:
-		return "Origin unknown; made " + where
-	case e.What == lineage.Unknown:
-		return "Origin unknown; first seen in " + cmp.Or(e.Stage, "no stage")
-	case e.What == lineage.Emitted:
-		return "Emitted as"
-	case e.What == lineage.Removed:
-		return "Removed " + where
-	case e.What == lineage.Replaced:
-		return "Replaced with a value that was there already, " + where
-	case e.Stage == capture.Selected && e.Several:
-		return "Selected as"
-	case e.Several && e.Function != "":
-		return fmt.Sprintf("Rewritten by %s in %s, from step %d on", e.Function, e.Stage, e.Step)
-	case e.Several:
-		return fmt.Sprintf("Rewritten in %s, from step %d on", e.Stage, max(e.Step, 1))
-	case step != nil && step.Selection != nil:
-		by := map[bool]string{true: "a pattern", false: "hand-written C++"}[step.Selection.By == capture.Pattern]
-		return fmt.Sprintf("Selected by %s, step %d", cmp.Or(e.Function, by), e.Step)
-	case step != nil:
-		return tellRewrite(e, step.Rewrite, where)
-	case e.What == lineage.Changed:
-		return "Changed " + where
-	case e.Stage == capture.Initial:
-		return "Built into the DAG"
-	}
-	return "Made " + where
-}
-
-// whereOf names an event's stage, and its step and C++ function if it has them.
-func whereOf(e lineage.Event, stage *capture.Stage, step *lineage.Step) string {
-	switch {
-	case e.Function != "":
-		return fmt.Sprintf("by %s in %s, step %d", e.Function, e.Stage, e.Step)
-	case step != nil && step.IsByCode():
-		return fmt.Sprintf("in %s, step %d (function not known)", e.Stage, e.Step)
-	case step != nil:
-		return fmt.Sprintf("in %s, step %d", e.Stage, e.Step)
-	case stage != nil && (stage.Kind == capture.KindDAG || stage.Kind == capture.KindTrace):
-		return "in " + e.Stage
-	}
-	return "by " + e.Stage
-}
-
-func tellRewrite(e lineage.Event, r *capture.Rewrite, where string) string {
-	switch {
-	case r.Action == "custom":
-		return "Lowered " + where
-	case strings.HasPrefix(e.Stage, "instruction-select"):
-		return "Selected " + where
-	case r.By != "" && r.Action != "":
-		return fmt.Sprintf("Legalized %s (%s)", where, r.Action)
-	case r.Action == "" && strings.Contains(e.Stage, "combine"):
-		return "Combined " + where
-	case e.Merges:
-		return "Merged " + where
-	case e.What == lineage.Changed || r.Action == "change":
-		return "Changed " + where
-	}
-	return "Made " + where
 }

@@ -133,6 +133,9 @@ func (s *Scene) selectedLines() map[int]bool {
 	for number := range lights.Lines {
 		numbers[number] = true
 	}
+	for number := range lights.Causes {
+		numbers[number] = true
+	}
 	if register := s.Register(); register != nil {
 		for _, line := range slices.Concat(register.Definitions, register.Uses) {
 			numbers[line.Number] = true

@@ -1,6 +1,9 @@
 package state
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+)
 
 // A Ref is what the user has selected.
 type Ref struct {
@@ -41,3 +44,10 @@ func (v View) Ref() Ref { return ParseRef(v.Node) }
 
 // String is the inverse of ParseRef, for any kind but ByName.
 func (r Ref) String() string { return string(rune(r.Kind)) + strconv.Itoa(r.Number) }
+
+// IsVirtualRegister reports whether the selection is spelled as a virtual register of MIR is: "%12".
+func (v View) IsVirtualRegister() bool {
+	number, isValue := strings.CutPrefix(v.Node, "%")
+	_, err := strconv.ParseUint(number, 10, 31)
+	return isValue && err == nil
+}

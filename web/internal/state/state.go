@@ -134,9 +134,9 @@ func (in Input) Flags() ([]string, error) {
 }
 
 // NeedsDetail reports whether the view shows rewrites, candidates, lineage, registers or schedules, which cost more to capture.
-// In assembly, it takes lineage to tell a register's definitions from its uses.
+// In assembly, it takes lineage to tell a register's definitions from its uses. A virtual register shows its allocation.
 func (v View) NeedsDetail() bool {
-	return v.Stepping || v.Pressure || v.Form != "" || v.Stage == capture.Trace || v.Ref().Kind != ByName || v.Node != "" && v.Stage == capture.Asm
+	return v.Stepping || v.Pressure || v.Form != "" || v.Stage == capture.Trace || v.Ref().Kind != ByName || v.Node != "" && v.Stage == capture.Asm || v.IsVirtualRegister()
 }
 
 // WantedStage is the stage that the view names, or else the one that a page opens on.

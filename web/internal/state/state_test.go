@@ -16,7 +16,7 @@ func TestParseRef(t *testing.T) {
 		if got != want || want.Kind != ByName && got.String() != text {
 			t.Errorf("%q is %+v, want %+v", text, got, want)
 		}
-		if needs := (View{Node: text}).NeedsDetail(); needs != (want.Kind != ByName) {
+		if needs := (View{Node: text}).NeedsDetail(); needs != (want.Kind != ByName || text == "%12") {
 			t.Errorf("%q needs details: %t", text, needs)
 		}
 	}

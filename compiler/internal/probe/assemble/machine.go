@@ -49,6 +49,14 @@ func (a *Assembler) takeMachineEvent(event report.Event) bool {
 				m.reads[register] = value
 			}
 		}
+	case capture.Decision:
+		e.Stage = a.pass.name
+		a.function.Allocation = append(a.function.Allocation, e)
+	case report.FinalCode:
+		a.printed[len(a.printed)-1].code = e
+	case report.Hazard:
+		last := &a.printed[len(a.printed)-1]
+		last.hazards = append(last.hazards, e)
 	case report.MachineStep:
 		a.addMachineStep(e)
 	case report.Emitted:

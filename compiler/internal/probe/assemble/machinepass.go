@@ -250,7 +250,8 @@ func (n *inference) isPlausible(in, was *instruction, at, replaced int) bool {
 		return !was.isCopy() && replaced > at && n.journal[at+1].ID == was.id && n.after.byID[was.id] == nil
 	}
 	if n.pass == "prologepilog" { // It saves registers right where it erases the markers of calls.
-		return n.isOneEdit(at, replaced) && !in.AccessesMemory
+		expandsSpill := was.AccessesMemory && n.after.byID[was.id] == nil
+		return n.isOneEdit(at, replaced) && (!in.AccessesMemory || expandsSpill)
 	}
 	if n.after.byID[was.id] != nil { // It only got another opcode, so little says that it grew.
 		return n.isOneEdit(at, replaced) && in.sharesRegisterWith(was)

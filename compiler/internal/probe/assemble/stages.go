@@ -10,6 +10,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/report"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/probe/waits"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/target"
 	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
@@ -40,6 +41,8 @@ type printedFunction struct {
 	begin, end int
 	streamed   report.Streamed
 	machine    *machine
+	code       report.FinalCode
+	hazards    []report.Hazard
 }
 
 // takePassEvent returns false for an event that is not about functions and passes.
@@ -190,6 +193,9 @@ func (c *compile) fillAssembly(stdout string) {
 		if 0 <= p.begin && p.begin <= p.end && p.end <= len(stdout) { // or else the report is damaged
 			p.stage.Text = stdout[p.begin:p.end]
 			p.machine.numberAssembly(p.stage, p.begin)
+			if p.code.Blocks != nil {
+				p.function.Waits = waits.Explain(p.function, p.code, p.hazards)
+			}
 			if p.function.Opcodes != nil {
 				p.function.Opcodes = p.countOpcodes(target.Of(c.capture.Triple, ""))
 			}

@@ -53,6 +53,7 @@ var shown = map[features.Feature]func(dag, global *capture.Function) bool{
 	"GlobalISelSteps": func(_, f *capture.Function) bool { // It would still have the steps of any machine pass.
 		return slices.ContainsFunc(f.Stage("legalizer").Rewrites, func(r capture.Rewrite) bool { return r.Action == "custom" })
 	},
+	"Allocation": func(f, _ *capture.Function) bool { return len(f.Allocation) > 0 },
 }
 
 func isSet(id int) bool { return id != 0 }

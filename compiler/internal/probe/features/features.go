@@ -44,6 +44,7 @@ var table = []row{
 	{"NodeLookups", "the C++ functions of steps that make no node", []Feature{"DAGSteps"}},
 	{"MachineInstrs", "the history of machine instructions", nil},
 	{Schedules, "the graphs and picks of schedulers", []Feature{"MachineInstrs"}},
+	{"Allocation", "the decisions of register allocation", []Feature{"MachineInstrs"}},
 	{"GlobalISelSteps", "the steps of GlobalISel", []Feature{"MachineInstrs"}},
 	{Lineage, "lineage", []Feature{Trace, "TypeSteps", "GlobalISelSteps", "Figures"}},
 }

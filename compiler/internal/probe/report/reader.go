@@ -64,6 +64,9 @@ func (r *Reader) Each(handle func(Event) bool) (err error) {
 			event = r.scheduleEvent(tag)
 		}
 		if event == nil {
+			event = r.allocationEvent(tag)
+		}
+		if event == nil {
 			event = r.stackEvent(tag)
 		}
 		if event == nil {

@@ -29,6 +29,7 @@ PROBE_FEATURE(TypeSteps);
 PROBE_FEATURE(NodeLookups);
 PROBE_FEATURE(MachineInstrs);
 PROBE_FEATURE(Schedules);
+PROBE_FEATURE(Allocation);
 PROBE_FEATURE(GlobalISelSteps);
 PROBE_FEATURE(Lineage);
 

@@ -64,6 +64,10 @@ enum class Tag : char {
   // Registers and occupancy.
   LiveRanges = '\xc0',
   OccupancySteps = '\xc1',
+  // Register allocation, waits and no-ops.
+  Allocation = '\xd0',
+  FinalCode = '\xd1',
+  Hazard = '\xd2',
   // LLVM's stack.
   Stack = '\xa0',
   Actions = '\xa1',

@@ -1,4 +1,5 @@
 #include "Stages.h"
+#include "Allocation.h"
 #include "Batch.h"
 #include "Figures.h"
 #include "GlobalISel.h"
@@ -6,6 +7,7 @@
 #include "Observer.h"
 #include "Report.h"
 #include "Selection.h"
+#include "Waits.h"
 
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
@@ -171,6 +173,7 @@ void enterPass(unsigned Pass, Function *F) {
 
 void leavePass() {
   endSelection();
+  endAllocation();
   Event{Tag::Leave};
 }
 
@@ -199,6 +202,9 @@ void reportAssembly(Function &F, uint64_t Begin, uint64_t End) {
   unsigned Number = recordOf(F).Number;
   Event(Tag::Assembly) << Number << Begin << End;
   reportFigures(Number);
+  if (const MachineFunction *MF =
+          lineageOf(F) ? FindMachineFunction(F) : nullptr)
+    reportFinalCode(const_cast<MachineFunction &>(*MF));
 }
 
 } // namespace probe
