@@ -76,6 +76,7 @@ func (c *Compiler) Abilities(ctx context.Context, name string) (backend.Abilitie
 func jobFor(r Request, in source.Input, job backend.Job) backend.Job {
 	job.Source, job.Flags = []byte(in.Text), r.Flags
 	job.Wanted, job.Detailed, job.Preview, job.Progress = r.Wanted, r.Detailed, r.Preview, r.Progress
+	job.WithoutStacks = job.WithoutStacks || r.WithoutStacks
 	if in.Kind == source.MIR && !llcflags.Has(r.Flags, "x") { // llc knows MIR only by the file's name
 		job.Flags = append([]string{"-x=mir"}, r.Flags...)
 	}

@@ -130,6 +130,14 @@ func TestPressureBeforeRegisterBanksIsAMinimum(t *testing.T) {
 	if k := profileOf(t, f, "regbankselect").Kind("FPR"); k.Peak != 6 || k.AtLeast {
 		t.Errorf("with banks, of FPRs there are %s", k.Summary())
 	}
+	// Six values of four registers, and their address.
+	source := strings.ReplaceAll(heldAtOnce("<4 x i32>", 6), "ptr ", "ptr addrspace(1) ")
+	f = measured(t, "22", source, "-mtriple=amdgcn -mcpu=gfx906 -global-isel").Function("f")
+	for _, stage := range []string{"regbankselect", "instruction-select"} {
+		if k := profileOf(t, f, stage).Kind("VGPR"); k.Peak != 26 {
+			t.Errorf("after %s, of VGPRs there are %s", stage, k.Summary())
+		}
+	}
 }
 
 // Each kernel is compiled again with what the explanation offers, and with one more.
@@ -229,8 +237,11 @@ func TestPressureAgreesWithAMDGPUsTracker(t *testing.T) {
 					}
 				}
 			}
-			functions++
 			f := cmp.Or(c.Function(name), &capture.Function{})
+			if f.Stage(capture.Asm) != nil || f.Stage("regallocfast") != nil {
+				continue // Without a scheduler llc does not stop, and the tracker sees no virtual register.
+			}
+			functions++
 			var p *pressure.Profile // llc stops only after the passes that AMDGPU ties to the scheduler, such as si-wqm
 			for _, stage := range f.Stages {
 				if stage.Kind == capture.KindMIR && !stage.Unchanged {

@@ -25,7 +25,7 @@ func manual(t *testing.T) map[string]string {
 var (
 	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 	// Those that end, and need no LLVM tree of the reader's.
-	runnable = regexp.MustCompile(`(?m)^((bin/)?explorer (show|diff|export|why|scan|schedule|doctor)|curl)\b[^~\n]*$`)
+	runnable = regexp.MustCompile(`(?m)^((bin/)?explorer (show|diff|export|why|pressure|scan|schedule|doctor)|curl)\b[^~\n]*$`)
 	makeGoal = regexp.MustCompile("(?m)(?:^|`)make ([a-z][a-z-]*)")
 )
 

@@ -247,9 +247,12 @@ func (call *diffCall) compareRun(ctx context.Context, run uint, s streams) (*dif
 	}
 	result := call.result(captures)
 	result.Run, result.requests, result.captures = run, requests, captures
-	if call.isDocument() || call.allRuns && call.format == "text" {
+	if call.allRuns && call.format == "text" {
 		return result, nil
 	}
 	defer progress.clear()
+	if call.isDocument() {
+		return result, result.addLiveRanges(ctx, compilers)
+	}
 	return result, result.addFirstSteps(ctx, compilers)
 }

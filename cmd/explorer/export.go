@@ -46,7 +46,12 @@ func export(ctx context.Context, args []string, s streams) error {
 	if v.function != "" {
 		request.Wanted = compiler.Wanting(request.Source, namesOf(v.function)...)
 	}
-	c, err := v.compile(ctx, request, s)
+	llvm, err := v.newCompiler(v.llvm, v.sources, s)
+	if err != nil {
+		return err
+	}
+	defer llvm.Close()
+	c, err := captureShowingProgress(ctx, llvm, request, s)
 	if err != nil {
 		return err
 	}
@@ -64,6 +69,11 @@ func export(ctx context.Context, args []string, s streams) error {
 		e.Block, e.Stage = "", "" // LLVM did not get there, and the page opens on its failure
 	case v.function+v.block+v.stage != "" && len(narrowed.Functions) > 0:
 		e.Func = narrowed.Functions[0].Name
+	}
+	if len(c.Functions) > 0 {
+		if e.Capture, err = withLiveRanges(ctx, llvm, request, c, cmp.Or(e.Func, c.Functions[0].Name)); err != nil {
+			return err
+		}
 	}
 	if v.function != "" {
 		e = link.alone(e, nameIn(v.function, c), "", s.err)

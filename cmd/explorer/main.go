@@ -54,6 +54,7 @@ var commands = []struct {
 	{"diff", "say what differs between two compiles, and at which stage that began", diff},
 	{"export", "write every stage of a compile as one HTML file", export},
 	{"why", "say why something is not selected, and what would compile it", explain},
+	{"pressure", "say how many registers are live, which, and what limits occupancy", pressureCommand},
 	{"schedule", "show a scheduler's regions: their order, edges and picks", scheduleCommand},
 	{"scan", "say which features or processors change the code", scanCommand},
 	{"source", "fetch the sources of an LLVM, which give the names of its patterns", fetchSource},

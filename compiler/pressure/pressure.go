@@ -11,6 +11,9 @@ import (
 // Unknown says when a stage of machine code has no Profile.
 const Unknown = "It takes the probe, a function of at most 20,000 instructions, and a stage in which LLVM tracks liveness."
 
+// BeforeAllocation is the stage whose pressure people ask about first: the scheduler has settled it for the allocator.
+const BeforeAllocation = "machine-scheduler"
+
 // A Profile is the pressure along one stage of machine code. Lines are those of the stage's text, from 1.
 type Profile struct {
 	Kinds        []*Kind

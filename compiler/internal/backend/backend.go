@@ -51,7 +51,7 @@ type Job struct {
 	NoBuild bool
 	// PrintAfterEveryPass distrusts the probe's fingerprints, so that a test can see what they hide.
 	PrintAfterEveryPass bool
-	// WithoutStacks leaves out C++ functions and the steps of ordinary machine passes, so that a benchmark can see what they cost.
+	// WithoutStacks leaves out C++ functions and the steps of ordinary machine passes, which saves time.
 	WithoutStacks bool
 }
 

@@ -4,6 +4,7 @@ import { stepChange } from "../panes/changes.js";
 import { byId, first, on, scrollTo } from "./dom.js";
 import { flipTheme, fold } from "./frame.js";
 import { enableKeys } from "./keys.js";
+import { peak } from "./store.js";
 import { stepControl, stepStage } from "../panes/navigation.js";
 
 /**
@@ -45,6 +46,8 @@ export function enableControls({ store, canvas, editor, examples }) {
     "previous-change": () => stepChange(-1),
     functions: () => byId("functions", HTMLDialogElement).showModal(),
     stepping: () => first(document, "#stepping")?.click(),
+    pressure: () => first(document, "#pressure")?.click(),
+    peak: () => store.look({ pressure: true, stepping: false, codeAsGraph: false, node: peak, ...(!first(document, "#pressure") && { stage: "asm" }) }),
     expand: (id) => {
       const { node = "", expanded = [] } = store.state.view;
       store.look({ node: id || node, expanded: [...expanded, id || node] });

@@ -21,6 +21,8 @@ const keys = {
   p: ["previous-change"],
   g: ["form"],
   r: ["stepping"],
+  v: ["pressure"],
+  P: ["peak"],
   d: ["layout"],
   "/": ["search"],
   "+": ["zoom-in"],

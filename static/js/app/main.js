@@ -5,7 +5,7 @@ import { enableAdoption } from "./adoption.js";
 import { Canvas } from "../graph/canvas.js";
 import { enableComparison } from "../panes/comparison.js";
 import { enableControls } from "./controls.js";
-import { byId, first } from "./dom.js";
+import { byId, first, scrollTo } from "./dom.js";
 import { createEditor } from "./editor.js";
 import { enableExperiments } from "../panes/experiments.js";
 import { editorText, enableFiles, followFile, save } from "./files.js";
@@ -20,7 +20,7 @@ import { enableSharing } from "../panes/share.js";
 import { enableSources } from "../panes/source.js";
 import { Socket } from "./socket.js";
 import { registerStage } from "../panes/stage.js";
-import { Store } from "./store.js";
+import { Store, peak } from "./store.js";
 import { enableToken } from "./token.js";
 
 /**
@@ -75,6 +75,13 @@ let stored = Boolean(start.link);
 
 /** Whether the reply to the latest state is whole. */
 let answered = false;
+/** Whether that state asked for the peak of live registers, whose line only the server knows. */
+let isToPeak = false;
+
+function revealPeak() {
+  if (isToPeak && store.state.view.node !== peak) scrollTo(first(byId("canvas"), ".own"), "center");
+  isToPeak &&= !answered;
+}
 
 /** @param {import("./socket.js").Result} result */
 function takeResult(result) {
@@ -84,6 +91,7 @@ function takeResult(result) {
   if (result.download) save(result.download.name, new Blob([result.download.text]));
   if (result.problem) complain(result.problem);
   if (result.adopted) adopt(result.settings);
+  isToPeak ||= store.state.view.node === peak;
   store.resolve(result.view);
   store.markGone(result.gone ?? []);
   canvas.rename(result.view.node ?? "");
@@ -103,7 +111,10 @@ const socket = new Socket(new URL(start.link ? `ws?link=${start.link.id}` : "ws"
     if (!latest) return;
     if (result) takeResult(result);
     answered ||= Boolean(done);
-    panes.show().then((shown) => shown && answered && (byId("stage").ariaBusy = "false"));
+    panes.show().then((shown) => {
+      if (shown) revealPeak();
+      if (shown && answered) byId("stage").ariaBusy = "false";
+    });
   },
 });
 // Only a compile tells which processor bitcode is for.

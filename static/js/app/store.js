@@ -36,6 +36,7 @@
  * @property {boolean} [codeAsGraph]
  * @property {string} [form]
  * @property {boolean} [pressure]
+ * @property {string} [kind]
  * @property {string} [layout]
  * @property {boolean} [changesOnly]
  * @property {string[]} [expanded]
@@ -46,6 +47,9 @@
  *
  * @typedef {"open" | "typing" | "setting" | "view" | "tidy"} Cause
  */
+
+/** The selection that stands for the instruction at which most registers are live. */
+export const peak = "^0";
 
 /** Keystrokes closer together than this are one change, in milliseconds. */
 const burst = 1500;

@@ -1,6 +1,7 @@
 // Colours listings as they scroll into sight, and lights a value's mentions in them.
 
 import { all, classify } from "../app/dom.js";
+import { plotGutter } from "./gutter.js";
 import { tokens } from "./syntax.js";
 
 /** @type {string[]} the selected value, or a register and those that overlap it */
@@ -20,6 +21,7 @@ const watcher = new IntersectionObserver(
 /** Finds the page's new listings. Each one's first lines are coloured before they are painted. */
 export function colourListings() {
   watcher.disconnect();
+  plotGutter();
   for (const chunk of all(document, "[data-language] :is(.chunk, .node.block)")) {
     if (coloured.has(chunk)) continue;
     const isFirst = !chunk.previousElementSibling && !chunk.closest(".batch")?.previousElementSibling;

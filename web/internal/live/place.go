@@ -6,6 +6,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
 // A sentView is what one reply showed.
@@ -73,7 +74,7 @@ func blockOf(f *capture.Function, block int) scene.Side {
 func (r *renderer) carrySelection(u update, sc *scene.Scene) *scene.Scene {
 	sc, wanted := r.carryBlock(u, sc)
 	carried := sc.State.View.Block
-	if view, seen := sc.State.View, r.seenElsewhere(u); seen != nil && view.Node != "" {
+	if view, seen := sc.State.View, r.seenElsewhere(u); seen != nil && view.Node != "" && u.State.View.Ref().Kind != state.Peak {
 		from := seen.side
 		from.Block = u.State.View.Block // A link such as "Show where" chooses a block and its node at once.
 		view.Node = sc.Carry(view.Node, from)

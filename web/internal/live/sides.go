@@ -87,6 +87,7 @@ func requestsFor(u update, sides []*side, sc *scene.Scene) (requests []compiler.
 		inView := capture.Wanted{Limited: true, Names: slices.DeleteFunc(slices.Clone(names[i]), func(name string) bool { return name == "" }), OrFirst: true}
 		isSmall := !compiler.Wanting(s.input.Source).Limited && s.stored == nil
 		isDetailed := i == 0 && (view.NeedsDetail() || u.Share) // a link holds the steps of the function that it shows
+		isDetailed = isDetailed || view.ShowsPressure()         // which is plotted for both sides
 		switch {
 		case isDetailed && u.Share && isSmall:
 			add(capture.Wanted{}, true)
@@ -100,7 +101,7 @@ func requestsFor(u update, sides []*side, sc *scene.Scene) (requests []compiler.
 		}
 		add(inView, false)
 		if i == 0 && comparison.Against == state.OtherFunction && sc != nil && !sc.Stale && sc.Now.Function != nil {
-			add(capture.Only(sc.OtherFunction()), false)
+			add(capture.Only(sc.OtherFunction()), view.ShowsPressure())
 		}
 		if sc != nil && sc.WantsParting() {
 			if compared := sc.Diff.Function; comparison.Against == state.OtherFunction {

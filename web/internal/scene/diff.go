@@ -246,7 +246,7 @@ func (s *Scene) Layout() state.Layout {
 
 // CanShowDiff reports whether the stage has a difference to lay out.
 func (s *Scene) CanShowDiff() bool {
-	return s.Diff.Differs() && s.Replay == nil && s.AsGraph() == s.Now.IsDAG()
+	return s.Diff.Differs() && s.Replay == nil && s.Form() != state.LiveRanges && s.AsGraph() == s.Now.IsDAG()
 }
 
 // NewLines returns the numbers of the lines in view that the base does not have.

@@ -11,6 +11,9 @@ func (s *Scene) Forms() (forms []state.Form) {
 	if s.hasSchedule() {
 		forms = append(forms, state.Schedule)
 	}
+	if s.CanMeasure() {
+		forms = append(forms, state.LiveRanges)
+	}
 	return forms
 }
 

@@ -50,6 +50,9 @@ func (s *Scene) follow() *Selected {
 	}
 	var values []capture.Value
 	ref := view.Ref()
+	if ref.Kind == state.Peak {
+		ref = state.Ref{Kind: state.ListingLine, Number: s.peakLine()}
+	}
 	switch number := ref.Number; ref.Kind {
 	case state.SourceLine:
 		values = lineage.OnLine(f, number)

@@ -28,7 +28,9 @@ func (s *Scene) Picture() (graphs []*viz.Graph) {
 			extent = fmt.Sprintf("%d of %d boxes", plan.Shown, plan.Total)
 		}
 	default:
-		graphs = s.listings()
+		var gutter map[int]string
+		gutter, extent = s.gutterText()
+		graphs = s.listings(gutter)
 	}
 	if len(graphs) > 1 {
 		graphs[0].SetCaption("Base")
@@ -52,7 +54,7 @@ func (l *listing) add(text string, isSelected bool) {
 }
 
 // listings pictures the text in view: one listing, or the base's and then this side's.
-func (s *Scene) listings() []*viz.Graph {
+func (s *Scene) listings(gutter map[int]string) []*viz.Graph {
 	layout, selected := s.Layout(), s.selectedLines()
 	base, now := &listing{selected: map[int]bool{}}, &listing{selected: map[int]bool{}}
 	switch {
@@ -65,7 +67,7 @@ func (s *Scene) listings() []*viz.Graph {
 	default:
 		added := s.NewLines()
 		for i, text := range s.Lines() {
-			now.add(map[bool]string{false: " ", true: "+"}[added[i+1]]+text, selected[i+1])
+			now.add(map[bool]string{false: " ", true: "+"}[added[i+1]]+gutter[i+1]+text, selected[i+1])
 		}
 	}
 	focus := slices.IndexFunc(now.lines, func(line string) bool { return strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-") })

@@ -22,6 +22,7 @@ const (
 	MachineInstr  RefKind = 'm'
 	SourceLine    RefKind = 'L'
 	ListingLine   RefKind = '#' // of the text in view
+	Peak          RefKind = '^' // "^0" is the instruction at which most registers of View.Kind are live
 )
 
 // ParseRef reads a selection as View.Node spells it.
@@ -31,7 +32,7 @@ func ParseRef(text string) Ref {
 	}
 	number, err := strconv.ParseUint(text[1:], 10, 31)
 	switch kind := RefKind(text[0]); kind {
-	case DAGNode, IRInstruction, MachineInstr, SourceLine, ListingLine:
+	case DAGNode, IRInstruction, MachineInstr, SourceLine, ListingLine, Peak:
 		if err == nil {
 			return Ref{kind, int(number)}
 		}

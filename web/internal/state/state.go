@@ -83,6 +83,7 @@ type View struct {
 	CodeAsGraph bool     `json:"codeAsGraph,omitempty"`
 	Form        Form     `json:"form,omitempty"`        // of machine code, in a stage that has it; it beats CodeAsGraph
 	Pressure    bool     `json:"pressure,omitempty"`    // plot the live registers beside machine code, and their peaks in the rail
+	Kind        string   `json:"kind,omitempty"`        // of register, to plot and list; empty for the scarcest
 	Layout      Layout   `json:"layout,omitempty"`      // of the difference; empty for what suits the comparison
 	ChangesOnly bool     `json:"changesOnly,omitempty"` // hide the nodes that are far from any change
 	Centre      string   `json:"centre,omitempty"`      // the node that a large graph opens around
@@ -138,6 +139,9 @@ func (in Input) Flags() ([]string, error) {
 func (v View) NeedsDetail() bool {
 	return v.Stepping || v.Pressure || v.Form != "" || v.Stage == capture.Trace || v.Ref().Kind != ByName || v.Node != "" && v.Stage == capture.Asm || v.IsVirtualRegister()
 }
+
+// ShowsPressure reports whether the view asks for live registers, in any form.
+func (v View) ShowsPressure() bool { return v.Pressure || v.Form == LiveRanges }
 
 // WantedStage is the stage that the view names, or else the one that a page opens on.
 func (v View) WantedStage() string { return cmp.Or(v.Stage, capture.Selected) }

@@ -33,7 +33,7 @@ type FileFunction struct {
 	Views      map[string][]int `json:"views"` // by stage, then by block
 }
 
-var panelStyles = []string{"base", "stage", "listing", "graph", "diff", "panel"}
+var panelStyles = []string{"base", "stage", "listing", "pressure", "graph", "diff", "panel"}
 
 // Embed is the panel that other sites frame, open on one view of the linked scene. It fetches others as they are asked for.
 func Embed(linked, s *scene.Scene, explorer, theme string) templ.Component {
@@ -532,7 +532,7 @@ func PanelNavigation(s *scene.Scene, linkedStage string) templ.Component {
 				for _, stop := range section.Stops {
 					if stop.Landmark || stop.First || stop.Name == linkedStage {
 						stop.Landmark = true
-						templ_7745c5c3_Err = tab(stop).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = tab(stop, nil).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

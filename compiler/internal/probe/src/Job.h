@@ -45,7 +45,7 @@ struct Job {
   llvm::StringSet<> Wanted;
   bool Detailed;             // report their rewrites and lineage too
   bool PrintsAfterEveryPass; // for a test of the fingerprints
-  bool WithoutStacks;        // for a benchmark of their cost
+  bool WithoutStacks;        // which saves time
 
   /// Processors or signed features, to compile the source once with each.
   std::vector<std::string> Batch;

@@ -3,12 +3,14 @@
 // by the same rules, and only reads them.
 //
 // Instruction N reads in slot 2N, and writes in slot 2N+1.
+#include "Attempt.h"
 #include "Pressure.h"
 #include "RegisterFiles.h"
 #include "Report.h"
 
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/RegisterBank.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
@@ -40,6 +42,7 @@ struct TrackedRegister {
 
   // At the place that the walk of a block has come to.
   LaneBits Live = 0;
+  unsigned LiveWidth = 0;
   int LiveUntil = 0;
 
   unsigned widthOf(LaneBits Lanes) const {
@@ -51,9 +54,10 @@ struct TrackedRegister {
   }
 
   /// Says which lanes are live in Slot, and so far as is known, before it.
-  void setLive(LaneBits Lanes, int Slot, bool StartsValue = false) {
-    unsigned Was = widthOf(Live);
-    if (StartsValue || Was != widthOf(Lanes)) {
+  void setLive(LaneBits Lanes, int Slot, bool StartsValue = false,
+               LaneBits Twice = 0) {
+    unsigned Was = std::exchange(LiveWidth, widthOf(Lanes) + widthOf(Twice));
+    if (StartsValue || Was != LiveWidth) {
       if (Was && Slot < LiveUntil)
         Segments.push_back({Slot + 1, LiveUntil, Was});
       LiveUntil = Slot;
@@ -114,6 +118,7 @@ private:
   bool spreadUses();
   void spreadDefinitions();
   void dropUndefinedLanes(BlockLiveness &B);
+  void countTiedEarlyWritesTwice(unsigned N);
   void addSegments(BlockLiveness &B);
 
   const MachineFunction &MF;
@@ -156,16 +161,8 @@ void LivenessSolver::classify(TrackedRegister &R) {
     if (File == Files.Files.end() || !MRI.getType(R.Reg).isValid())
       return;
     R.File = File - Files.Files.begin();
-    // A file's class may name only the low bits of a wider register.
-    unsigned Widest = Info.getRegSizeInBits(*File->Class).getKnownMinValue();
-    for (unsigned ID = 0; ID < Info.getNumRegClasses(); ++ID) {
-      const TargetRegisterClass &C = *Info.getRegClass(ID);
-      unsigned Size = Info.getRegSizeInBits(C).getKnownMinValue();
-      if (Size > Widest && Bank->covers(C) && Files.partsOf(C).size() == 1)
-        Widest = Size;
-    }
     R.Width = divideCeil(MRI.getType(R.Reg).getSizeInBits().getKnownMinValue(),
-                         std::max(Widest, 1u));
+                         Files.widestBits(R.File));
   }
 }
 
@@ -326,6 +323,22 @@ void LivenessSolver::dropUndefinedLanes(BlockLiveness &B) {
     Lanes &= Defined.lookup(Tracked);
 }
 
+/// AMDGPU's tracker, by which its scheduler goes, adds an early clobber to what
+/// the instruction reads even if both are one virtual register.
+void LivenessSolver::countTiedEarlyWritesTwice(unsigned N) {
+  for (const RegisterAccess &Write : accessesOf(N)) {
+    TrackedRegister &R = Registers[Write.Tracked];
+    if (Write.Kind != RegisterAccess::EarlyWrite || !R.Reg.isVirtual() ||
+        !MF.getTarget().getTargetTriple().isAMDGCN())
+      continue;
+    LaneBits Read = 0;
+    for (const RegisterAccess &A : accessesOf(N))
+      if (A.Kind == RegisterAccess::Read && A.Tracked == Write.Tracked)
+        Read |= A.Lanes;
+    R.setLive(R.Live, 2 * N, /*StartsValue=*/false, Read & Write.Lanes);
+  }
+}
+
 /// Walks a block backwards. What is live at the start of the block after it is
 /// still open, so that a segment can span many blocks.
 void LivenessSolver::addSegments(BlockLiveness &B) {
@@ -343,6 +356,7 @@ void LivenessSolver::addSegments(BlockLiveness &B) {
     Each(RegisterAccess::EarlyWrite, true, 2 * N + 1);
     Each(RegisterAccess::Write, false, 2 * N);
     Each(RegisterAccess::Read, true, 2 * N);
+    countTiedEarlyWritesTwice(N);
     Each(RegisterAccess::EarlyWrite, false, 2 * N - 1);
     Each(RegisterAccess::Read, true, 2 * N - 1);
   }
@@ -418,7 +432,11 @@ void reportLiveRanges(unsigned Function, const MachineFunction &MF) {
   const MachineRegisterInfo &MRI = MF.getRegInfo();
   if (MF.empty() || (!MRI.tracksLiveness() && MRI.getNumVirtRegs() == 0))
     return;
-  if (LivenessSolver Solver(MF); Solver.solve())
+  LivenessSolver Solver(MF);
+  bool IsSolved = false;
+  // Code between passes need not be valid, and LLVM may never look at it.
+  attempt([&] { IsSolved = Solver.solve(); });
+  if (IsSolved)
     Solver.report(Function);
 }
 

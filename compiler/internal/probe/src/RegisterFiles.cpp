@@ -90,6 +90,23 @@ RegisterFiles::partsOf(const TargetRegisterClass &Class) {
   return {};
 }
 
+unsigned RegisterFiles::widestBits(unsigned File) {
+  unsigned &Widest = Files[File].WidestBits;
+  if (Widest)
+    return Widest;
+  Widest = 1;
+  for (unsigned ID = 0; ID < Info.getNumRegClasses(); ++ID) {
+    const TargetRegisterClass &C = *Info.getRegClass(ID);
+    if (C.getNumRegs() < Files[File].Class->getNumRegs())
+      continue;
+    if (ArrayRef<RegisterPart> Found = partsOf(C);
+        Found.size() == 1 && Found.front().File == File)
+      Widest = std::max<unsigned>(Widest,
+                                  Info.getRegSizeInBits(C).getKnownMinValue());
+  }
+  return Widest;
+}
+
 unsigned RegisterFiles::limit(const RegisterFile &File,
                               const MachineFunction &MF) {
   const MachineRegisterInfo &Registers = MF.getRegInfo();

@@ -12,6 +12,7 @@ struct RegisterFile {
   llvm::StringRef Name;
   const llvm::TargetRegisterClass *Class; // has each of its registers once
   bool IsWellKnown;
+  unsigned WidestBits = 0; // once asked for
 };
 
 /// One register of a file, and those of its units that are meant.
@@ -33,6 +34,9 @@ public:
   llvm::ArrayRef<RegisterPart> partsOf(llvm::MCRegister Register);
   /// The same for any one register of a class.
   llvm::ArrayRef<RegisterPart> partsOf(const llvm::TargetRegisterClass &Class);
+
+  /// The size of a file's registers, of which its class may name only a part.
+  unsigned widestBits(unsigned File);
 
   /// How many registers of a file the allocator may use, or 0 if not known.
   unsigned limit(const RegisterFile &File, const llvm::MachineFunction &MF);

@@ -40,6 +40,7 @@ type draft struct {
 	head     string // never cut: each piece of it is clipped
 	link     string
 	table    []string // lines; the first two are its header
+	peaks    string   // never cut: it has a few short lines
 	graph    string
 	listings []listing
 	leftOut  []string
@@ -47,7 +48,7 @@ type draft struct {
 
 // Markdown returns the comment, which is at most 16 KiB.
 func Markdown(s *scene.Scene, o Options) string {
-	d := draft{head: verdict(s) + "\n\n" + settings(s) + "\n" + failures(s), table: functionTable(s), listings: listings(s)}
+	d := draft{head: verdict(s) + "\n\n" + settings(s) + "\n" + failures(s), table: functionTable(s), peaks: livePeaks(s), listings: listings(s)}
 	if o.Link != "" {
 		d.link = "[Open in ISel Explorer](" + destination(o.Link) + ")\n\n"
 	}
@@ -71,7 +72,7 @@ func (d *draft) String() string {
 	if len(d.table) > 0 {
 		b.WriteString(strings.Join(d.table, "") + "\n")
 	}
-	b.WriteString(d.graph)
+	b.WriteString(d.peaks + d.graph)
 	for _, l := range d.listings {
 		b.WriteString(l.String())
 	}
@@ -82,7 +83,7 @@ func (d *draft) String() string {
 }
 
 func (d *draft) shorten() {
-	room := maxSize - leftOutRoom - len(d.head)
+	room := maxSize - leftOutRoom - len(d.head) - len(d.peaks)
 	if len(d.link) > linkShare {
 		d.leftOut = append(d.leftOut, "the link, which holds all the IR (a permalink is short)")
 		d.link = ""

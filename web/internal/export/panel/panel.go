@@ -34,7 +34,7 @@ type Place struct {
 // Move returns the linked scene at another place. What was selected there is left behind.
 func Move(linked *scene.Scene, to Place) *scene.Scene {
 	from := linked.State.View
-	view := state.View{Func: to.Func, Stage: to.Stage, Block: to.Block, Centre: to.Centre, Layout: from.Layout, ChangesOnly: from.ChangesOnly && to.Centre == ""}
+	view := state.View{Func: to.Func, Stage: to.Stage, Block: to.Block, Centre: to.Centre, Layout: from.Layout, Pressure: from.Pressure, Kind: from.Kind, ChangesOnly: from.ChangesOnly && to.Centre == ""}
 	if linked.Latest.Function(to.Func) == nil && linked.Base != nil && linked.Base.Function(to.Func) != nil {
 		return linked.InBase(view)
 	}
