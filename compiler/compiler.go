@@ -107,6 +107,10 @@ type Request struct {
 	// NoNames leaves the sources alone, for a caller that would show nothing from them.
 	NoNames bool
 
+	// SchedulesOnly gives the wanted functions their Schedules, and of their stages only the input, the schedulers and the assembly.
+	// It is far cheaper than Detailed, and is ignored with it. An LLVM without the probe ignores it too.
+	SchedulesOnly bool
+
 	// Preview, if set, asks for one stage ahead of the rest. A compile that is
 	// detailed or cached, or that another caller started, has none.
 	Preview *Preview

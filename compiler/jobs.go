@@ -77,6 +77,7 @@ func jobFor(r Request, in source.Input, job backend.Job) backend.Job {
 	job.Source, job.Flags = []byte(in.Text), r.Flags
 	job.Wanted, job.Detailed, job.Preview, job.Progress = r.Wanted, r.Detailed, r.Preview, r.Progress
 	job.WithoutStacks = job.WithoutStacks || r.WithoutStacks
+	job.SchedulesOnly = r.SchedulesOnly && !r.Detailed
 	if in.Kind == source.MIR && !llcflags.Has(r.Flags, "x") { // llc knows MIR only by the file's name
 		job.Flags = append([]string{"-x=mir"}, r.Flags...)
 	}

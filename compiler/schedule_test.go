@@ -115,6 +115,17 @@ const twoChains = `define float @f(ptr %p, ptr %q, float %x) {
 }
 `
 
+// describeRegions leaves out the ids of instructions, which hold only within one compile.
+func describeRegions(regions []*schedule.Graph) (text string) {
+	for _, g := range regions {
+		text += fmt.Sprintln(g.Title(), g.Outcome(), g.Edges)
+		for _, u := range g.InOrder() {
+			text += fmt.Sprintln(u.ID, u.Before, u.Pick, g.Reason(u), u.WholeText())
+		}
+	}
+	return text
+}
+
 func regionsOf(t *testing.T, llvm, source, flags, stage string) []*schedule.Graph {
 	t.Helper()
 	r := request(llvm, source, flags)
@@ -127,6 +138,12 @@ func regionsOf(t *testing.T, llvm, source, flags, stage string) []*schedule.Grap
 	regions, _ := schedule.Regions(f, stageOf(t, c, f.Name, stage))
 	if len(regions) == 0 {
 		t.Fatalf("%s: %s has no regions", flags, stage)
+	}
+	r.Detailed, r.SchedulesOnly = false, true
+	alone := captured(t, shared(t), r, capture.OK)
+	again, _ := schedule.Regions(alone.Functions[0], stageOf(t, alone, f.Name, stage))
+	if alone.Asm != c.Asm || describeRegions(again) != describeRegions(regions) {
+		t.Errorf("%s: the schedule alone is\n%s\nand among the details\n%s", flags, describeRegions(again), describeRegions(regions))
 	}
 	for _, fault := range checkSchedule(f, f.Schedule(stage)) {
 		t.Errorf("%s: %s", flags, fault)

@@ -45,7 +45,7 @@ func scheduleCommand(ctx context.Context, args []string, s streams) error {
 	if err != nil {
 		return err
 	}
-	if request.Detailed = true; v.function != "" {
+	if request.SchedulesOnly = true; v.function != "" {
 		request.Wanted = capture.Only(namesOf(v.function)...)
 	}
 	c, err := v.compile(ctx, request, s)

@@ -71,7 +71,7 @@ type Function struct {
 	// OperandNames has the function's machine instructions, by opcode. It needs LLVM's sources, and a detailed compile.
 	OperandNames map[string]OperandNames `json:"operand_names,omitempty"`
 
-	Schedules []*Schedule `json:"schedules,omitempty"` // one for each scheduler that ran; only if Detailed
+	Schedules []*Schedule `json:"schedules,omitempty"` // one for each scheduler that ran, if Detailed or asked for alone
 
 	// Only a Detailed function has these.
 	Allocation Allocation `json:"allocation,omitempty"`

@@ -38,6 +38,8 @@ type Job struct {
 	Preview  *Preview
 	Progress func(message string) // may be nil
 
+	// SchedulesOnly is as in compiler.Request.
+	SchedulesOnly bool
 	// Tables asks about the subtarget that the flags choose, and compiles nothing.
 	// The Source is then bitcode, or else only the triple that a text names.
 	Tables bool

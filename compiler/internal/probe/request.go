@@ -22,6 +22,7 @@ func requestFor(j backend.Job, limits backend.Limits) (r request) {
 	r.flags(j.Tables, !j.Wanted.Limited, j.Wanted.OrFirst)
 	r.texts(j.Wanted.Names)
 	r.flags(j.Detailed, j.PrintAfterEveryPass, j.WithoutStacks)
+	r.flags(j.SchedulesOnly)
 	r.texts(j.Batch)
 	r.flags(j.Experiment != nil)
 	if j.Experiment != nil {

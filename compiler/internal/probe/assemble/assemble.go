@@ -102,6 +102,8 @@ func (a *Assembler) take(event report.Event) {
 	case report.TrialEnd:
 		a.trialEnd, a.ended = e, append(a.ended, a.compile)
 		a.startCompile()
+	case report.InstructionOrder:
+		a.addInstructionOrder(e)
 	case report.Schedule:
 		a.addSchedule(e)
 	case features.Hook:

@@ -14,6 +14,7 @@ import (
 type passRegions struct {
 	all           []*region
 	byInstruction map[int]*region
+	before        []capture.Line // without their text, where the stage before was not captured
 }
 
 // A region gathers a scheduler's attempts at the same instructions.
@@ -28,14 +29,30 @@ func (a *Assembler) addSchedule(e report.Schedule) {
 	if f == nil || !capture.IsScheduler(a.pass.name) { // The pipeliner tries schedules on copies.
 		return
 	}
+	order := instructionsInOrder(e) // A damaged report ends here, before there is a region without an attempt.
+	f.regionsOf(a.pass.name).regionOf(e).add(e, order, a.stageClass(e.StageMethods))
+}
+
+func (a *Assembler) addInstructionOrder(ids report.InstructionOrder) {
+	f := a.function
+	if stage := f.stageOf(a.pass); stage != nil {
+		stage.IDs = idsOfLines(capture.KindMIR, f.text, ids)
+		return
+	}
+	p := f.regionsOf(a.pass.name)
+	for _, id := range ids {
+		p.before = append(p.before, capture.Line{ID: id})
+	}
+}
+
+func (f *function) regionsOf(pass string) *passRegions {
 	if f.regions == nil {
 		f.regions = map[string]*passRegions{}
 	}
-	if f.regions[a.pass.name] == nil {
-		f.regions[a.pass.name] = &passRegions{byInstruction: map[int]*region{}}
+	if f.regions[pass] == nil {
+		f.regions[pass] = &passRegions{byInstruction: map[int]*region{}}
 	}
-	order := instructionsInOrder(e) // A damaged report ends here, before there is a region without an attempt.
-	f.regions[a.pass.name].regionOf(e).add(e, order, a.stageClass(e.StageMethods))
+	return f.regions[pass]
 }
 
 func (p *passRegions) regionOf(e report.Schedule) (r *region) {
@@ -97,7 +114,7 @@ func (r *region) add(e report.Schedule, order []int, stage string) {
 // finishSchedules gives each scheduler that ran on a detailed function its Schedule, which may have no regions.
 func (a *Assembler) finishSchedules() {
 	for _, f := range a.functions {
-		if !f.Detailed || a.unmatched.Loses(features.Schedules) {
+		if !f.Detailed && !a.job.SchedulesOnly || a.unmatched.Loses(features.Schedules) {
 			continue
 		}
 		for _, stage := range f.Stages {
@@ -110,11 +127,12 @@ func (a *Assembler) finishSchedules() {
 
 func (f *function) scheduleOf(stage *capture.Stage) *capture.Schedule {
 	s := &capture.Schedule{Stage: stage.Name, Regions: []*capture.Region{}}
-	if f.regions[stage.Name] == nil {
-		return s
+	p := f.regionsOf(stage.Name)
+	if f.Detailed {
+		p.before = f.LinesBefore(stage)
 	}
-	before, after := lineNumbers(f.LinesBefore(stage)), lineNumbers(f.Lines(stage))
-	for _, r := range f.regions[stage.Name].all {
+	before, after := lineNumbers(p.before), lineNumbers(f.Lines(stage))
+	for _, r := range p.all {
 		if finished := r.finish(before, after); len(finished.Units) > 0 {
 			s.Regions = append(s.Regions, finished)
 		}

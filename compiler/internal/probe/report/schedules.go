@@ -13,6 +13,9 @@ type (
 		PressureSets []string
 		Picks        []capture.Pick
 	}
+	// An InstructionOrder has the ids of a function's instructions, before a scheduler and again after its Text.
+	// Only a job for schedules alone has it.
+	InstructionOrder []int
 	// A ScheduleUnit is an SUnit, with the edges that lead to it. Their To is not set.
 	ScheduleUnit struct {
 		Instruction, Latency, ExitLatency int
@@ -29,7 +32,9 @@ var edgeKinds = []capture.Edge{
 
 // scheduleEvent returns nil for the tag of another event.
 func (r *Reader) scheduleEvent(tag byte) Event {
-	if tag != 0xC8 {
+	if tag == 0xC9 {
+		return InstructionOrder(r.numbers())
+	} else if tag != 0xC8 {
 		return nil
 	}
 	unit := func() ScheduleUnit { return ScheduleUnit{r.number(), r.number(), r.number(), list(r, r.scheduleEdge)} }

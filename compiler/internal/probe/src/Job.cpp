@@ -80,6 +80,7 @@ void readJob(StringRef Request) {
   J.Detailed = In.number();
   J.PrintsAfterEveryPass = In.number();
   J.WithoutStacks = In.number();
+  J.SchedulesOnly = In.number();
   J.Batch = In.texts();
   if (In.number())
     J.Experiment = readExperiment(In);

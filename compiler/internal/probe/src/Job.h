@@ -47,6 +47,9 @@ struct Job {
   bool PrintsAfterEveryPass; // for a test of the fingerprints
   bool WithoutStacks;        // which saves time
 
+  /// Of the wanted functions, report only the input and what schedulers do.
+  bool SchedulesOnly;
+
   /// Processors or signed features, to compile the source once with each.
   std::vector<std::string> Batch;
   std::optional<probe::Experiment> Experiment;

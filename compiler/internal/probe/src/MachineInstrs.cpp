@@ -1,6 +1,7 @@
 #include "MachineInstrs.h"
 #include "GlobalISel.h"
 #include "Hooks.h"
+#include "Job.h"
 #include "MachineOrigins.h"
 #include "Observer.h"
 #include "Report.h"
@@ -16,6 +17,12 @@ static DenseMap<const MachineInstr *, unsigned> MachineIDs;
 
 unsigned machineID(const MachineInstr *MI) {
   return MI ? MachineIDs.lookup(MI) : 0;
+}
+
+static void numberWithoutTracking(const MachineInstr *MI) {
+  static unsigned Count;
+  if (job().SchedulesOnly)
+    MachineIDs[MI] = ++Count;
 }
 
 MachineInstrTracker *trackerOf(const MachineFunction &MF) {
@@ -127,6 +134,7 @@ PROBE_WRAP(MachineInstrs,
            void, MakeInstr, MachineInstr *MI, MachineFunction &MF,
            const MCInstrDesc &Description, void *Location, bool NoImplicit) {
   realMakeInstr(MI, MF, Description, Location, NoImplicit);
+  numberWithoutTracking(MI);
   if (MachineInstrTracker *Tracker = trackerOf(MF))
     Tracker->created(*MI, nullptr);
 }
@@ -136,6 +144,7 @@ PROBE_WRAP(MachineInstrs,
            CloneInstr, MachineInstr *MI, MachineFunction &MF,
            const MachineInstr &Original) {
   realCloneInstr(MI, MF, Original);
+  numberWithoutTracking(MI);
   if (MachineInstrTracker *Tracker = trackerOf(MF)) {
     // The outliner clones from other functions, whose ids mean nothing here.
     bool IsLocal = !Original.getParent() || Original.getMF() == &MF;

@@ -32,6 +32,9 @@ public:
   /// has any.
   void reportText(llvm::Function &F, const llvm::MachineFunction *MF);
 
+  /// Has the next text count as changed.
+  void forgetText() { Reported = {}; }
+
 private:
   bool mayPrintDifferently(const llvm::Function &F);
   TextChange changedText(const llvm::Function &F,

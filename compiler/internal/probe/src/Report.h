@@ -74,6 +74,7 @@ enum class Tag : char {
   Stopped = '\xa2',
   // Schedulers.
   Schedule = '\xc8',
+  InstructionOrder = '\xc9',
   // Experiments.
   Verdict = '\x80',
   // Subtarget tables.

@@ -1,7 +1,10 @@
 // Reports each attempt of a scheduler at a region: its graph, its picks, and
 // the order that it left.
+#include "Schedules.h"
 #include "Hooks.h"
+#include "Job.h"
 #include "MachineInstrs.h"
+#include "Observer.h"
 #include "Report.h"
 #include "Versions.h"
 
@@ -301,6 +304,22 @@ void reportAttempt(SchedAttempt &A) {
 
 } // namespace
 
+bool isScheduler(StringRef Pass) {
+  return Pass == "machine-scheduler" || Pass == "postmisched" ||
+         Pass == "post-RA-sched";
+}
+
+void reportInstructionOrder(const MachineFunction &MF) {
+  std::vector<unsigned> IDs;
+  for (const MachineBasicBlock &Block : MF)
+    for (const MachineInstr &MI : Block.instrs())
+      IDs.push_back(machineID(&MI));
+  Event E(Tag::InstructionOrder);
+  E << IDs.size();
+  for (unsigned ID : IDs)
+    E << ID;
+}
+
 PROBE_VIRTUAL(Schedules, PreRAStrategy, tryCandidate, bool, TryBeforeRA,
               const GenericScheduler *Strategy, SchedCandidate &Best,
               SchedCandidate &Next, SchedBoundary *Zone) {
@@ -345,7 +364,9 @@ PROBE_WRAP(Schedules,
            LiveIntervals *Intervals, bool TracksLanes) {
   realBuildSchedGraph(DAG, Aliases, Tracker, Diffs, Intervals, TracksLanes);
   Scheduling.reset();
-  if (!trackerOf(DAG->MF) || DAG->SUnits.empty())
+  bool IsWanted = job().SchedulesOnly ? !!observerOf(DAG->MF.getFunction())
+                                      : !!trackerOf(DAG->MF);
+  if (!IsWanted || DAG->SUnits.empty())
     return;
   Scheduling = SchedAttempt{DAG};
   if (!inheritsMethod(DAG, &ScheduleDAGInstrs::finishBlock, finishBlockOfDAGMI))

@@ -3,6 +3,7 @@
 #include "Candidates.h"
 #include "Hooks.h"
 #include "Instructions.h"
+#include "Job.h"
 #include "NodeFacts.h"
 #include "Nodes.h"
 #include "Observer.h"
@@ -334,7 +335,7 @@ bool askNodePredicate(SelectionDAGISel &Selector, SDValue Value,
 
 void beginSelection(const Function &F, SelectionDAG &DAG) {
   endSelection();
-  if (Observer *O = observerOf(F))
+  if (Observer *O = job().SchedulesOnly ? nullptr : observerOf(F))
     Observed = std::make_unique<Watched>(*Selectors[&DAG], bool(O->Details));
 }
 

@@ -6,6 +6,7 @@
 #include "Job.h"
 #include "Observer.h"
 #include "Report.h"
+#include "Schedules.h"
 #include "Selection.h"
 #include "Waits.h"
 
@@ -36,6 +37,7 @@ std::vector<std::string> PassArguments;
 std::deque<Record> Records;
 Record *Latest;
 const Function *LastEntered;
+bool HasEnteredPass, IsInScheduler;
 StringMap<Record *> ByName;
 DenseMap<const Function *, Record *> ByAddress;
 /// Passes rebuild functions under the same name, and rename others in place,
@@ -112,6 +114,16 @@ void reportSpillPseudos(const MachineFunction &MF) {
     Event(Tag::SpillPseudos) << Name << Count;
 }
 
+void reportScheduledText(Observer &Observing, Function &F) {
+  const MachineFunction *MF = IsInScheduler ? FindMachineFunction(F) : nullptr;
+  if (!MF)
+    return;
+  outdateModule(); // Passes have changed the IR unseen.
+  Observing.forgetText();
+  Observing.reportText(F, MF);
+  reportInstructionOrder(*MF);
+}
+
 void reportRemoval(Record &R) {
   if (!std::exchange(R.IsRemoved, true))
     Event(Tag::Removed) << R.Number;
@@ -165,6 +177,11 @@ void enterPass(unsigned Pass, Function *F) {
   if (F && (Name == "postrapseudos" || Name == "post-ra-pseudos"))
     if (const MachineFunction *MF = FindMachineFunction(*F))
       reportSpillPseudos(*MF);
+  HasEnteredPass = true;
+  IsInScheduler = F && isScheduler(Name);
+  if (job().SchedulesOnly && IsInScheduler && observerOf(*F))
+    if (const MachineFunction *MF = FindMachineFunction(*F))
+      reportInstructionOrder(*MF);
   Lineage *Details = F ? lineageOf(*F) : nullptr;
   if (Details)
     Details->MachineInstrs.settleInsertion();
@@ -181,6 +198,8 @@ void reportFunction(Function &F) {
   Record &R = recordOf(F);
   if (F.isDeclaration())
     reportRemoval(R);
+  else if (R.Observing && job().SchedulesOnly && HasEnteredPass)
+    reportScheduledText(*R.Observing, F);
   else if (R.Observing)
     R.Observing->reportText(F, FindMachineFunction ? FindMachineFunction(F)
                                                    : nullptr);
