@@ -82,7 +82,7 @@ func TestWaitsOfTwoLoads(t *testing.T) {
 		a.requireAccount(t, "s_wait_kmcnt", "the calling convention's")
 
 		a = assemblyOf(t, llvm, source, amdhsa+"gfx900", "two_loads")
-		a.requireAccount(t, "vmcnt(0)", "Needed by: global_load_dword [orders memory] line 3")
+		a.requireAccount(t, "vmcnt(0)", "is atomic or volatile", "Needed by: global_load_dword [orders memory] line 3")
 	})
 }
 
@@ -111,7 +111,7 @@ func TestWaitsAcrossALoopAndForAFence(t *testing.T) {
 	onEachLLVM(t, func(t *testing.T, llvm string) {
 		a := assemblyOf(t, llvm, loopWithFence, "-mtriple=amdgcn-amd-amdpal -mcpu=gfx900", "f")
 		a.requireAccount(t, "vmcnt(0)", "[vmcnt(0), needed] line 3", "[vmcnt(0), from an earlier iteration, needed] line 11", "[reads $vgpr")
-		a.requireAccount(t, "vmcnt(0)", "Needed by: ATOMIC_FENCE [orders memory] line 16", "Waits for: global_store_dword")
+		a.requireAccount(t, "vmcnt(0)", "on behalf of a fence", "Needed by: ATOMIC_FENCE [orders memory] line 16", "Waits for: global_store_dword")
 
 		// Here stores have a counter of their own, and waits are merged.
 		a = assemblyOf(t, llvm, loopWithFence, "-mtriple=amdgcn-amd-amdpal -mcpu=gfx1200", "f")

@@ -27,7 +27,7 @@ func (v view) explainAsmLine(ctx context.Context, in input, r compiler.Request, 
 		return err
 	}
 	defer llvm.Close()
-	r.Wanted = capture.Only()
+	r.Wanted, r.NoNames = capture.Only(), true
 	c, err := captureShowingProgress(ctx, llvm, r, s)
 	switch {
 	case err != nil:

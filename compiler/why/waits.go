@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/target"
 	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
 
@@ -118,8 +119,10 @@ func (r *Reader) summarize(w *capture.Wait) string {
 		return start + ", since by the calling convention a function does not return before that."
 	case need.Reason == capture.AtBarrier:
 		return start + ", since on this processor nothing may be under way at " + next + "."
+	case need.Reason == capture.Orders && next == target.Fence:
+		return start + ", on behalf of a fence."
 	case need.Reason == capture.Orders:
-		return start + ", to order memory for " + next + "."
+		return start + ", since " + next + " is atomic or volatile."
 	case need.Reason == capture.StandsAfter && w.Kind == capture.ALUDelay:
 		return "What it waits for was not found. Its history says what made it."
 	case need.Reason == capture.StandsAfter:
