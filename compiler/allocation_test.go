@@ -79,6 +79,12 @@ func TestSplitsSpillsAndRematerializationElsewhere(t *testing.T) {
 	a := assemblyOf(t, "22", readText(t, "testdata/spills.ll"), amdhsa+"gfx908", "k")
 	a.requireAccount(t, "v_accvgpr_write", "split,", "is split into", "is assigned $agpr", "The value: global_load_dwordx4")
 
+	a = assemblyOf(t, "22", readText(t, "testdata/spills.ll"), amdhsa+"gfx1030", "k")
+	a.requireAccount(t, "s_clause", "no account")
+	if accounts := strings.Join(a.accounts("Folded"), ""); strings.Contains(accounts, "No recorded decision") {
+		t.Error(accounts)
+	}
+
 	const source = `define double @f(double %x, ptr %p) {
   %y = fmul double %x, %x
   store volatile double 2.5, ptr %p

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/target"
 	"github.com/isel-explorer/isel-explorer/compiler/pressure"
 	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
@@ -99,8 +100,10 @@ var spillComment = regexp.MustCompile(`\d-byte (?:Folded )?(Spill|Reload)`)
 
 // unrecordedSpill explains an instruction that only LLVM's comment calls a spill or a reload, or returns nil.
 func (r *Reader) unrecordedSpill(id int) *Account {
-	comment := spillComment.FindStringSubmatch(r.quoteIn(r.f.Stage(capture.Asm), id, "").Text)
-	if comment == nil {
+	text := r.quoteIn(r.f.Stage(capture.Asm), id, "").Text
+	comment := spillComment.FindStringSubmatch(text)
+	// LLVM puts a bundle's comment on the instruction that opens its clause.
+	if comment == nil || target.DoesNoWork(strings.ToUpper(strings.Fields(text)[0])) {
 		return nil
 	}
 	kind := AccountKind(strings.ToLower(comment[1]))
