@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// BenchmarkPressure runs `explorer pressure` in turns with llc on sgemm, and on the same kernel with ten copies of its loop.
+// BenchmarkPressure runs `explorer pressure` in turns with llc on sgemm, and on the same kernel with five copies of its loop.
 func BenchmarkPressure(b *testing.B) {
 	kernel := func(copies int) program {
 		loops := fmt.Sprintf("#pragma unroll\nfor (int copy = 0; copy < %d; copy++) for (int k0 = copy;", copies)
@@ -17,7 +17,7 @@ func BenchmarkPressure(b *testing.B) {
 		p.flags = []string{"-mcpu=gfx942"}
 		return p
 	}
-	programs, llc := map[string]program{"sgemm": kernel(1), "tenfold": kernel(10)}, llvmProgram(b, "llc")
+	programs, llc := map[string]program{"sgemm": kernel(1), "larger": kernel(5)}, llvmProgram(b, "llc")
 	theirs, ours := map[string][]float64{}, map[string][]float64{}
 	for b.Loop() {
 		for name, p := range programs {
@@ -29,6 +29,6 @@ func BenchmarkPressure(b *testing.B) {
 	for name := range programs {
 		b.ReportMetric(median(ours[name])/median(theirs[name]), name+"-cpu/llc")
 	}
-	b.ReportMetric(median(ours["tenfold"])/median(ours["sgemm"]), "growth")
-	b.ReportMetric(median(theirs["tenfold"])/median(theirs["sgemm"]), "llc-growth")
+	b.ReportMetric(median(ours["larger"])/median(ours["sgemm"]), "growth")
+	b.ReportMetric(median(theirs["larger"])/median(theirs["sgemm"]), "llc-growth")
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // Unknown says when a stage of machine code has no Profile.
-const Unknown = "It takes the probe, a function of at most 20,000 instructions, and a stage in which LLVM tracks liveness."
+const Unknown = "It takes the probe, a function whose details fit in memory and that has at most 20,000 instructions, and a stage in which LLVM tracks liveness."
 
 // BeforeAllocation is the stage whose pressure people ask about first: the scheduler has settled it for the allocator.
 const BeforeAllocation = "machine-scheduler"
