@@ -15,7 +15,7 @@ NICE := nice -n 15
 DIST ?= dist
 FUZZ_TIME ?= 10s
 
-.PHONY: build run dist test lint fuzz soak bench generate agreement lineage-coverage pattern-coverage binary bundle cross race checks
+.PHONY: build run dist test lint fuzz soak bench generate agreement lineage-coverage pattern-coverage binary bundle browser-tests other-tests cross race checks
 
 # Build bin/explorer.
 build:
@@ -38,8 +38,7 @@ dist:
 test:
 	@scripts/setup.sh $(TEST_NEEDS)
 	@$(MAKE) --no-print-directory bundle
-	$(NICE) go test -count=1 -timeout=40m ./...
-	@$(MAKE) --no-print-directory race cross checks
+	@$(NICE) $(MAKE) --no-print-directory -j2 browser-tests other-tests
 
 lint:
 	@scripts/setup.sh $(LINT_NEEDS)
@@ -99,10 +98,18 @@ bundle:
 		echo 'The editor cannot be bundled without Node.js and its packages: the page will have a plain textarea.' >&2; \
 	fi
 
+# These take long and mostly use one core, so all the rest runs beside them.
+browser-tests:
+	go test -count=1 -timeout=40m ./e2e
+
+other-tests:
+	go test -count=1 -timeout=40m $$(go list ./... | grep -v '/e2e$$')
+	@$(MAKE) --no-print-directory -j1 race cross checks
+
 # The packages and tests that share memory between goroutines. Only the detector's runtime needs cgo.
 race:
-	CGO_ENABLED=1 $(NICE) go test -race -timeout=30m ./internal/... ./compiler/scan ./compiler/internal/probe ./viz/... ./web ./web/internal/live ./web/internal/links
-	CGO_ENABLED=1 $(NICE) go test -race -timeout=30m -run 'Concurrent|Cancelled|Background|Flood|Cache|Rebuilt|APair|ScanFinds|WhySendmsg|Timeout' ./compiler
+	CGO_ENABLED=1 go test -race -timeout=30m ./internal/... ./compiler/scan ./compiler/internal/probe ./viz/... ./web ./web/internal/live ./web/internal/links
+	CGO_ENABLED=1 go test -race -timeout=30m -run 'Concurrent|Cancelled|Background|Flood|Cache|Rebuilt|APair|ScanFinds|WhySendmsg|Timeout' ./compiler
 
 cross:
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/explorer
