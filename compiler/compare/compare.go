@@ -22,6 +22,8 @@ type Options struct {
 	PairOnlyFunctions bool
 	// AnyProcessor ignores the directives that only name the processor and its features.
 	AnyProcessor bool
+
+	finalCodeOnly bool // no earlier stage gets a verdict
 }
 
 // A Report is the comparison of two Captures.

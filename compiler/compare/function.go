@@ -28,6 +28,7 @@ type Function struct {
 	rank         [2]int // of First: the passes before it, and its DAG phase
 	shown        map[[2]string]*contents
 	blocks       func() [][2]int
+	lasting      func() *Lasting
 }
 
 // SameCode reports whether both sides have the function's assembly, and it is the same.

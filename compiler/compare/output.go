@@ -95,6 +95,6 @@ func (w *walk) compareCode(bothEnded bool) {
 	case a.Assembly() != b.Assembly(): // A log may just not show it.
 		w.CodeDiffers = w.A == "" || w.B == "" || a.Removed != nil || b.Removed != nil
 	case a.Removed == nil && b.Removed == nil && (a.texts[capture.KindMIR] != nil || b.texts[capture.KindMIR] != nil):
-		w.CodeDiffers = w.First != "" && !equalTexts(capture.KindMIR, textOf(a.texts[capture.KindMIR]), textOf(b.texts[capture.KindMIR]), w.options)
+		w.CodeDiffers = (w.First != "" || w.options.finalCodeOnly) && !equalTexts(capture.KindMIR, textOf(a.texts[capture.KindMIR]), textOf(b.texts[capture.KindMIR]), w.options)
 	}
 }

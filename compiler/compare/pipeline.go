@@ -23,14 +23,19 @@ func isPhase(s *capture.Stage) bool {
 	return s.Kind == capture.KindDAG || s.Kind == capture.KindTrace
 }
 
-// passName drops the count from a repeated pass, which another pipeline counts differently.
+// withoutCount drops the count from the name of a repeated pass, which another pipeline counts differently.
+func withoutCount(stage string) string {
+	pass, _, _ := strings.Cut(stage, ",")
+	return pass
+}
+
+// passName returns the name by which a stage pairs with one of another pipeline.
 func passName(s *capture.Stage) string {
-	name, _, _ := strings.Cut(s.Name, ",")
 	// A log that shows only the end of selection cannot name the target's selector.
 	if s.Kind == capture.KindMIR && strings.HasSuffix(s.Title, "Instruction Selection") {
 		return "isel"
 	}
-	return name
+	return withoutCount(s.Name)
 }
 
 // alignStages pairs the stages of two pipelines. Passes that changed the code

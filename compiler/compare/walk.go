@@ -86,6 +86,7 @@ func walkFunctions(captures [2]*capture.Capture, functions [2]*capture.Function,
 	a, b := w.sides[0], w.sides[1]
 	w.A, w.B = a.Name, b.Name
 	w.blocks = sync.OnceValue(func() [][2]int { return alignBlocks(functions[0], functions[1]) })
+	w.lasting = sync.OnceValue(w.findLasting)
 	w.identical = slices.EqualFunc(a.Stages, b.Stages, identicalStages)
 	w.matching.TwoReleases = captures[0].LLVM != captures[1].LLVM
 	for _, p := range alignStages(a.Stages, b.Stages) {
@@ -138,7 +139,7 @@ func (w *walk) step(p align.Pair) {
 	}
 	differs := false
 	switch {
-	case w.identical, stage.Kind == capture.KindTrace:
+	case w.identical, stage.Kind == capture.KindTrace, w.options.finalCodeOnly && stage.Kind != capture.KindAsm:
 	case other != nil && other.stopped():
 		differs = runner.ending != other.ending || len(other.Stages) == 0
 	case other != nil && !other.wouldShow(stage):

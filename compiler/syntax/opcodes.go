@@ -1,8 +1,11 @@
 package syntax
 
 import (
+	"iter"
 	"slices"
 	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
 )
 
 // An OpcodeReader finds the mnemonics in a function's assembly.
@@ -66,4 +69,34 @@ func (r *OpcodeReader) Operands(line string) string {
 		return ""
 	}
 	return line[:comment]
+}
+
+// Instructions yields the opcode and the first line of each instruction in a function's IR or MIR.
+func Instructions(kind capture.Kind, text string) iter.Seq2[string, string] {
+	return func(yield func(opcode, line string) bool) {
+		var tokens []Token
+		inBlocks := kind == capture.KindIR
+		for line := range linesOf(text) {
+			opcode := ""
+			switch line = WithoutSlotIndex(line); {
+			case strings.HasPrefix(line, "bb."):
+				inBlocks = true
+			case !inBlocks || !strings.HasPrefix(line, "  "):
+			case kind == capture.KindMIR && IsInstruction(line):
+				tokens = splitMIR(tokens[:0], line)
+				opcode = at(tokens, opcodeIndex(tokens))
+			case kind == capture.KindIR && !strings.HasPrefix(line, "   ") && !strings.HasPrefix(line, "  ]"):
+				opcode = Opcode(kind, line)
+			}
+			if opcode != "" && !yield(opcode, line) {
+				return
+			}
+		}
+	}
+}
+
+// HasNoVirtualRegisters reports whether the header of a function's MIR says that all its registers are allocated.
+func HasNoVirtualRegisters(mir string) bool {
+	header, _, _ := strings.Cut(mir, "\n")
+	return strings.Contains(header[strings.LastIndexByte(header, ':')+1:], "NoVRegs")
 }
