@@ -19,7 +19,7 @@ linters:
       rules:
         foundations:
           list-mode: lax
-          files: ["!$test", "${base-path}/compiler/capture/**", "${base-path}/compiler/internal/target/**", "${base-path}/internal/cache/**", "${base-path}/static/**"]
+          files: ["!$test", "${base-path}/compiler/capture/**", "${base-path}/compiler/internal/target/**", "${base-path}/internal/cache/**", "${base-path}/internal/markdown/**", "${base-path}/static/**"]
           deny: &upward
             - pkg: github.com/isel-explorer/isel-explorer
               desc: imports point down the table in docs/internals/architecture.md
@@ -109,6 +109,7 @@ linters:
           deny: *upward
           allow:
             - github.com/isel-explorer/isel-explorer/compiler
+            - github.com/isel-explorer/isel-explorer/internal/markdown
             - github.com/isel-explorer/isel-explorer/viz
             - github.com/isel-explorer/isel-explorer/web/internal/links
             - github.com/isel-explorer/isel-explorer/web/internal/scene

@@ -27,6 +27,14 @@ func (c *Cmd) restrictFiles() error {
 		landlock.PathAccess(ll.AccessFSReadFile, c.program.libraries...).IgnoreIfMissing(),
 		landlock.PathAccess(ll.AccessFSReadFile|ll.AccessFSWriteFile, os.DevNull),
 	}
+	if helper := c.policy.Helper; helper != nil {
+		rules = append(rules,
+			landlock.PathAccess(ll.AccessFSReadFile|ll.AccessFSExecute, helper.executable...),
+			landlock.PathAccess(ll.AccessFSReadFile, helper.libraries...).IgnoreIfMissing())
+	}
+	if c.policy.Scratch != "" {
+		rules = append(rules, landlock.PathAccess(ll.AccessFSMakeReg|ll.AccessFSReadFile|ll.AccessFSWriteFile|ll.AccessFSRemoveFile, c.policy.Scratch))
+	}
 	ruleset, flags, err := landlock.V6.BestEffort().NewRulesetFD(rules...)
 	if err != nil || ruleset < 0 {
 		return err

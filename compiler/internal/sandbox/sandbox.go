@@ -16,6 +16,10 @@ import (
 type Policy struct {
 	Memory int64 // bytes of heap; 0 for no limit
 	Forks  bool  // it may make processes and threads
+
+	Helper   *Program // another program that it may run, in the same sandbox
+	Scratch  string   // a folder in which it may make, read and remove plain files, but run none
+	FileSize int64    // bytes of each of those; 0 for no limit
 }
 
 // A Program is an executable with the files that loading it reads.

@@ -125,6 +125,28 @@ func TestNothingOutsideIsOpen(t *testing.T) {
 	}
 }
 
+func TestScratchAndHelperOpenNothingElse(t *testing.T) {
+	scratch, outside := t.TempDir(), t.TempDir()
+	helper, copied := must(exec.LookPath("true")), filepath.Join(scratch, "true")
+	if err := os.WriteFile(copied, must(os.ReadFile(helper)), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	const denied = "permission denied"
+	policy := Policy{Forks: true, Scratch: scratch, Helper: must(Find(t.Context(), helper))}
+	for _, row := range [][]string{
+		{"done", "write", filepath.Join(scratch, "new")},
+		{"done", "read", filepath.Join(scratch, "new")},
+		{"done", "run", helper},
+		{denied, "write", filepath.Join(outside, "new")},
+		{denied, "run", copied},
+		{denied, "run", must(exec.LookPath("false"))},
+	} {
+		if got, err := confined(t, policy, "", must(os.Executable()), append([]string{"act"}, row[1:]...)...); !strings.HasSuffix(got, row[0]) {
+			t.Errorf("%q: %q, %v; want %s", row[1:], got, err, row[0])
+		}
+	}
+}
+
 func TestEnvironmentIsEmptyAndLimitsAreSet(t *testing.T) {
 	t.Setenv("PRIVATE", "1")
 	if got, err := confined(t, Policy{}, "", "env"); got != "" || err != nil {

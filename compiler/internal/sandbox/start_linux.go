@@ -16,6 +16,9 @@ import (
 func (c *Cmd) startConfined() error {
 	// Ctrl-C is for the explorer, which ends its children itself.
 	c.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: unix.SIGKILL}
+	if c.policy.Helper != nil {
+		c.Cancel = func() error { return unix.Kill(-c.Process.Pid, unix.SIGKILL) } // and so its helpers
+	}
 	started, ended := make(chan error), make(chan struct{})
 	c.release = sync.OnceFunc(func() { close(ended) })
 	go onDisposableThread(func() {
@@ -63,6 +66,9 @@ func (c *Cmd) limit() error {
 	limits := map[int]int64{unix.RLIMIT_CORE: 1}
 	if c.policy.Memory > 0 {
 		limits[unix.RLIMIT_DATA] = c.policy.Memory
+	}
+	if c.policy.FileSize > 0 {
+		limits[unix.RLIMIT_FSIZE] = c.policy.FileSize
 	}
 	if !c.policy.Forks {
 		limits[unix.RLIMIT_NPROC] = 0

@@ -5,57 +5,13 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/isel-explorer/isel-explorer/internal/markdown"
 )
 
-// Users' text enters a comment only through code and fenced: inside code, hosts
-// see no markup, mention, reference, emoji or command.
-
-// code returns a code span.
-func code(text string) string {
-	text = strings.ReplaceAll(printable(text), "\n", `\0A`)
-	ticks := backticks(text, 1)
-	if len(ticks) > 1 || text == "" {
-		text = " " + text + " "
-	}
-	return ticks + text + ticks
-}
-
-// fenced returns a code block and the blank line after it.
-func fenced(language, text string) string {
-	fence := backticks(text, 3)
-	return fence + language + "\n" + strings.TrimSuffix(printable(text), "\n") + "\n" + fence + "\n\n"
-}
-
-// backticks returns a run that text does not hold.
-func backticks(text string, least int) string {
-	run := 0
-	for _, c := range []byte(text) {
-		if run++; c != '`' {
-			run = 0
-		}
-		least = max(least, run+1)
-	}
-	return strings.Repeat("`", least)
-}
-
-// printable spells control characters and stray bytes as LLVM does.
-func printable(text string) string {
-	var b strings.Builder
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		if r == '\n' || r == '\t' || unicode.IsGraphic(r) && (r != utf8.RuneError || size > 1) {
-			b.WriteString(text[:size])
-		} else {
-			for _, c := range []byte(text[:size]) {
-				fmt.Fprintf(&b, `\%02X`, c)
-			}
-		}
-		text = text[size:]
-	}
-	return b.String()
-}
+// Users' text enters a comment only through code and fenced.
+var code, fenced, printable = markdown.Code, markdown.Fenced, markdown.Printable
 
 // clip shortens printable text to about size bytes, and says by how much.
 // Backticks count thrice, because they lengthen the marks on both sides.
