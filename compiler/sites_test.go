@@ -98,6 +98,19 @@ func TestAHistoryNamesWhatMergedTwoLoads(t *testing.T) {
 	}
 }
 
+func TestTheHistoryOfASourceLineNamesTheStepThatMadeMostOfIt(t *testing.T) {
+	f := withSteps(t, "22", example(t, "fdiv-denormals"), "-mtriple=amdgcn -mcpu=tahiti").Functions[0]
+	graph := lineage.New(f)
+	var told []string
+	for _, e := range graph.History(lineage.OnLine(f, 6)[0]) {
+		told = append(told, graph.Tell(e))
+	}
+	// Step 1 legalizes the store of the quotient.
+	if want := "Lowered by SITargetLowering::LowerFDIV32 in legalized, step 2 and 1 more"; !slices.Contains(told, want) {
+		t.Errorf("got %q, want %q among them", told, want)
+	}
+}
+
 func TestFailuresNameTheirStackAndStep(t *testing.T) {
 	const wide = "define i128 @f(i128 %a) {\n  %r = call i128 @llvm.amdgcn.s.quadmask.i128(i128 %a)\n  ret i128 %r\n}"
 	for _, row := range []struct {

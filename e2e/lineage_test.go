@@ -39,7 +39,7 @@ func TestALineOfTheEditorIsFollowedIntoItsFunction(t *testing.T) {
 	p.lacks("#canvas .kin", "s_setpc")
 
 	p.click("#canvas .tok-opcode", "s_waitcnt")
-	p.sees(".history", "Origin unknown; made by", "si-insert-waitcnts")
+	p.sees(".history", "Inserted by", "si-insert-waitcnts")
 }
 
 func TestSteppingThroughGlobalISel(t *testing.T) {

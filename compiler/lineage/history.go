@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/target"
 )
 
 // An Event is one entry of a value's history.
@@ -17,10 +19,10 @@ type Event struct {
 	Step     int      // from 1; 0 for the stage as a whole
 	Line     int      // of the source, for Written
 	Opcodes  []string // what there was afterwards; for Emitted, the lines of assembly
-	Several  bool     // it sums up several steps, of which Step is the first
+	Others   int      // how many more of the stage's steps it sums up. Step is the one that made most
 	Inferred bool
 
-	Function string // of C++, behind the step or all the steps; empty if that is not known
+	Function string // of C++, behind the step; empty if that is not known
 	Merges   bool   // the step made one instruction of several
 }
 
@@ -29,10 +31,11 @@ type What string
 
 // The kinds of Event.
 const (
-	Written  What = "written" // in the source
-	Unknown  What = "unknown" // appeared, from nothing that is known
-	Made     What = "made"    // from the value before it in the history
-	Changed  What = "changed" // in place
+	Written  What = "written"  // in the source
+	Unknown  What = "unknown"  // appeared, from nothing that is known
+	Inserted What = "inserted" // by a pass whose instructions come from no others, such as waits
+	Made     What = "made"     // from the value before it in the history
+	Changed  What = "changed"  // in place
 	Replaced What = "replaced"
 	Removed  What = "removed"
 	Emitted  What = "emitted"
@@ -44,9 +47,7 @@ const (
 func (g *Graph) History(v capture.Value) []Event {
 	events := g.events(v)
 	for i, e := range events {
-		if !e.Several {
-			events[i].Function = g.functionOf(e.Stage, e.Value.Block, e.Step)
-		}
+		events[i].Function = g.functionOf(e.Stage, e.Value.Block, e.Step)
 	}
 	return events
 }
@@ -83,6 +84,9 @@ func (g *Graph) events(v capture.Value) (events []Event) {
 			made.What = Written
 		} else if len(d.From) == 0 {
 			made.What, made.Stage, made.Step = Unknown, l.firstStage, l.firstStep
+			if pass, _, _ := strings.Cut(made.Stage, ","); target.Synthesizes(pass) {
+				made.What = Inserted
+			}
 		}
 		events = append(events, made)
 		for _, change := range l.changes {
@@ -169,11 +173,36 @@ func summarize(opcodes []string) (summary []string) {
 	return summary
 }
 
+// A tally has what each step of one stage made of a value, by block and step.
+type tally map[[2]int]*share
+
+type share struct {
+	first  capture.Value
+	merges bool
+	made   int
+}
+
+// add counts a descent, and points the stage's event at the step that has made most. The others
+// mostly rewrite the value's neighbours, as when a store is legalized together with its operand.
+func (t tally) add(e *Event, d *capture.Descent, l life) {
+	step := [2]int{d.Value.Block, d.Step}
+	if t[step] == nil {
+		t[step] = &share{first: d.Value, merges: merges(d, l)}
+	}
+	s := t[step]
+	s.made++
+	if most := t[[2]int{e.Value.Block, e.Step}]; most == nil || most == s || s.made > most.made {
+		e.Value, e.Step, e.Merges = s.first, d.Step, s.merges
+	}
+	e.Others = len(t) - 1
+}
+
 // descendants returns an event for each stage that made something of v, and the last thing made.
 func (g *Graph) descendants(v capture.Value, became map[capture.Value]bool) (events []Event, last capture.Value) {
 	last = v
 	counted := map[capture.Value]bool{v: true}
 	byStage := map[string]int{}
+	var tallies []tally // by event
 	for _, d := range g.f.Lineage {
 		if counted[d.Value] || !slices.ContainsFunc(d.From, func(from capture.Value) bool { _, ok := became[from]; return ok }) {
 			continue
@@ -186,22 +215,16 @@ func (g *Graph) descendants(v capture.Value, became map[capture.Value]bool) (eve
 				continue
 			}
 		}
-		function := g.functionOf(d.Stage, d.Value.Block, d.Step)
 		if last = d.Value; !ok {
 			at, byStage[d.Stage] = len(events), len(events)
-			events = append(events, Event{What: Made, Value: d.Value, Stage: d.Stage, Step: d.Step, Inferred: true, Function: function})
+			events = append(events, Event{What: Made, Value: d.Value, Stage: d.Stage, Step: d.Step, Inferred: true})
+			tallies = append(tallies, tally{})
 		}
 		e := &events[at]
 		e.Inferred = e.Inferred && d.Inferred
 		// The copies around a new instruction are often made by a step of their own, which says less.
-		switch onlyCopies := !slices.ContainsFunc(e.Opcodes, func(opcode string) bool { return opcode != "COPY" }); {
-		case onlyCopies && l.opcode != "COPY":
-			e.Value, e.Step, e.Several, e.Function, e.Merges = d.Value, d.Step, false, function, merges(&d, l)
-		case onlyCopies || l.opcode != "COPY":
-			e.Several = e.Several || e.Step != d.Step
-			if e.Function != function {
-				e.Function = ""
-			}
+		if l.opcode != "COPY" {
+			tallies[at].add(e, &d, l)
 		}
 		if len(e.Opcodes) <= lookedUp {
 			e.Opcodes = append(e.Opcodes, cmp.Or(l.opcode, "…"))
@@ -223,7 +246,7 @@ func (g *Graph) descendants(v capture.Value, became map[capture.Value]bool) (eve
 
 // selected sums up the machine nodes among what became of a value that was there before selection.
 func (g *Graph) selected(v capture.Value, became map[capture.Value]bool) Event {
-	e := Event{What: Made, Stage: capture.Selected, Several: true}
+	e := Event{What: Made, Stage: capture.Selected}
 	stage := g.f.Stage(capture.Selected)
 	if stage == nil || v.Kind == capture.KindMIR {
 		return e

@@ -25,21 +25,19 @@ func (g *Graph) Tell(e Event) string {
 		return "Origin unknown; made " + where
 	case e.What == Unknown:
 		return "Origin unknown; first seen in " + cmp.Or(e.Stage, "no stage")
+	case e.What == Inserted:
+		return "Inserted " + where
 	case e.What == Emitted:
 		return "Emitted as"
 	case e.What == Removed:
 		return "Removed " + where
 	case e.What == Replaced:
 		return "Replaced with a value that was there already, " + where
-	case e.Stage == capture.Selected && e.Several:
+	case e.Stage == capture.Selected && e.Step == 0:
 		return "Selected as"
-	case e.Several && e.Function != "":
-		return fmt.Sprintf("Rewritten by %s in %s, from step %d on", e.Function, e.Stage, e.Step)
-	case e.Several:
-		return fmt.Sprintf("Rewritten in %s, from step %d on", e.Stage, max(e.Step, 1))
 	case step != nil && step.Selection != nil:
 		by := map[bool]string{true: "a pattern", false: "hand-written C++"}[step.Selection.By == capture.Pattern]
-		return fmt.Sprintf("Selected by %s, step %d", cmp.Or(e.Function, by), e.Step)
+		return fmt.Sprintf("Selected by %s, %s", cmp.Or(e.Function, by), stepsOf(e))
 	case step != nil:
 		return tellRewrite(e, step.Rewrite, where)
 	case e.What == Changed:
@@ -54,15 +52,22 @@ func (g *Graph) Tell(e Event) string {
 func whereOf(e Event, stage *capture.Stage, step *Step) string {
 	switch {
 	case e.Function != "":
-		return fmt.Sprintf("by %s in %s, step %d", e.Function, e.Stage, e.Step)
+		return fmt.Sprintf("by %s in %s, %s", e.Function, e.Stage, stepsOf(e))
 	case step != nil && step.IsByCode():
-		return fmt.Sprintf("in %s, step %d (function not known)", e.Stage, e.Step)
+		return fmt.Sprintf("in %s, %s (function not known)", e.Stage, stepsOf(e))
 	case step != nil:
-		return fmt.Sprintf("in %s, step %d", e.Stage, e.Step)
+		return fmt.Sprintf("in %s, %s", e.Stage, stepsOf(e))
 	case stage != nil && (stage.Kind == capture.KindDAG || stage.Kind == capture.KindTrace):
 		return "in " + e.Stage
 	}
 	return "by " + e.Stage
+}
+
+func stepsOf(e Event) string {
+	if e.Others > 0 {
+		return fmt.Sprintf("step %d and %d more", e.Step, e.Others)
+	}
+	return fmt.Sprint("step ", e.Step)
 }
 
 func tellRewrite(e Event, r *capture.Rewrite, where string) string {
