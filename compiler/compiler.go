@@ -99,7 +99,7 @@ type Request struct {
 	// Detailed asks for the wanted functions' rewrites and lineage too, which take longer
 	// and change no text. A log and an LLVM without the probe have none to give.
 	Detailed bool
-	// WithoutStacks leaves the C++ functions, and the steps of ordinary machine passes, out of those details.
+	// WithoutStacks leaves the C++ functions, the candidates, the facts about nodes and the steps of ordinary machine passes out of those details.
 	WithoutStacks bool
 	// NamesLater does not wait for TableGen, which takes most of a minute the first time that
 	// a target's names are wanted. The Capture then has NamesPending, and no names.
@@ -110,6 +110,9 @@ type Request struct {
 	// SchedulesOnly gives the wanted functions their Schedules, and of their stages only the input, the schedulers and the assembly.
 	// It is far cheaper than Detailed, and is ignored with it. An LLVM without the probe ignores it too.
 	SchedulesOnly bool
+	// PressureAfter narrows Detailed to the live ranges after one machine pass, and the lineage that leads there.
+	// It leaves out the passes on IR, and all stages between that pass and the assembly.
+	PressureAfter string
 
 	// Preview, if set, asks for one stage ahead of the rest. A compile that is
 	// detailed or cached, or that another caller started, has none.

@@ -78,6 +78,9 @@ func jobFor(r Request, in source.Input, job backend.Job) backend.Job {
 	job.Wanted, job.Detailed, job.Preview, job.Progress = r.Wanted, r.Detailed, r.Preview, r.Progress
 	job.WithoutStacks = job.WithoutStacks || r.WithoutStacks
 	job.SchedulesOnly = r.SchedulesOnly && !r.Detailed
+	if r.Detailed {
+		job.PressureAfter = r.PressureAfter
+	}
 	if in.Kind == source.MIR && !llcflags.Has(r.Flags, "x") { // llc knows MIR only by the file's name
 		job.Flags = append([]string{"-x=mir"}, r.Flags...)
 	}

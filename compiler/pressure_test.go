@@ -38,6 +38,31 @@ func profileOf(t *testing.T, f *capture.Function, stage string) *pressure.Profil
 	return p
 }
 
+func TestThePressureAfterOnePassIsThatOfAFullCompile(t *testing.T) {
+	source := example(t, "fdiv-denormals") + twoLoads
+	for _, flags := range []string{"-mtriple=amdgcn -mcpu=gfx900", "-mtriple=amdgcn -mcpu=gfx1100 -global-isel"} {
+		full := measured(t, "22", source, flags)
+		for _, stage := range []string{"machine-scheduler", "si-fold-operands,1", "si-wqm", "postmisched"} {
+			r := request("22", source, flags)
+			r.Detailed, r.WithoutStacks, r.PressureAfter = true, true, stage
+			narrow := captured(t, shared(t), r, capture.OK)
+			if narrow.Asm != full.Asm || narrow.Size() >= full.Size() {
+				t.Errorf("%s, %s: the assembly differs, or nothing was saved", flags, stage)
+			}
+			atPeak := func(f *capture.Function) string {
+				p := profileOf(t, f, stage)
+				k := p.Kind("SGPR")
+				return fmt.Sprint(k.Curve(), p.LiveAt(k, k.PeakLine, lineage.New(f)))
+			}
+			for i, f := range narrow.Functions {
+				if got, want := atPeak(f), atPeak(full.Functions[i]); got != want {
+					t.Errorf("%s, %s: got %s, want %s", flags, stage, got, want)
+				}
+			}
+		}
+	}
+}
+
 func TestPressureOfSgemm(t *testing.T) {
 	ir, err := exec.CommandContext(t.Context(), "clang-22", strings.Fields("-cl-std=CL2.0 -target amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib -O3 -S -emit-llvm -o - ../e2e/testdata/sgemm.cl")...).Output()
 	if err != nil {

@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// BenchmarkPressure runs `explorer pressure` in turns with llc on sgemm, and on the same kernel with five copies of its loop.
+// BenchmarkPressure runs `explorer pressure` in turns with llc on sgemm, and on the same kernel with ten copies of its loop.
 func BenchmarkPressure(b *testing.B) {
 	kernel := func(copies int) program {
 		loops := fmt.Sprintf("#pragma unroll\nfor (int copy = 0; copy < %d; copy++) for (int k0 = copy;", copies)
@@ -17,12 +17,12 @@ func BenchmarkPressure(b *testing.B) {
 		p.flags = []string{"-mcpu=gfx942"}
 		return p
 	}
-	programs, llc := map[string]program{"sgemm": kernel(1), "larger": kernel(5)}, llvmProgram(b, "llc")
+	programs, llc := map[string]program{"sgemm": kernel(1), "larger": kernel(10)}, llvmProgram(b, "llc")
 	theirs, ours := map[string][]float64{}, map[string][]float64{}
 	for b.Loop() {
 		for name, p := range programs {
 			theirs[name] = append(theirs[name], cpuSeconds(b, p.command(b, llc, nil)))
-			command := exec.CommandContext(b.Context(), binary, slices.Concat([]string{"pressure", "-func", "sgemm", p.path}, p.flags)...)
+			command := exec.CommandContext(b.Context(), binary, slices.Concat([]string{"pressure", p.path}, p.flags)...)
 			ours[name] = append(ours[name], cpuSeconds(b, command))
 		}
 	}

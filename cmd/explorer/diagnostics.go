@@ -94,3 +94,16 @@ func reportFailure(w io.Writer, file string, c *capture.Capture) {
 		fmt.Fprintf(w, "  #%d %s\n", i, function)
 	}
 }
+
+// finishView reports a compile's diagnostics, and the problem, if any, that kept a command from showing all of it.
+// It returns the command's exit.
+func finishView(s streams, name string, c *capture.Capture, problem error) error {
+	if problem != nil && c.Status != capture.InvalidInput {
+		fmt.Fprintln(s.err, "explorer:", problem)
+	}
+	reportDiagnostics(s.err, name, c)
+	if problem != nil && c.Status == capture.OK {
+		return exitTrouble
+	}
+	return exitFor(c)
+}

@@ -56,7 +56,7 @@ func pressureCommand(ctx context.Context, args []string, s streams) error {
 	if request.Detailed, request.WithoutStacks, request.NoNames = true, true, true; v.function != "" {
 		request.Wanted = capture.Only(namesOf(v.function)...)
 	}
-	c, err := v.compile(ctx, request, s)
+	c, err := v.compileForPressure(ctx, request, s)
 	if err != nil {
 		return err
 	}
@@ -78,14 +78,22 @@ func pressureCommand(ctx context.Context, args []string, s streams) error {
 	if err := cmp.Or(err, out.Flush()); err != nil {
 		return err
 	}
-	if problem != nil && c.Status != capture.InvalidInput {
-		fmt.Fprintln(s.err, "explorer:", problem)
+	return finishView(s, in.name, c, problem)
+}
+
+// compileForPressure captures only what leads to the view's stage. It takes every
+// stage if that is the assembly or no machine pass, or if the pipeline lacks it.
+func (v view) compileForPressure(ctx context.Context, r compiler.Request, s streams) (*capture.Capture, error) {
+	if stage := cmp.Or(v.stageName(), pressure.BeforeAllocation); stage != capture.Asm {
+		narrow := r
+		narrow.PressureAfter = stage
+		c, err := v.compile(ctx, narrow, s)
+		if err != nil || c.Origin != capture.FromProbe || c.PassedLimit() ||
+			slices.ContainsFunc(c.Functions, func(f *capture.Function) bool { return pressure.Of(f, f.Stage(stage)) != nil }) {
+			return c, err
+		}
 	}
-	reportDiagnostics(s.err, in.name, c)
-	if problem != nil && c.Status == capture.OK {
-		return exitTrouble
-	}
-	return exitFor(c)
+	return v.compile(ctx, r, s)
 }
 
 // measurePressure returns the functions that could be measured, and an error that names the others.

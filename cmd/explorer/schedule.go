@@ -57,14 +57,10 @@ func scheduleCommand(ctx context.Context, args []string, s streams) error {
 		out := bufio.NewWriter(s.out)
 		err = errors.Join(writeSchedules(ctx, out, *format, functions), out.Flush())
 	}
-	if err != nil && c.Status != capture.InvalidInput && ctx.Err() == nil {
-		fmt.Fprintln(s.err, "explorer:", err)
+	if ctx.Err() != nil {
+		return ctx.Err()
 	}
-	reportDiagnostics(s.err, in.name, c)
-	if err != nil && c.Status == capture.OK {
-		return exitTrouble
-	}
-	return exitFor(c)
+	return finishView(s, in.name, c, err)
 }
 
 // schedules returns the regions that the view names.

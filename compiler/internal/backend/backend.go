@@ -26,8 +26,11 @@ type Abilities struct {
 type Limits struct {
 	Time   time.Duration
 	Memory int64
-	Output int64 // for each of stdout, stderr and the probe's report; a Capture may take twice this
+	Output int64 // for each of stdout, stderr and the probe's report
 }
+
+// Stages returns how much memory a Capture may take.
+func (l Limits) Stages() int64 { return l.Memory / 4 }
 
 // A Job does what `llc FLAGS < SOURCE` does.
 type Job struct {
@@ -38,8 +41,9 @@ type Job struct {
 	Preview  *Preview
 	Progress func(message string) // may be nil
 
-	// SchedulesOnly is as in compiler.Request.
+	// SchedulesOnly and PressureAfter are as in compiler.Request.
 	SchedulesOnly bool
+	PressureAfter string
 	// Tables asks about the subtarget that the flags choose, and compiles nothing.
 	// The Source is then bitcode, or else only the triple that a text names.
 	Tables bool
@@ -53,7 +57,7 @@ type Job struct {
 	NoBuild bool
 	// PrintAfterEveryPass distrusts the probe's fingerprints, so that a test can see what they hide.
 	PrintAfterEveryPass bool
-	// WithoutStacks leaves out C++ functions and the steps of ordinary machine passes, which saves time.
+	// WithoutStacks leaves out C++ functions, candidates, facts and the steps of ordinary machine passes, which saves time.
 	WithoutStacks bool
 }
 

@@ -79,8 +79,8 @@ func rawReport(t testing.TB, source string) (written []byte, exit *assemble.Exit
 	return written, exit
 }
 
-func assembled(written []byte, exit *assemble.Exit, outputLimit int) (*capture.Capture, error) {
-	a := assemble.New(backend.Job{}, "22", backend.Limits{Output: int64(outputLimit)})
+func assembled(written []byte, exit *assemble.Exit, stagesLimit int) (*capture.Capture, error) {
+	a := assemble.New(backend.Job{}, "22", backend.Limits{Memory: 4 * int64(stagesLimit)})
 	a.Read(bytes.NewReader(written), strings.NewReader(exit.Stdout))
 	result, err := a.Finish(exit)
 	if err != nil {

@@ -70,7 +70,7 @@ func TestChildIsConfined(t *testing.T) {
 
 func TestDecodedSizeIsBounded(t *testing.T) {
 	whole, exit := rawReport(t, knownInput)
-	c, err := assembled(whole, exit, len(whole))
+	c, err := assembled(whole, exit, 2*len(whole))
 	if err != nil || c.Status != capture.TooLarge || c.Function("known").Stage(capture.Input) == nil {
 		t.Errorf("%+v, %v", c, err)
 	}

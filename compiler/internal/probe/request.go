@@ -23,6 +23,7 @@ func requestFor(j backend.Job, limits backend.Limits) (r request) {
 	r.texts(j.Wanted.Names)
 	r.flags(j.Detailed, j.PrintAfterEveryPass, j.WithoutStacks)
 	r.flags(j.SchedulesOnly)
+	r.text(j.PressureAfter)
 	r.texts(j.Batch)
 	r.flags(j.Experiment != nil)
 	if j.Experiment != nil {

@@ -77,7 +77,7 @@ func (a *Assembler) startCompile() {
 // A read that finds nothing new in the report may return no bytes.
 func (a *Assembler) Read(from io.Reader, stdout io.ReaderAt) (fits bool) {
 	a.stdout = stdout
-	a.events = report.NewReader(&pacer{Reader: from, tick: a.tellProgress, last: time.Now()}, 2*a.limits.Output)
+	a.events = report.NewReader(&pacer{Reader: from, tick: a.tellProgress, last: time.Now()}, a.limits.Stages())
 	a.damage = a.events.Each(func(event report.Event) bool {
 		a.take(event)
 		return true

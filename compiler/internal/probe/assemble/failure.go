@@ -136,7 +136,7 @@ func (a *Assembler) conclude(exit *Exit) {
 	}
 	switch {
 	case a.events.IsOverBudget():
-		c.Status, c.Failure = capture.TooLarge, a.failureHere(fmt.Sprintf("the stages would take more than %d MB", 2*limits.Output>>20))
+		c.Status, c.Failure = capture.TooLarge, a.failureHere(fmt.Sprintf("the stages would take more than %d MB", limits.Stages()>>20))
 	case a.fatal != nil:
 		c.Status, c.Failure = reported, a.fatal
 		c.Failure.Message = a.withNodeIDs(c.Failure.Message) + verifierComplaint(exit.Stderr)

@@ -114,7 +114,7 @@ func (r *region) add(e report.Schedule, order []int, stage string) {
 // finishSchedules gives each scheduler that ran on a detailed function its Schedule, which may have no regions.
 func (a *Assembler) finishSchedules() {
 	for _, f := range a.functions {
-		if !f.Detailed && !a.job.SchedulesOnly || a.unmatched.Loses(features.Schedules) {
+		if !f.Detailed && !a.job.SchedulesOnly || a.job.PressureAfter != "" || a.unmatched.Loses(features.Schedules) {
 			continue
 		}
 		for _, stage := range f.Stages {

@@ -28,7 +28,7 @@ var (
 	hotSources = []string{
 		"Candidates.cpp", "Changes.cpp", "Fingerprints.cpp", "GlobalISel.cpp", "Job.cpp", "LegacyPipeline.cpp", "MachineInstrs.cpp", "MachineText.cpp",
 		"MatcherTable.cpp", "NodeFacts.cpp", "Nodes.cpp", "Observer.cpp", "Refusals.cpp", "Report.cpp", "Rules.cpp", "Schedules.cpp", "Selection.cpp", "Slots.cpp", "Stacks.cpp",
-		"Stages.cpp", "TextChange.cpp", "LiveRanges.cpp", "RegisterFiles.cpp",
+		"Stages.cpp", "TextChange.cpp", "LiveRanges.cpp", "RegisterFiles.cpp", "Instructions.cpp",
 	}
 )
 

@@ -13,10 +13,10 @@ namespace probe {
 namespace {
 
 using Tracked = TrackedInstruction;
-DenseMap<const Value *, Tracked *> ByAddress;
+DenseMap<const Value *, Tracked *> TrackedAt;
 
 unsigned idOf(const Value *V) {
-  const Tracked *Known = ByAddress.lookup(V);
+  const Tracked *Known = TrackedAt.lookup(V);
   return Known ? Known->ID : 0;
 }
 
@@ -42,7 +42,7 @@ class Origins {
   void findReplacements() {
     for (Tracked *Old : Before) {
       auto *New = dyn_cast_or_null<Instruction>(Old->Replacement);
-      const Tracked *Successor = ByAddress.lookup(New);
+      const Tracked *Successor = TrackedAt.lookup(New);
       if (!Successor || Successor == Old || Successor->Function != Function)
         continue;
       // An older instruction takes over its equal's work, but not its user's.
@@ -112,9 +112,11 @@ public:
 
   void report() {
     findReplacements();
-    inferFromChangedOperands();
-    spreadToOperands();
-    inferFromPlace();
+    if (any_of(After, [&](Tracked *T) { return T->ID >= FirstNew; })) {
+      inferFromChangedOperands();
+      spreadToOperands();
+      inferFromPlace();
+    }
     for (Tracked *T : After)
       if (unsigned Line = T->ID >= FirstNew ? sourceLine(*T->get()) : 0)
         Event(Tag::Instruction) << Function << T->ID << Line << false << 0;
@@ -132,15 +134,15 @@ public:
 unsigned instructionID(const Instruction &I) { return idOf(&I); }
 
 void TrackedInstruction::follow(Instruction &I) {
-  if (ByAddress.lookup(getValPtr()) == this)
-    ByAddress.erase(getValPtr());
+  if (TrackedAt.lookup(getValPtr()) == this)
+    TrackedAt.erase(getValPtr());
   setValPtr(&I);
-  ByAddress[&I] = this;
+  TrackedAt[&I] = this;
   Replacement = nullptr;
 }
 
 void TrackedInstruction::deleted() {
-  ByAddress.erase(getValPtr());
+  TrackedAt.erase(getValPtr());
   setValPtr(nullptr);
 }
 
@@ -161,7 +163,7 @@ void InstructionTracker::report(llvm::Function &F, bool Changed) {
   unsigned FirstNew = All.size() + 1;
   std::vector<Tracked *> Now;
   for (Instruction &I : instructions(F)) {
-    Tracked *T = ByAddress.lookup(&I);
+    Tracked *T = TrackedAt.lookup(&I);
     if (!T || T->Function != Function) {
       T = &All.emplace_back(Function, All.size() + 1);
       T->follow(I);

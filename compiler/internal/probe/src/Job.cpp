@@ -81,6 +81,7 @@ void readJob(StringRef Request) {
   J.PrintsAfterEveryPass = In.number();
   J.WithoutStacks = In.number();
   J.SchedulesOnly = In.number();
+  J.PressureAfter = In.text();
   J.Batch = In.texts();
   if (In.number())
     J.Experiment = readExperiment(In);

@@ -45,10 +45,14 @@ struct Job {
   llvm::StringSet<> Wanted;
   bool Detailed;             // report their rewrites and lineage too
   bool PrintsAfterEveryPass; // for a test of the fingerprints
-  bool WithoutStacks;        // which saves time
+  bool WithoutStacks;        // nor candidates and facts, which saves time
 
   /// Of the wanted functions, report only the input and what schedulers do.
   bool SchedulesOnly;
+
+  /// If set, a machine pass as -stop-after spells it. A detailed job then
+  /// reports only the live ranges after it, and the lineage that leads there.
+  std::string PressureAfter;
 
   /// Processors or signed features, to compile the source once with each.
   std::vector<std::string> Batch;

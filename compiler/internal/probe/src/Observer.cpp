@@ -63,6 +63,10 @@ void Observer::reportText(llvm::Function &F, const MachineFunction *MF) {
   IsMachine = MF;
   endSteps();
 
+  const bool WantsEveryStage = job().PressureAfter.empty();
+  if (!WantsEveryStage && !MF && Reported != Fingerprint{})
+    return Details->Instructions.report(F, mayPrintDifferently(F));
+
   TextChange Text = changedText(F, MF);
   bool Changed = Text.size() > 0;
   if (Details && !MF)
@@ -72,8 +76,15 @@ void Observer::reportText(llvm::Function &F, const MachineFunction *MF) {
   Event(Tag::Text) << Function << IsMachine << Text.size() << Text.script();
   if (Details && MF && has::MachineInstrs)
     Details->MachineInstrs.report(*MF, Changed);
-  if (Details && MF && has::MachineInstrs && Changed)
+  if (Details && MF && has::MachineInstrs && Changed && WantsEveryStage)
     reportLiveRanges(Function, *MF);
+}
+
+void Observer::reportPressure(llvm::Function &F, const MachineFunction &MF) {
+  forgetText();
+  reportText(F, &MF);
+  if (has::MachineInstrs)
+    reportLiveRanges(Function, MF);
 }
 
 } // namespace probe

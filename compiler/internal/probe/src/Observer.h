@@ -35,6 +35,9 @@ public:
   /// Has the next text count as changed.
   void forgetText() { Reported = {}; }
 
+  /// Reports the text and the live ranges that Job::PressureAfter asks for.
+  void reportPressure(llvm::Function &F, const llvm::MachineFunction &MF);
+
 private:
   bool mayPrintDifferently(const llvm::Function &F);
   TextChange changedText(const llvm::Function &F,

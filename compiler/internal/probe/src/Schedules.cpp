@@ -366,7 +366,7 @@ PROBE_WRAP(Schedules,
   Scheduling.reset();
   bool IsWanted = job().SchedulesOnly ? !!observerOf(DAG->MF.getFunction())
                                       : !!trackerOf(DAG->MF);
-  if (!IsWanted || DAG->SUnits.empty())
+  if (!IsWanted || !job().PressureAfter.empty() || DAG->SUnits.empty())
     return;
   Scheduling = SchedAttempt{DAG};
   if (!inheritsMethod(DAG, &ScheduleDAGInstrs::finishBlock, finishBlockOfDAGMI))

@@ -42,9 +42,12 @@ Watched *Active;
 
 void enterPhase(StringRef Name) { Event(Tag::Phase) << Name; }
 
+/// Whether the job wants the candidates of selections, and facts about nodes.
+bool wantsReasons() { return Active->Nodes.IsDetailed && !job().WithoutStacks; }
+
 /// Reports the result of a phase before selection.
 void reportDAG() {
-  if (Active->Nodes.IsDetailed)
+  if (wantsReasons())
     Active->Facts.report(Active->Selector, Active->Nodes);
   Active->Nodes.reportDAG();
 }
@@ -71,10 +74,10 @@ PROBE_VIRTUAL(Trace, SelectionDAGISel, Select, void, Select,
 template <class Callable>
 bool reportCheck(CheckKind Kind, unsigned Number, const SDNode *N,
                  Callable Check) {
-  if (!Active)
+  if (!Active || !job().PressureAfter.empty())
     return Check();
   unsigned ID = N ? Active->Nodes.id(N) : 0;
-  bool IsReplayed = Active->Nodes.IsDetailed;
+  bool IsReplayed = wantsReasons();
   unsigned Offset = IsReplayed ? beforeCheck(Kind, Number, N) : 0;
   bool Holds = isForced(Kind, Number, ID) || Check();
   Event(Tag::Check) << Kind << Number << ID << Holds << Offset;
@@ -287,7 +290,7 @@ static void watchMatch(SDNode *N, ArrayRef<uint8_t> Table, Callable Match) {
   if (!Active || bypassesTable(*N))
     return Match();
   Event{Tag::Table};
-  if (!Active->Nodes.IsDetailed)
+  if (!wantsReasons())
     return Match();
   if (!std::exchange(Active->HasUsedTable, true))
     reportMatcherTable(Table);

@@ -10,6 +10,7 @@
 #include "Selection.h"
 #include "Waits.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/IR/Module.h"
@@ -31,13 +32,15 @@ struct Record {
   WeakVH Definition;
   std::unique_ptr<Observer> Observing; // null unless the job wants it
   bool IsRemoved = false;
+  bool IsMeasured = false; // for Job::PressureAfter, which wants no more of it
 };
 
 std::vector<std::string> PassArguments;
 std::deque<Record> Records;
 Record *Latest;
 const Function *LastEntered;
-bool HasEnteredPass, IsInScheduler;
+std::optional<unsigned> MeasuredPass; // that of Job::PressureAfter
+bool HasEnteredPass, IsInScheduler, IsInMeasuredPass;
 StringMap<Record *> ByName;
 DenseMap<const Function *, Record *> ByAddress;
 /// Passes rebuild functions under the same name, and rename others in place,
@@ -139,7 +142,8 @@ Observer *observerOf(const Function &F) {
     for (Function &Other : *Definition.getParent())
       if (!Other.isDeclaration())
         recordOf(Other);
-  return recordOf(Definition).Observing.get();
+  Record &R = recordOf(Definition);
+  return R.IsMeasured ? nullptr : R.Observing.get();
 }
 
 Lineage *lineageOf(const Function &F) {
@@ -162,6 +166,11 @@ void declareFunctions(Module &M) {
 }
 
 unsigned declarePass(StringRef Argument, StringRef Title, bool Scheduled) {
+  auto [Wanted, Instance] = StringRef(job().PressureAfter).split(',');
+  if (!Wanted.empty() && Argument == Wanted &&
+      utostr(count(PassArguments, Argument)) ==
+          (Instance.empty() ? "0" : Instance))
+    MeasuredPass = PassArguments.size();
   PassArguments.push_back(Argument.str());
   Event(Tag::Pass) << Argument << Title << Scheduled;
   return PassArguments.size() - 1;
@@ -179,6 +188,7 @@ void enterPass(unsigned Pass, Function *F) {
       reportSpillPseudos(*MF);
   HasEnteredPass = true;
   IsInScheduler = F && isScheduler(Name);
+  IsInMeasuredPass = Pass == MeasuredPass;
   if (job().SchedulesOnly && IsInScheduler && observerOf(*F))
     if (const MachineFunction *MF = FindMachineFunction(*F))
       reportInstructionOrder(*MF);
@@ -197,12 +207,17 @@ void leavePass() {
 void reportFunction(Function &F) {
   Record &R = recordOf(F);
   if (F.isDeclaration())
-    reportRemoval(R);
-  else if (R.Observing && job().SchedulesOnly && HasEnteredPass)
-    reportScheduledText(*R.Observing, F);
-  else if (R.Observing)
-    R.Observing->reportText(F, FindMachineFunction ? FindMachineFunction(F)
-                                                   : nullptr);
+    return reportRemoval(R);
+  if (!R.Observing || R.IsMeasured)
+    return;
+  if (job().SchedulesOnly && HasEnteredPass)
+    return reportScheduledText(*R.Observing, F);
+  const MachineFunction *MF =
+      FindMachineFunction ? FindMachineFunction(F) : nullptr;
+  if (!MF || !IsInMeasuredPass)
+    return R.Observing->reportText(F, MF);
+  R.Observing->reportPressure(F, *MF);
+  R.IsMeasured = true;
 }
 
 void reportModule(Module &M) {
