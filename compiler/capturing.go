@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,6 +35,12 @@ func Wanting(source []byte, names ...string) capture.Wanted {
 func (c *Compiler) Capture(ctx context.Context, r Request) (*capture.Capture, error) {
 	if limit := max(c.sourceSize, maxLogSize); int64(len(r.Source)) > limit {
 		return nil, &RefusedError{Reason: fmt.Sprintf("the input is over the limits of %d MB for a source and %d MB for a log", c.sourceSize>>20, limit>>20), TooLarge: true}
+	}
+	r, err := c.Piped(ctx, r)
+	if failed, ok := errors.AsType[*ToolError](err); ok {
+		return failed.Result, nil
+	} else if err != nil {
+		return nil, err
 	}
 	in := source.Read(r.Source, logs.Is)
 	if in.Kind == source.Log {

@@ -17,6 +17,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/internal/checkout"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/queue"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/internal/cache"
 )
@@ -75,6 +76,7 @@ type Compiler struct {
 	background chan struct{} // one entry for each worker that background jobs hold or wait for
 	captures   *cache.Cache[*capture.Capture]
 	subtargets *cache.Cache[*Subtarget]
+	piped      *cache.Cache[[]byte]
 }
 
 // A Toolchain is one LLVM that a Compiler offers.
@@ -90,6 +92,9 @@ type Request struct {
 	Source []byte   // IR, MIR, bitcode or a log of llc's, told apart by content
 	Flags  []string // final: the source's RUN lines are not read
 	LLVM   string   // a Toolchain's name or an entry of Options.LLVM; empty for the default
+
+	// Through lists the tools that the source is piped through before llc, as a RUN line asks. See RequestFor.
+	Through []lit.Tool
 
 	// Wanted says whose stages to capture. Where they do not all fit in the limits, some
 	// functions have only their assembly, and a note says which. A log has all that it holds.
@@ -146,6 +151,7 @@ func New(options Options) (*Compiler, error) {
 		sourceSize: cmp.Or(options.SourceSize, defaultSourceSize),
 		captures:   cache.New(captureCacheSize, (*capture.Capture).Size),
 		subtargets: cache.New(subtargetCacheSize, subtargetSize),
+		piped:      cache.New(pipedCacheSize, func(module []byte) int { return len(module) }),
 	}
 	c.startQueue(options.Workers)
 	if options.CacheDir == "" {

@@ -38,6 +38,10 @@ func (c *Compiler) BackgroundWorkers() int { return cap(c.background) }
 // Run is for experiments, which compile one request in many ways. It runs the job on
 // the request's source, flags and LLVM, and caches nothing. Its errors are those of Capture.
 func (c *Compiler) Run(ctx context.Context, r Request, job backend.Job) (*backend.Result, error) {
+	r, err := c.Piped(ctx, r)
+	if err != nil {
+		return nil, err
+	}
 	job = jobFor(r, source.Read(r.Source, nil), job)
 	llvm, err := c.accept(r.LLVM, job)
 	if err != nil {

@@ -81,6 +81,9 @@ func (s *Subtarget) Flips() (entries []string) {
 // source's triple counts, so the rest need not parse. Its errors are those of
 // Capture, and its results too are shared and must not be changed.
 func (c *Compiler) Subtarget(ctx context.Context, r Request) (*Subtarget, error) {
+	if piped, err := c.Piped(ctx, r); err == nil { // opt may name the target. A compile tells why it fails.
+		r = piped
+	}
 	llvm, err := c.accept(r.LLVM, backend.Job{Source: r.Source, Flags: r.Flags})
 	if err != nil {
 		return nil, err

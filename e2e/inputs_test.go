@@ -42,7 +42,7 @@ func (p *tab) saved(button string) string {
 
 func TestALitTestWithManyFunctions(t *testing.T) {
 	var test strings.Builder
-	test.WriteString("; RUN: sed s/a/b/ %s | llc -mtriple=aarch64\r\n; RUN: llc -mtriple=riscv32 \\\r\n; RUN:   -mattr='+m' < %s | FileCheck %s\r\n; RUN: not llc -mtriple=x86_64 < %s\r\n")
+	test.WriteString("; RUN: sed /a/d %s | llc -mtriple=aarch64\r\n; RUN: llc -mtriple=riscv32 \\\r\n; RUN:   -mattr='+m' < %s | FileCheck %s\r\n; RUN: not llc -mtriple=x86_64 < %s\r\n")
 	for i := range 200 {
 		fmt.Fprintf(&test, "define i32 @times_%d(i32 %%a) {\r\n  %%b = mul i32 %%a, %d\r\n  ret i32 %%b\r\n}\r\n", i, 1000+i)
 	}

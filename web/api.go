@@ -28,11 +28,11 @@ func refuse(format string, args ...any) error {
 	return &compiler.RefusedError{Reason: fmt.Sprintf(format, args...)}
 }
 
-// request also returns a warning about the RUN line that it takes the flags from, or "".
-func (b compileBody) request() (r compiler.Request, warning string, err error) {
+// request also returns the RUN line that it follows, if any.
+func (b compileBody) request() (r compiler.Request, run lit.RunLine, err error) {
 	r = compiler.Request{Source: b.SourceBase64, Flags: b.Flags, LLVM: b.LLVM, Detailed: b.Detailed}
 	if (b.Source == nil) == (b.SourceBase64 == nil) {
-		return r, "", refuse(`give either "source" or "source_base64"`)
+		return r, run, refuse(`give either "source" or "source_base64"`)
 	}
 	if b.Functions != nil {
 		r.Wanted = capture.Only(b.Functions...)
@@ -41,14 +41,12 @@ func (b compileBody) request() (r compiler.Request, warning string, err error) {
 		r.Source = []byte(*b.Source)
 	}
 	if b.Flags != nil {
-		return r, "", nil
+		return r, run, nil
 	}
-	run, err := lit.Choose(r.Source, lit.Default)
-	if run.Warning() != "" {
-		warning = fmt.Sprintf("line %d: %s", run.Line, run.Warning())
-	}
-	r.Flags = run.Flags
-	return r, warning, err
+	run, _ = lit.Choose(r.Source, lit.Default) // the default is never an error
+	followed, err := compiler.RequestFor(r.Source, run)
+	r.Source, r.Flags, r.Through = followed.Source, followed.Flags, followed.Through
+	return r, run, err
 }
 
 func (s *Server) capture(w http.ResponseWriter, r *http.Request) {
@@ -57,13 +55,13 @@ func (s *Server) capture(w http.ResponseWriter, r *http.Request) {
 		s.fail(w, r, err)
 		return
 	}
-	request, warning, err := body.request()
+	request, run, err := body.request()
 	var c *capture.Capture
 	if err == nil {
 		c, err = s.options.Compiler.Capture(r.Context(), request)
 	}
 	if err == nil {
-		c, err = withWarning(c, warning), checkFunctions(c, body.Functions)
+		c, err = withNotesOf(run, c), checkFunctions(c, body.Functions)
 	}
 	if err != nil {
 		s.fail(w, r, err)
@@ -72,11 +70,15 @@ func (s *Server) capture(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, http.StatusOK, c)
 }
 
-func withWarning(c *capture.Capture, warning string) *capture.Capture {
-	if warning == "" {
-		return c
+// withNotesOf adds what there is to say of the RUN line that a compile followed.
+func withNotesOf(run lit.RunLine, c *capture.Capture) *capture.Capture {
+	if warning := run.Warning(); warning != "" {
+		c = c.Noting(capture.Warning, fmt.Sprintf("line %d: %s", run.Line, warning))
 	}
-	return c.Noting(capture.Warning, warning)
+	for _, note := range run.Notes {
+		c = c.Noting(capture.Note, fmt.Sprintf("line %d: %s", run.Line, note))
+	}
+	return c
 }
 
 // checkFunctions refuses a name that the compile lacks. One that LLVM refused has no functions, and says why itself.

@@ -62,7 +62,8 @@ func TestCaptureAPI(t *testing.T) {
 	}{
 		{"no function wanted", object{"source": add, "functions": []string{}}, 200, "functions", "assembly_only:true"},
 		{"a function that is not there", object{"source": add, "functions": []string{"gone"}}, 400, "error", `no function "gone"`},
-		{"a RUN line that does more", object{"source": "; RUN: opt %s | llc\n" + add}, 200, "diagnostics", "piped from opt"},
+		{"a RUN line that does more", object{"source": "; RUN: llvm-link %s | llc\n" + add}, 200, "diagnostics", "made by llvm-link"},
+		{"a RUN line with sed and opt", object{"source": "; RUN: sed s/7/9/ %s | opt -mtriple=riscv32 | llc\n" + add}, 200, "asm", "addi\ta0, a0, 9"},
 		{"the RUN line's flags", object{"source": add}, 200, "asm", "v_add_u32_e32 v0, 7, v0"},
 		{"flags in its place", object{"source": add, "flags": []string{"-mtriple=riscv32"}}, 200, "asm", "addi\ta0, a0, 7"},
 		{"no flags in its place", object{"source": `target triple = "aarch64"` + "\n" + add, "flags": []string{}}, 200, "asm", "add\tw0, w0, #7"},

@@ -12,6 +12,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
 	"github.com/isel-explorer/isel-explorer/web/internal/export/comment"
 	"github.com/isel-explorer/isel-explorer/web/internal/links"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
@@ -135,10 +136,14 @@ func (s *Server) compileLink(ctx context.Context, body linkBody) (e Export, err 
 		bodies = append(bodies, body.Base.sharing(body.compileBody))
 	}
 	var requests [2]compiler.Request
-	var warnings [2]string
+	var runs [2]lit.RunLine
 	for i, b := range bodies {
-		if requests[i], warnings[i], err = b.request(); err != nil {
+		if requests[i], runs[i], err = b.request(); err != nil {
 			return e, err
+		}
+		// A link holds what llc read. The compile tells why a tool fails.
+		if piped, err := s.options.Compiler.Piped(ctx, requests[i]); err == nil {
+			requests[i] = piped
 		}
 		wanted := &requests[i].Wanted
 		if b.Functions == nil {
@@ -158,9 +163,9 @@ func (s *Server) compileLink(ctx context.Context, body linkBody) (e Export, err 
 	if err != nil {
 		return e, err
 	}
-	e.Compile = Compile{requests[0], withWarning(captures[0], warnings[0])}
+	e.Compile = Compile{requests[0], withNotesOf(runs[0], captures[0])}
 	if body.Base != nil {
-		e.Base = &Compile{requests[1], withWarning(captures[1], warnings[1])}
+		e.Base = &Compile{requests[1], withNotesOf(runs[1], captures[1])}
 	}
 	return e, checkFunctions(e.Capture, body.Functions)
 }

@@ -220,11 +220,16 @@ func (call *diffCall) compareRun(ctx context.Context, run uint, s streams) (*dif
 		if i == 1 && side.name == call.sides[0].name {
 			warnings.err = io.Discard
 		}
-		flags, err := call.flagSource(i).flags(run, warnings, call.shared, side.own)
+		chosen, err := call.flagSource(i).choose(run, warnings, call.shared, side.own)
 		if err != nil {
 			return nil, err
 		}
-		requests[i] = compiler.Request{Source: side.source, Flags: flags, Wanted: call.wanted(), Progress: progress.show}
+		r, err := compiler.RequestFor(side.source, chosen)
+		if err != nil {
+			return nil, err
+		}
+		r.Wanted, r.Progress = call.wanted(), progress.show
+		requests[i] = piped(ctx, side.compiler, r)
 	}
 	budget := math.MaxInt
 	if call.function != "" {

@@ -84,9 +84,27 @@ func (v view) request(ctx context.Context, options *flag.FlagSet, s streams) (in
 	if in, err = readInput(ctx, path, s); err != nil {
 		return in, r, err
 	}
-	r = compiler.Request{Source: in.source}
-	r.Flags, err = in.flags(v.run, s, llcFlags)
-	return in, r, err
+	run, err := in.choose(v.run, s, llcFlags)
+	if err != nil {
+		return in, r, err
+	}
+	if r, err = compiler.RequestFor(in.source, run); err != nil || r.Through == nil {
+		return in, r, err
+	}
+	llvm, err := v.newCompiler(v.llvm, v.sources, s)
+	if err != nil {
+		return in, r, err
+	}
+	defer llvm.Close()
+	return in, piped(ctx, llvm, r), nil
+}
+
+// piped returns the request for what llc reads, which is what an export holds. If a tool fails, the compile tells why.
+func piped(ctx context.Context, llvm *compiler.Compiler, r compiler.Request) compiler.Request {
+	if piped, err := llvm.Piped(ctx, r); err == nil {
+		return piped
+	}
+	return r
 }
 
 // compile runs the view's LLVM once.
@@ -99,14 +117,17 @@ func (v view) compile(ctx context.Context, r compiler.Request, s streams) (*capt
 	return captureShowingProgress(ctx, llvm, r, s)
 }
 
-// flags returns the flags of the input's Nth llc RUN line, with layers on top.
-func (in input) flags(run uint, s streams, layers ...[]string) ([]string, error) {
+// choose returns the input's Nth llc RUN line, with layers on top of its flags, and says what there is to say of it.
+func (in input) choose(run uint, s streams, layers ...[]string) (lit.RunLine, error) {
 	chosen, err := lit.Choose(in.source, int(run), layers...)
 	if err != nil {
-		return nil, fmt.Errorf("-run %d: in %s, %w", run, in.name, err)
+		return chosen, fmt.Errorf("-run %d: in %s, %w", run, in.name, err)
 	}
 	if warning := chosen.Warning(); warning != "" {
 		fmt.Fprintf(s.err, "%s:%d: warning: %s\n", in.name, chosen.Line, warning)
 	}
-	return chosen.Flags, nil
+	for _, note := range chosen.Notes {
+		fmt.Fprintf(s.err, "%s:%d: note: %s\n", in.name, chosen.Line, note)
+	}
+	return chosen, nil
 }

@@ -1,6 +1,7 @@
 package lit
 
 import (
+	"errors"
 	"reflect"
 	"strings"
 	"testing"
@@ -27,11 +28,13 @@ func TestRunLineFlags(t *testing.T) {
 		{`cat %s | /usr/bin/llc-19 -O1`, `-O1`, ""},
 		{`%llc_dwarf -O1 %s`, `-O1`, ""},
 		{`llc -O1`, `-O1`, ""},
-		{`sed 's/iXLen/i32/g' %s | llc -O1 | FileCheck %s`, `-O1`, "piped from sed"},
-		{`opt -S %s | cat | llc -O1`, `-O1`, "piped from cat"},
+		{`sed '/iXLen/d' %s | llc -O1 | FileCheck %s`, `-O1`, "does more than replace"},
+		{`llvm-link %s | cat | llc -O1`, `-O1`, "made by llvm-link"},
+		{`llc -debug-only=isel -debug %s -pass-remarks-output %t.yaml -O1`, `-O1`, ""},
 		{`llc -O1 < %t.bc`, `-O1`, "reads %t.bc"},
 		{`llc -global-isel %S/Inputs/a.ll`, `-global-isel`, "reads %S/Inputs/a.ll"},
-		{`llc -pass-remarks-output %t.yaml -O1 %s`, `-O1`, "uses %t"},
+		{`llc -split-dwarf-file %t.dwo -O1 %s`, `-O1`, "uses %t"},
+		{`llc -basic-block-sections %t -O1 %s`, `-O1`, "names a file"},
 		{`llc %{flags} -O1 %s`, `-O1`, "uses %{flags}"},
 		{`llc -mcpu=$(touch x) -O1 %s`, `-O1`, "needs a shell"},
 		{`llc -mcpu='fiji %s`, ``, "closing quote"},
@@ -43,7 +46,7 @@ func TestRunLineFlags(t *testing.T) {
 			continue
 		}
 		got := lines[0]
-		if llcflags.Join(got.Flags) != tc.flags || !strings.Contains(got.Problem, tc.problem) || (got.Problem == "") != (tc.problem == "") {
+		if llcflags.Join(got.Flags) != tc.flags || !strings.Contains(got.Problem, tc.problem) || (got.Reason == "") != (tc.problem == "") {
 			t.Errorf("%.80s:\n got %q, problem %q\nwant %s, problem %q", tc.command, got.Flags, got.Problem, tc.flags, tc.problem)
 		}
 	}
@@ -60,16 +63,16 @@ func TestRunLinesOfAFile(t *testing.T) {
 @text = constant [11 x i8] c"RUN: llc %s"
 # RUN: llc -run-pass=greedy %s \`
 	want := []RunLine{
-		{Line: 1, Text: "llc -O0 < %s", Flags: []string{"-O0"}},
-		{Line: 4, Text: "llc -mtriple=riscv32 -mattr=+d < %s | FileCheck %s", Flags: []string{"-mtriple=riscv32", "-mattr=+d"}},
-		{Line: 9, Text: "llc -run-pass=greedy %s", Flags: []string{"-run-pass=greedy"}},
+		{Number: 1, Line: 1, Text: "llc -O0 < %s", Flags: []string{"-O0"}},
+		{Number: 2, Line: 4, Text: "llc -mtriple=riscv32 -mattr=+d < %s | FileCheck %s", Flags: []string{"-mtriple=riscv32", "-mattr=+d"}},
+		{Number: 3, Line: 9, Text: "llc -run-pass=greedy %s", Flags: []string{"-run-pass=greedy"}},
 	}
 	for name, saved := range map[string]string{
 		"clean": source,
 		"CRLF":  strings.ReplaceAll(source, "\n", "\r\n"),
 		"BOM":   "\uFEFF" + source,
 	} {
-		if diff := cmp.Diff(want, RunLines([]byte(saved))); diff != "" {
+		if diff := cmp.Diff(want, RunLines([]byte(saved)), cmp.AllowUnexported(RunLine{})); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -79,6 +82,7 @@ func FuzzRunLines(f *testing.F) {
 	f.Add("; RUN: llc -mtriple amdgcn -mattr -xnack \\\n; RUN:  -o %t.s < %s | FileCheck %s\ndefine void @f()\n")
 	f.Add("# RUN: not --crash llc %s %if a %{ -O1 %} %else %{ -O3 %} -z='a b' $(x)\n# RUN: opt %s | llc -x=%t\n")
 	f.Add("; RUN: (cat %s |& llc -filetype=obj) && llc 'open\n")
+	f.Add("; RUN: split-file %s %t && cd %t && cat a b > c; echo x >> c\n; RUN: sed -e 's,a,b,g' c | opt -S | llc\n;--- a\na\n;--- b\nb")
 	f.Fuzz(func(t *testing.T, source string) {
 		runs, lines, last := RunLines([]byte(source)), strings.Split(source, "\n"), 0
 		for _, run := range runs {
@@ -86,6 +90,9 @@ func FuzzRunLines(f *testing.F) {
 				t.Fatalf("%+v is not at a RUN line after line %d", run, last)
 			}
 			last = run.Line
+			if _, err := run.Input([]byte(source)); err != nil && !errors.Is(err, errTooLarge) || (run.Problem == "") != (run.Reason == "") {
+				t.Fatalf("%+v: %v", run, err)
+			}
 			if run.Flags == nil || !strings.Contains(run.Text, "llc") {
 				t.Fatalf("%+v is no call of llc", run)
 			}

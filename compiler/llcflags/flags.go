@@ -3,6 +3,7 @@ package llcflags
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -125,3 +126,8 @@ func Without(flags []string, names ...string) []string {
 
 // NamesTarget reports whether the flags choose a target.
 func NamesTarget(flags []string) bool { return Has(flags, "mtriple", "march") }
+
+// IsInputName reports whether a word looks like the name of a module's file. Compiler Explorer calls its own <source>.
+func IsInputName(word string) bool {
+	return !strings.HasPrefix(word, "-") && (word == "<source>" || slices.Contains([]string{".ll", ".mir", ".bc", ".ir"}, path.Ext(word)))
+}

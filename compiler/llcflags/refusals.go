@@ -19,14 +19,14 @@ var unsafeFlags = []struct {
 		`(.*-)?view(bfi)?(-.*)?`, `polly-show(-only)?`,
 	)},
 	{"writes a file", anyOf(
-		`o`, `.*-output`, `(info-output|time-trace|lto-stats|as-secure-log)-file`, `as-secure-log-file-name`,
+		`o`, `.*-(output|export)`, `(info-output|time-trace|lto-stats|as-secure-log)-file`, `as-secure-log-file-name`,
 		`save-stats`, `time-trace`, `ir-dump-directory`, `(print-on-crash|opt-bisect-print-ir)-path`,
 		`.*-write-(summary|mapping)`, `amdgpu-module-splitting-(log-dir|print-.*)`,
-		`dot-.*`, `.*-dot(-only|-file.*)?`, `attributor-dump-dep-graph`, `polly-(export|dump-.*)`,
+		`dot-.*`, `.*-dot(-only|-file.*)?`, `attributor-dump-dep-graph`, `polly-dump-.*`,
 	)},
 	{"reads a file", anyOf(
 		`I.*`, `.*-(read|import)-summary`, `.*-inline-replay`, `chr-(function|module)-list`, `dfsan-abilist`,
-		`thinlto-workload-def`, `use-ctx-profile`, `polly-import`,
+		`insert-gcov-profiling`, `sample-profile`, `thinlto-workload-def`, `use-ctx-profile`, `polly-import`,
 	)},
 	{"names a file", anyOf(`.*-(file|filename|path|dir|directory|channel-base)`)},
 }
@@ -45,7 +45,7 @@ func anyOf(patterns ...string) *regexp.Regexp {
 	return regexp.MustCompile(`^(?:` + strings.Join(patterns, "|") + `)$`)
 }
 
-// Refusal says why no llc may be given the flags, or returns "". It judges
+// Refusal says why no llc or opt may be given the flags, or returns "". It judges
 // every word, for only LLVM knows which are the values of others.
 func Refusal(flags []string) string {
 	for i, flag := range flags {
@@ -83,7 +83,8 @@ func reachOf(name, value string) string {
 		if !slices.Contains([]string{"all", "labels", "none"}, value) {
 			return fmt.Sprintf("-%s=%s reads a file", name, value)
 		}
-	case "passes", "p", "run-pass":
+	}
+	if slices.Contains([]string{"passes", "p", "run-pass"}, name) || strings.HasPrefix(name, "passes-ep-") {
 		if match := unsafePass.FindStringSubmatch(value); match != nil {
 			return fmt.Sprintf("the pass %s in -%s uses files", match[1], name)
 		}

@@ -26,6 +26,10 @@ type Options struct {
 // scanned too. One that is a log, or that LLVM cannot read, is refused; the
 // other errors are those of Capture.
 func Run(ctx context.Context, c *compiler.Compiler, r compiler.Request, o Options, report func(t trial.Trial, done, total int)) error {
+	r, err := c.Piped(ctx, r)
+	if err != nil {
+		return err
+	}
 	r = compiler.Request{Source: r.Source, Flags: r.Flags, LLVM: r.LLVM, Wanted: o.Wanted(r)}
 	revision := c.Revision()
 	base, err := c.Capture(ctx, r)

@@ -21,6 +21,10 @@ const conditionsBudget = 10 * time.Second
 // true. c is the detailed Capture of r. The result is by function and then by predicate, and lacks those
 // that could not be examined. It is cached and shared, so it must not be changed.
 func (x *Explainer) Conditions(ctx context.Context, r compiler.Request, c *capture.Capture, functions ...string) (map[string]map[int]capture.Condition, error) {
+	r, err := x.compiler.Piped(ctx, r)
+	if err != nil {
+		return nil, err
+	}
 	r = compiler.Request{Source: r.Source, Flags: r.Flags, LLVM: r.LLVM}
 	found, deadline := map[string]map[int]capture.Condition{}, time.Now().Add(conditionsBudget)
 	for _, g := range groupByAttributes(c, functions) {

@@ -58,6 +58,10 @@ func New(c *compiler.Compiler) *Explainer {
 // Explain answers a question. Its errors are those of a Capture; a Question that names no function
 // or step of the compile is refused. Explanations are cached and shared, so they must not be changed.
 func (x *Explainer) Explain(ctx context.Context, r compiler.Request, q Question) (*Explanation, error) {
+	r, err := x.compiler.Piped(ctx, r)
+	if err != nil {
+		return nil, err
+	}
 	r = compiler.Request{Source: r.Source, Flags: r.Flags, LLVM: r.LLVM, NamesLater: r.NamesLater, Wanted: q.Wanted(r.Source)}
 	key := cache.KeyOf(r.Source, x.compiler.Revision(), r.LLVM, r.Flags, q)
 	return x.explanations.Get(ctx, key, func(ctx context.Context) (*Explanation, bool, error) {

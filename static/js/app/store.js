@@ -9,6 +9,7 @@
  * @property {string} selector
  * @property {string[]} features
  * @property {string} more
+ * @property {number} [run] the RUN line that makes llc's input from the source
  *
  * @typedef {Settings & {source: string, base64?: boolean}} Input
  *

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -117,7 +118,7 @@ func (j *job) serves(r compiler.Request) bool {
 }
 
 func sameInput(a, b compiler.Request) bool {
-	return a.LLVM == b.LLVM && slices.Equal(a.Flags, b.Flags) && bytes.Equal(a.Source, b.Source)
+	return a.LLVM == b.LLVM && slices.Equal(a.Flags, b.Flags) && reflect.DeepEqual(a.Through, b.Through) && bytes.Equal(a.Source, b.Source)
 }
 
 func (js *jobs) start(r compiler.Request) *job {

@@ -137,7 +137,7 @@ func (s *Scene) correction(c *capture.Capture) *Correction {
 		return nil
 	}
 	// They are not layered, since another spelling of the triple would count as another target.
-	return &Correction{strings.Join(instead, " "), state.SettingsOf(s.State.Input.LLVM, append(settings.Flags(), instead...))}
+	return &Correction{strings.Join(instead, " "), s.State.Input.WithFlags(append(settings.Flags(), instead...))}
 }
 
 // fallbacks warns of the functions that GlobalISel left to SelectionDAG: the one in view, or else the first.

@@ -89,11 +89,11 @@ func (s *Scene) Settings() state.Settings {
 	if err != nil {
 		return s.State.Input.Settings
 	}
-	llvm := s.State.Input.LLVM
-	if llvm == "" && len(s.Toolchains) > 0 {
-		llvm = s.Toolchains[0].Name // an address must name it, for an explorer with another default
+	settings := s.State.Input.WithFlags(flags)
+	if settings.LLVM == "" && len(s.Toolchains) > 0 {
+		settings.LLVM = s.Toolchains[0].Name // an address must name it, for an explorer with another default
 	}
-	return state.SettingsOf(llvm, flags)
+	return settings
 }
 
 // IsLog reports whether the input is a log, on which no LLVM ran.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
@@ -80,8 +81,25 @@ func (s State) Inputs() []Input {
 
 // Request returns the compile of one of the state's Inputs.
 func (s State) Request(in Input) (compiler.Request, error) {
+	r, inputErr := compiler.RequestFor(in.Bytes(), s.runLine(in))
 	flags, err := s.Flags(in)
-	return compiler.Request{Source: in.Bytes(), Flags: flags, LLVM: in.LLVM}, err
+	r.Flags, r.LLVM = flags, in.LLVM
+	return r, cmp.Or(err, inputErr)
+}
+
+// runLine returns the RUN line that makes llc's input, or none. An edited copy that has no RUN lines takes the page's.
+func (s State) runLine(in Input) (run lit.RunLine) {
+	if in.Run <= 0 {
+		return run
+	}
+	runs := lit.RunLines(in.Bytes())
+	if runs == nil && s.Compare.Against == OtherText {
+		runs = lit.RunLines(s.Input.Bytes())
+	}
+	if in.Run <= len(runs) {
+		run = runs[in.Run-1]
+	}
+	return run
 }
 
 // Flags returns the flags of that compile.

@@ -23,8 +23,10 @@ func (in Input) Replacing(last []byte) Input {
 	flags, _ := in.Settings.Flags() // those that cannot be read are dropped
 
 	if run, _ := lit.Choose(source, lit.Default); run.Line > 0 { // the default is never an error
-		flags = run.Flags
-	} else if triple, processor := compiler.OwnTarget(source); triple != "" || in.Base64 {
+		in.Settings = SettingsOfRun(in.LLVM, run)
+		return in
+	}
+	if triple, processor := compiler.OwnTarget(source); triple != "" || in.Base64 {
 		lastTriple, _ := compiler.OwnTarget(last)
 		kept := llcflags.Settings{CPU: processor}
 		if processor == "" && triple != "" && architecture(triple) == architecture(cmp.Or(in.Triple, lastTriple)) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
@@ -61,6 +62,7 @@ type Settings struct {
 	Selector string   `json:"selector"`
 	Features []string `json:"features"`
 	More     string   `json:"more"` // further flags, as typed
+	Run      int      `json:"run"`  // the RUN line, from 1, that makes llc's input from the source; 0 for the source as it is
 }
 
 // A View says what is in sight. It keeps what the user asked for even while
@@ -103,7 +105,23 @@ const (
 // SettingsOf sorts llc flags into the pickers.
 func SettingsOf(llvm string, flags []string) Settings {
 	s := llcflags.ParseSettings(flags)
-	return Settings{llvm, s.Triple, s.CPU, s.Opt, s.Selector, append([]string{}, s.Features...), llcflags.Join(s.Rest)}
+	return Settings{LLVM: llvm, Triple: s.Triple, CPU: s.CPU, Opt: s.Opt, Selector: s.Selector, Features: append([]string{}, s.Features...), More: llcflags.Join(s.Rest)}
+}
+
+// SettingsOfRun returns the settings that do what a RUN line does.
+func SettingsOfRun(llvm string, run lit.RunLine) Settings {
+	s := SettingsOf(llvm, run.Flags)
+	if !run.ReadsSource() {
+		s.Run = run.Number
+	}
+	return s
+}
+
+// WithFlags returns the settings with other flags, for the same LLVM and input.
+func (s Settings) WithFlags(flags []string) Settings {
+	changed := SettingsOf(s.LLVM, flags)
+	changed.Run = s.Run
+	return changed
 }
 
 // Flags returns the llc flags that the settings stand for.
