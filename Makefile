@@ -15,7 +15,7 @@ NICE := nice -n 15
 DIST ?= dist
 FUZZ_TIME ?= 10s
 
-.PHONY: build run dist test lint fuzz soak bench generate agreement lineage-coverage pattern-coverage binary bundle browser-tests other-tests cross race checks
+.PHONY: build run dist test lint fuzz soak bench generate agreement suite-agreement lineage-coverage pattern-coverage binary bundle browser-tests other-tests cross race checks
 
 # Build bin/explorer.
 build:
@@ -62,6 +62,7 @@ bench:
 	go test ./e2e -run '^$$' -bench 'Module|LargeFunction|Growth|LitTests' -benchtime=5x -timeout=20m
 	go test ./compiler/internal/probe -run '^$$' -bench FunctionNames -benchtime=25x
 	go test ./e2e -run '^$$' -bench 'IdleMemory|LargeDAG' -benchtime=3x -timeout=20m
+	go test ./e2e -run '^$$' -bench Suite -benchtime=1x -timeout=20m
 
 # Write the Go code of the templ views.
 generate:
@@ -72,6 +73,11 @@ agreement:
 	@scripts/setup.sh llvm-$(LLVM)
 	go test ./compiler -run '^TestAgreementWithLLC$$' -count=1 -v -timeout=0 \
 		-agreement.all -agreement.llvm=$(LLVM) -agreement.tests='$(abspath $(LLVM_TESTS))'
+
+# Hold every verdict of explorer suite on the same lines to two plain llc's: for two LLVMs, and for one flag.
+suite-agreement:
+	@scripts/setup.sh llvm-22 llvm-19 chromium
+	go test ./e2e -run '^TestSuiteAgreesWithLLC$$' -count=1 -v -timeout=0 -suite.all -suite.tests='$(abspath $(LLVM_TESTS))'
 
 # Measure, on the same lines, the share of assembly instructions that lead back to the source, and to the right line.
 lineage-coverage:

@@ -16,6 +16,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/suite"
 	"github.com/isel-explorer/isel-explorer/compiler/why"
 	"github.com/isel-explorer/isel-explorer/internal/cache"
 	"github.com/isel-explorer/isel-explorer/static"
@@ -33,6 +34,10 @@ type Options struct {
 	Compiler *compiler.Compiler
 	Source   []byte // what a new page opens; nil for the first example
 	Log      *slog.Logger
+
+	// Tests, if there are any, are compared as Suite says, and their table is the first page.
+	Tests []suite.Test
+	Suite suite.Options
 
 	DataDir string // where permalinks are kept
 	Quota   int64  // bytes that they may take; the default is 1 GB
@@ -62,6 +67,8 @@ type Server struct {
 	routes    *http.ServeMux
 	links     *links.Store
 	linkForms *cache.Cache[[]byte] // as they were last rendered
+
+	suite *liveSuite // nil without Options.Tests
 
 	requests, pages gate
 	transferTime    time.Duration // a client that takes longer to send a body, or to read a reply, is dropped
@@ -109,7 +116,13 @@ func New(options Options) (*Server, error) {
 	// The first page should not wait for a layout worker to start. If none can, that page says so.
 	s.sockets.Go(func() { _, _ = s.renderer.Inline(s.closed, viz.Listing("", nil)) })
 
-	s.routes.HandleFunc("GET /{$}", s.page)
+	if options.Tests == nil {
+		s.routes.HandleFunc("GET /{$}", s.page)
+	} else {
+		s.suite = &liveSuite{compiler: options.Compiler, tests: options.Tests, options: options.Suite, rebuilt: make(chan struct{}, 1)}
+		s.routes.HandleFunc("GET /{$}", s.admit(&s.requests, s.suitePage))
+		s.routes.HandleFunc("GET /suite", s.admit(&s.requests, s.suiteNews))
+	}
 	s.routes.Handle("GET "+assets.Prefix, assets.Handler())
 	s.routes.HandleFunc("GET /embed.js", func(w http.ResponseWriter, r *http.Request) {
 		http.ServeFileFS(w, r, static.Files, "js/app/element.js")

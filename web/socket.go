@@ -80,8 +80,11 @@ func (s *Server) SetSource(source []byte) {
 	}
 }
 
-// Recompile has every open page compile again, after an LLVM was rebuilt.
+// Recompile has the tests and every open page compile again, after an LLVM was rebuilt.
 func (s *Server) Recompile() {
+	if s.suite != nil {
+		s.suite.restart()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for session := range s.sessions {

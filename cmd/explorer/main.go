@@ -52,6 +52,8 @@ var commands = []struct {
 	{"serve", "serve the explorer's page (the default)", serve},
 	{"show", "print one stage of a compile as text, JSON, DOT or SVG", show},
 	{"diff", "say what differs between two compiles, and at which stage that began", diff},
+	{"suite", "compare two LLVMs or sets of flags on many tests, and rank what changed", suiteCommand},
+	{"review", "write one review comment on the tests that a Git range touches", review},
 	{"export", "write every stage of a compile as one HTML file", export},
 	{"why", "say why something is not selected, and what would compile it", explain},
 	{"pressure", "say how many registers are live, which, and what limits occupancy", pressureCommand},

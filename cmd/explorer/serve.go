@@ -40,6 +40,7 @@ func (o *serveOptions) register(options *flag.FlagSet) {
 		return nil
 	})
 	registerSources(options, &o.llvm.Sources)
+	registerSides(options, &o.site.Suite)
 	options.StringVar(&o.site.Token, "token", "", "ask visitors for this access `TOKEN` (default: $"+tokenVariable+", which other users cannot see)")
 	options.BoolVar(&o.site.PublicLinks, "public-links", false, "serve panels, pictures, comments and files of links without the token")
 	options.BoolVar(&o.unsandboxed, "allow-unsandboxed", false, "serve beyond loopback even where LLVM cannot be sandboxed")
@@ -117,7 +118,7 @@ func serve(ctx context.Context, args []string, s streams) error {
 	var o serveOptions
 	options := flag.NewFlagSet("serve", flag.ContinueOnError)
 	o.register(options)
-	if err := parseOptions(options, "[serve] [options] [FILE]", args, s); err != nil {
+	if err := parseOptions(options, "[serve] [options] [FILE|DIR]", args, s); err != nil {
 		return err
 	}
 	if options.NArg() > 1 {
@@ -126,8 +127,15 @@ func serve(ctx context.Context, args []string, s streams) error {
 	if err := o.complete(s.err); err != nil {
 		return err
 	}
-	if options.NArg() == 1 {
-		in, err := readInput(ctx, options.Arg(0), s)
+	path := options.Arg(0)
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		if err := o.takeTests(path); err != nil {
+			return err
+		}
+	} else if o.namesSides() {
+		return errors.New("-llvm-b, -a and -b need a folder of tests to compare")
+	} else if options.NArg() == 1 {
+		in, err := readInput(ctx, path, s)
 		if err != nil {
 			return err
 		}
@@ -163,7 +171,8 @@ func serve(ctx context.Context, args []string, s streams) error {
 	}
 	defer server.Close()
 
-	if path := options.Arg(0); path != "" && path != "-" {
+	server.RunTests()
+	if path != "" && path != "-" && o.site.Tests == nil {
 		if err := watchFile(ctx, path, server.SetSource); err != nil {
 			o.site.Log.Warn("the page will not follow changes to the file", "reason", err)
 		}
