@@ -75,7 +75,13 @@ func (c suiteCase) llcCommands(t testing.TB, runs []*suite.Run) (commands [][2]*
 		raw := []byte(readFile(t, run.File))
 		line, _ := lit.Choose(raw, run.Run) // The suite has found it.
 		for side, name := range []string{c.llvmA, c.llvmB} {
-			r := compiler.Request{Source: raw, Flags: line.Flags}
+			r, err := compiler.RequestFor(raw, line)
+			if r.LLVM = name; err == nil {
+				r, err = llvm.Piped(t.Context(), r)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
 			if filepath.Ext(run.File) == ".mir" {
 				r.Flags = append([]string{"-x=mir"}, r.Flags...)
 			}

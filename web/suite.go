@@ -143,7 +143,7 @@ func (s *Server) suitePage(w http.ResponseWriter, r *http.Request) {
 		templ.Handler(views.SuitePage()).ServeHTTP(w, r)
 	default:
 		run, _ := strconv.Atoi(asked.Get("run")) // There is no RUN line 0.
-		opened, err := s.suite.open(r.Context(), asked.Get("test"), run, asked.Get("func"))
+		opened, err := s.suite.open(asked.Get("test"), run, asked.Get("func"))
 		if err != nil {
 			templ.Handler(views.UnopenedTest(err.Error()), templ.WithStatus(s.statusOf(r, err))).ServeHTTP(w, r)
 			return
@@ -153,22 +153,22 @@ func (s *Server) suitePage(w http.ResponseWriter, r *http.Request) {
 }
 
 // open returns the state that shows side B of a function, with side A pinned as the base.
-func (l *liveSuite) open(ctx context.Context, test string, run int, function string) (opened state.State, err error) {
+func (l *liveSuite) open(test string, run int, function string) (opened state.State, err error) {
 	s := l.current().suite
 	if s == nil {
 		return opened, refuse("the tests are still being read; try again in a moment")
 	}
-	requests, err := s.Requests(ctx, suite.Place{File: s.Header().Folder + test, Run: run})
+	source, lines, err := s.Open(suite.Place{File: s.Header().Folder + test, Run: run})
 	if err != nil {
 		return opened, err
 	}
 	var inputs [2]state.Input
-	for side, r := range requests {
-		llvm, err := l.compiler.Toolchain(r.LLVM)
+	for side, name := range []string{l.options.A.LLVM, l.options.B.LLVM} {
+		llvm, err := l.compiler.Toolchain(name)
 		if err != nil {
 			return opened, err
 		}
-		inputs[side] = state.InputOf(r.Source, state.SettingsOf(llvm.Name, r.Flags))
+		inputs[side] = state.InputOf(source, state.SettingsOfRun(llvm.Name, lines[side]))
 	}
 	return state.State{
 		Version: state.Version, Input: inputs[1], View: state.View{Func: function, Stage: capture.Asm},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lit"
 	"github.com/isel-explorer/isel-explorer/internal/cache"
 )
 
@@ -17,7 +18,9 @@ const largestKept = 32 << 20
 // A pair compiles the two sides of one RUN line.
 type pair struct {
 	*Suite
+	lines    [2]lit.RunLine
 	requests [2]compiler.Request
+	store    *store // nil where the compiles depend on more than their keys hold
 	// isPassing says that a compile may end otherwise the next time, so that nothing made from it may be kept.
 	isPassing bool
 }

@@ -43,7 +43,11 @@ func (s *Suite) Explain(ctx context.Context, examples []*Example) error {
 }
 
 func (s *Suite) explain(ctx context.Context, place Place, examples []*Example) error {
-	requests, err := s.Requests(ctx, place)
+	l, err := s.lineAt(place)
+	if err != nil {
+		return err
+	}
+	p, err := s.pair(l)
 	if err != nil {
 		return err
 	}
@@ -55,7 +59,7 @@ func (s *Suite) explain(ctx context.Context, place Place, examples []*Example) e
 		}
 	}
 	how.NoNames = how.NoNames && how.Detailed // Without details, this is the compile that the cache holds.
-	captures, err := (&pair{Suite: s, requests: requests}).capture(ctx, how)
+	captures, err := p.capture(ctx, how)
 	if err != nil {
 		return err
 	}

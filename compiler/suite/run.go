@@ -19,27 +19,36 @@ type skipError struct{ reason, detail string }
 
 func (e *skipError) Error() string { return e.detail }
 
-// requests returns what each side's llc is given.
-func (s *Suite) requests(ctx context.Context, l line) (requests [2]compiler.Request, err error) {
+// pair returns the compiles of a RUN line.
+func (s *Suite) pair(l line) (*pair, error) {
+	p := &pair{Suite: s}
 	for i, side := range s.sides {
 		chosen, err := lit.Choose(l.source, l.Run, side.Flags)
 		if err != nil {
-			return requests, err
+			return nil, err
 		}
 		if chosen.Problem != "" {
-			return requests, &skipError{chosen.Problem, chosen.Problem}
+			return nil, &skipError{string(chosen.Reason), chosen.Problem}
 		}
-		requests[i] = compiler.Request{Source: l.source, Flags: chosen.Flags, LLVM: side.LLVM}
+		r, err := compiler.RequestFor(l.source, chosen)
+		if err != nil {
+			return nil, &skipError{"its input cannot be made", err.Error()}
+		}
+		r.LLVM = side.LLVM
+		p.lines[i], p.requests[i] = chosen, r
 	}
-	return requests, nil
+	if p.requests[0].Through == nil { // An LLVM's Identity does not cover its opt.
+		p.store = s.store
+	}
+	return p, nil
 }
 
 // run compares one RUN line. Its error ends the whole suite; what is wrong with only this line makes it Skipped.
 func (s *Suite) run(ctx context.Context, l line) (*Run, error) {
 	var run *Run
-	requests, err := s.requests(ctx, l)
+	p, err := s.pair(l)
 	if err == nil {
-		run, err = (&pair{Suite: s, requests: requests}).cachedRun(ctx)
+		run, err = p.cachedRun(ctx)
 	}
 	skip, isSkip := errors.AsType[*skipError](err)
 	refusal, isRefusal := errors.AsType[*compiler.RefusedError](err)
@@ -51,7 +60,7 @@ func (s *Suite) run(ctx context.Context, l line) (*Run, error) {
 	case isRefusal && refusal.TooLarge:
 		run = &Run{Verdict: Skipped, Reason: "the file is too large", Detail: refusal.Reason, Trouble: true}
 	case isRefusal:
-		run = &Run{Verdict: Skipped, Reason: "a flag is not allowed", Detail: refusal.Reason}
+		run = &Run{Verdict: Skipped, Reason: string(lit.RefusedFlag), Detail: refusal.Reason}
 	case err != nil:
 		run = &Run{Verdict: Skipped, Reason: "LLVM could not be run", Detail: err.Error(), Trouble: true}
 	}

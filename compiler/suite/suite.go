@@ -156,15 +156,28 @@ func (s *Suite) eachLine(do func(line) error) (err error) {
 	return nil
 }
 
-// Requests returns the two compiles of one of the Suite's RUN lines. It reads no file but the Suite's tests.
-func (s *Suite) Requests(ctx context.Context, p Place) (requests [2]compiler.Request, err error) {
+// Open returns the text of one of the Suite's tests, and a RUN line of it as each side has it. It reads no other file.
+func (s *Suite) Open(place Place) (source []byte, lines [2]lit.RunLine, err error) {
+	l, err := s.lineAt(place)
+	if err != nil {
+		return nil, lines, err
+	}
+	p, err := s.pair(l)
+	if err != nil {
+		return nil, lines, &compiler.RefusedError{Reason: err.Error()}
+	}
+	for i := range lines {
+		lines[i] = p.lines[i]
+		lines[i].Flags = p.requests[i].Flags
+	}
+	return l.source, lines, nil
+}
+
+func (s *Suite) lineAt(p Place) (line, error) {
 	i, found := slices.BinarySearchFunc(s.tests, p.File, func(t Test, name string) int { return strings.Compare(t.Name, name) })
 	if !found || p.Run < 1 || p.Run > s.runCounts[i] {
-		return requests, &compiler.RefusedError{Reason: fmt.Sprintf("the suite has no RUN line %d of %q", p.Run, p.File)}
+		return line{}, &compiler.RefusedError{Reason: fmt.Sprintf("the suite has no RUN line %d of %q", p.Run, s.header.ShortName(p.File))}
 	}
 	source, err := s.tests[i].Read()
-	if err != nil {
-		return requests, err
-	}
-	return s.requests(ctx, line{p, source})
+	return line{p, source}, err
 }

@@ -83,6 +83,7 @@ func TestVerdictsOfTwoLLVMs(t *testing.T) {
 		"half.ll":     gfx11 + x86 + runLine("-mtriple=amdgcn -mcpu=gfx1100 -stop-after=finalize-isel") + identity + half,
 		"newer.ll":    x86 + "define void @f(ptr captures(none) %p) {\n  ret void\n}\n",
 		"other.ll":    "; RUN: llc < %S/Inputs/input.ll\n",
+		"piped.ll":    "; RUN: sed s/TYPE/i32/g %s | opt -passes=instcombine | llc -mtriple=x86_64\n" + strings.ReplaceAll(identity, "i32", "TYPE"),
 		"plain.ll":    "target triple = \"aarch64\"\n" + identity,
 		"sub/cpu.ll":  runLine("-mtriple=amdgcn -mcpu=gfx950") + half,
 		"sub/call.ll": runLine("-mtriple=amdgcn -mcpu=gfx1200") + "declare i32 @llvm.amdgcn.ds.bpermute.fi.b32(i32, i32)\ndefine i32 @f(i32 %a) {\n  %r = call i32 @llvm.amdgcn.ds.bpermute.fi.b32(i32 %a, i32 %a)\n  ret i32 %r\n}\n",
@@ -108,7 +109,7 @@ func TestVerdictsOfTwoLLVMs(t *testing.T) {
 	}
 	want := []string{
 		"broken.ll:1 both-fail", "flag.ll:1 skipped", "half.ll:1 changed code", "half.ll:3 changed code", "newer.ll:1 newly-fails",
-		"other.ll:1 skipped", "plain.ll:1 same", "sub/call.ll:1 changed false-alarm", "sub/cpu.ll:1 changed false-alarm",
+		"other.ll:1 skipped", "piped.ll:1 same", "plain.ll:1 same", "sub/call.ll:1 changed false-alarm", "sub/cpu.ll:1 changed false-alarm",
 	}
 	if d := cmp.Diff(want, got); d != "" {
 		t.Error(d)
