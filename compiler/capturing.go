@@ -21,10 +21,21 @@ const smallSource = 64 << 10
 // Wanting returns what to capture for someone who looks at the named functions:
 // those, or all of a small source. An empty name is passed over.
 func Wanting(source []byte, names ...string) capture.Wanted {
-	if len(source) <= smallSource {
+	isShort := len(source) <= smallSource
+	if isShort && Language(source, nil) == "" {
 		return capture.Wanted{}
 	}
-	return capture.Only(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })...)
+	wanted := capture.Only(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })...)
+	wanted.AllIfSmall = isShort // Three lines of C++ can make megabytes of IR.
+	return wanted
+}
+
+// IsSmall reports whether [Wanting] gets all functions of a source, as far as its Capture, which may be nil, tells.
+func IsSmall(source []byte, c *capture.Capture) bool {
+	if c != nil && c.Clang != nil {
+		return len(c.Clang.IR) <= smallSource
+	}
+	return !Wanting(source).Limited
 }
 
 // Capture compiles a source, or reads a log. A compile that fails is a result, with a Failure
@@ -46,11 +57,13 @@ func (c *Compiler) Capture(ctx context.Context, r Request) (*capture.Capture, er
 	if in.Kind == source.Log {
 		return c.readLog(ctx, r, in.Text)
 	}
-	result, err := c.compile(ctx, r, in)
-	if err != nil || result.Status != capture.InvalidInput {
-		return result, err
-	}
-	return c.explainRefusal(ctx, r, in, result), nil
+	return c.throughClang(ctx, r, in, func(r Request, in source.Input) (*capture.Capture, error) {
+		result, err := c.compile(ctx, r, in)
+		if err != nil || result.Status != capture.InvalidInput {
+			return result, err
+		}
+		return c.explainRefusal(ctx, r, in, result), nil
+	})
 }
 
 func (c *Compiler) compile(ctx context.Context, r Request, in source.Input) (*capture.Capture, error) {
@@ -79,6 +92,7 @@ func (c *Compiler) compile(ctx context.Context, r Request, in source.Input) (*ca
 			})
 			if err == nil {
 				addLines(result, defined)
+				addPositions(result, in.Text)
 				err = c.explainUnknownSettings(ctx, r, result)
 			}
 			return result, keep, err

@@ -77,6 +77,7 @@ type Compiler struct {
 	captures   *cache.Cache[*capture.Capture]
 	subtargets *cache.Cache[*Subtarget]
 	piped      *cache.Cache[[]byte]
+	frontends  *frontends
 }
 
 // A Toolchain is one LLVM that a Compiler offers.
@@ -89,12 +90,14 @@ type Toolchain struct {
 
 // A Request asks for what `llc FLAGS < SOURCE` does.
 type Request struct {
-	Source []byte   // IR, MIR, bitcode or a log of llc's, told apart by content
-	Flags  []string // final: the source's RUN lines are not read
+	Source []byte   // IR, MIR, bitcode, a log of llc's or source code, told apart by content
+	Flags  []string // final: the source's RUN lines are not read. [llcflags.Clang] carries clang's
 	LLVM   string   // a Toolchain's name or an entry of Options.LLVM; empty for the default
 
 	// Through lists the tools that the source is piped through before llc, as a RUN line asks. See RequestFor.
 	Through []lit.Tool
+	// Folders are for a source that the user has named on the command line; see ForFile.
+	Folders Folders
 
 	// Wanted says whose stages to capture. Where they do not all fit in the limits, some
 	// functions have only their assembly, and a note says which. A log has all that it holds.
@@ -152,6 +155,7 @@ func New(options Options) (*Compiler, error) {
 		captures:   cache.New(captureCacheSize, (*capture.Capture).Size),
 		subtargets: cache.New(subtargetCacheSize, subtargetSize),
 		piped:      cache.New(pipedCacheSize, func(module []byte) int { return len(module) }),
+		frontends:  newFrontends(),
 	}
 	c.startQueue(options.Workers)
 	if options.CacheDir == "" {

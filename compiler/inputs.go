@@ -1,7 +1,6 @@
 package compiler
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -12,7 +11,6 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/logs"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
-	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/internal/cache"
 )
 
@@ -33,9 +31,6 @@ func (c *Compiler) readLog(ctx context.Context, r Request, text string) (*captur
 
 // explainRefusal adds what is known about an input that LLVM did not accept.
 func (c *Compiler) explainRefusal(ctx context.Context, r Request, in source.Input, refused *capture.Capture) *capture.Capture {
-	if in.Kind == source.C || in.Kind == source.HIP {
-		return notIR(in, refused.LLVM, r.Flags)
-	}
 	explained := new(*refused)
 	explained.Failure = new(*refused.Failure)
 	if refused.Failure.Column > 0 {
@@ -118,26 +113,6 @@ func OwnTarget(raw []byte) (triple, processor string) {
 		processor = named[0]
 	}
 	return source.Triple(text), processor
-}
-
-// notIR answers C and HIP with the command that makes IR of them.
-func notIR(in source.Input, llvm string, flags []string) *capture.Capture {
-	settings := llcflags.ParseSettings(flags)
-	language, command := "C or C++", []string{"clang", "-O2", "-S", "-emit-llvm"}
-	switch {
-	case in.Kind == source.HIP:
-		language, command = "HIP", append(command, "-x", "hip", "--offload-device-only", "--offload-arch="+cmp.Or(settings.CPU, "gfx900"), "kernel.hip")
-	case strings.HasPrefix(settings.Triple, "amdgcn"):
-		command = append(command, "--target=amdgcn-amd-amdhsa", "-mcpu="+cmp.Or(settings.CPU, "gfx900"), "-nogpulib", "input.c")
-	case settings.Triple != "":
-		command = append(command, "--target="+settings.Triple, "input.c")
-	default:
-		command = append(command, "input.c")
-	}
-	return &capture.Capture{
-		Version: capture.Version, LLVM: llvm, Status: capture.InvalidInput, Flags: append([]string{}, flags...), Functions: []*capture.Function{},
-		Failure: &capture.Failure{Message: fmt.Sprintf("This is %s source, not LLVM IR. Make IR of it with:\n%s -o input.ll", language, llcflags.Join(command))},
-	}
 }
 
 var producer = regexp.MustCompile(`Producer: 'LLVM(\d+)|!"[^"]*clang version (\d+)`)

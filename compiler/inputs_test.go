@@ -93,18 +93,6 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
-func TestCAndHIPGetTheCommandThatMakesIR(t *testing.T) {
-	for source, want := range map[string]string{
-		"#include <stdio.h>\nint main() {}":                   "clang -O2 -S -emit-llvm input.c",
-		"// twice\nfloat twice(float x) { return x + x; }":    "This is C or C++ source",
-		"__global__ void k(float *p) { p[threadIdx.x] = 0; }": "-x hip --offload-device-only",
-	} {
-		if got := open(t, "", source); got.Status != capture.InvalidInput || !strings.Contains(got.Failure.Message, want) {
-			t.Errorf("%q: got %+v", source, got.Failure)
-		}
-	}
-}
-
 func notes(c *capture.Capture) (text string) {
 	for _, d := range c.Diagnostics {
 		if d.Severity == capture.Note {

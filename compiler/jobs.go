@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/queue"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
@@ -42,7 +43,22 @@ func (c *Compiler) Run(ctx context.Context, r Request, job backend.Job) (*backen
 	if err != nil {
 		return nil, err
 	}
-	job = jobFor(r, source.Read(r.Source, nil), job)
+	result := &backend.Result{}
+	placed, err := c.throughClang(ctx, r, source.Read(r.Source, nil), func(r Request, in source.Input) (_ *capture.Capture, err error) {
+		if result, err = c.run(ctx, r, in, job); err != nil {
+			return nil, err
+		}
+		return result.Capture, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	result.Capture = placed
+	return result, nil
+}
+
+func (c *Compiler) run(ctx context.Context, r Request, in source.Input, job backend.Job) (*backend.Result, error) {
+	job = jobFor(r, in, job)
 	llvm, err := c.accept(r.LLVM, job)
 	if err != nil {
 		return nil, err
@@ -105,8 +121,7 @@ func (c *Compiler) onWorker(ctx context.Context, b *build, job backend.Job, work
 			defer func() { <-c.background }()
 		}
 	}
-	client, _ := ctx.Value(clientKey{}).(string)
-	err = c.queue.Do(ctx, client, func(ctx context.Context) error { return work(ctx, runner) })
+	err = c.inTurn(ctx, func(ctx context.Context) error { return work(ctx, runner) })
 	if refusal, ok := errors.AsType[backend.Refusal](err); ok {
 		return &RefusedError{Reason: string(refusal)}
 	}

@@ -84,6 +84,10 @@ func (c *Compiler) Subtarget(ctx context.Context, r Request) (*Subtarget, error)
 	if piped, err := c.Piped(ctx, r); err == nil { // opt may name the target. A compile tells why it fails.
 		r = piped
 	}
+	r, err := c.subtargetOfSource(ctx, r)
+	if err != nil {
+		return nil, err
+	}
 	llvm, err := c.accept(r.LLVM, backend.Job{Source: r.Source, Flags: r.Flags})
 	if err != nil {
 		return nil, err

@@ -18,8 +18,12 @@ func reportDiagnostics(w io.Writer, file string, c *capture.Capture) {
 	}
 	for _, d := range c.Diagnostics {
 		isFailure := c.Failure != nil && d.Message == c.Failure.Message
-		if d.Severity != capture.Remark && !isFailure && !d.IsUnknownSetting() {
-			fmt.Fprintf(w, "%s: %s: %s\n", file, d.Severity, strings.TrimRight(d.Message, "\n"))
+		if (d.Severity != capture.Remark || d.Kind == capture.FromClang) && !isFailure && !d.IsUnknownSetting() {
+			place := file
+			if d.Line > 0 {
+				place += fmt.Sprintf(":%d:%d", d.Line, max(d.Column, 1))
+			}
+			fmt.Fprintf(w, "%s: %s: %s\n", place, d.Severity, strings.TrimRight(d.Message, "\n"))
 		}
 	}
 	for _, f := range c.Functions {

@@ -20,7 +20,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
-const diffSynopsis = "diff [-llvm SPEC] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-run N|all] [-func F] [-block B] [-stage S] [-llvm-b SPEC] [-func-b F] [-a 'flags'] [-b 'flags'] [-opcodes] [-encodings] [-format text|json|markdown|html] [-mermaid] [-url URL] FILE [FILE_B] [llc flags]"
+const diffSynopsis = "diff [-llvm SPEC] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-run N|all] [-clang 'flags'] [-func F] [-block B] [-stage S] [-llvm-b SPEC] [-func-b F] [-a 'flags'] [-b 'flags'] [-opcodes] [-encodings] [-format text|json|markdown|html] [-mermaid] [-url URL] FILE [FILE_B] [llc flags]"
 
 // A diffCall holds the options and operands of diff.
 type diffCall struct {
@@ -220,11 +220,11 @@ func (call *diffCall) compareRun(ctx context.Context, run uint, s streams) (*dif
 		if i == 1 && side.name == call.sides[0].name {
 			warnings.err = io.Discard
 		}
-		chosen, err := call.flagSource(i).choose(run, warnings, call.shared, side.own)
+		chosen, err := call.flagSource(i).choose(run, warnings, call.clang, call.shared, side.own)
 		if err != nil {
 			return nil, err
 		}
-		r, err := compiler.RequestFor(side.source, chosen)
+		r, err := side.request(chosen)
 		if err != nil {
 			return nil, err
 		}

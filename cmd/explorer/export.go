@@ -20,7 +20,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/web"
 )
 
-const exportSynopsis = "export [-llvm SPEC] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-run N] [-func F] [-block B] [-stage S] [-url URL] -o OUT.html FILE [llc flags]"
+const exportSynopsis = "export [-llvm SPEC] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-run N] [-clang 'flags'] [-func F] [-block B] [-stage S] [-url URL] -o OUT.html FILE [llc flags]"
 
 func export(ctx context.Context, args []string, s streams) error {
 	var v view

@@ -21,12 +21,13 @@ const maxInputSize = 64 << 20
 // An input is a FILE operand with its content.
 type input struct {
 	name   string // as messages call it
+	path   string // "-" for standard input
 	source []byte
 }
 
 // readInput reads a file, or standard input for "-".
 func readInput(ctx context.Context, path string, s streams) (input, error) {
-	in := input{name: path}
+	in := input{name: path, path: path}
 	if path == "-" {
 		in.name = "<stdin>"
 	}
@@ -84,11 +85,11 @@ func (v view) request(ctx context.Context, options *flag.FlagSet, s streams) (in
 	if in, err = readInput(ctx, path, s); err != nil {
 		return in, r, err
 	}
-	run, err := in.choose(v.run, s, llcFlags)
+	run, err := in.choose(v.run, s, v.clang, llcFlags)
 	if err != nil {
 		return in, r, err
 	}
-	if r, err = compiler.RequestFor(in.source, run); err != nil || r.Through == nil {
+	if r, err = in.request(run); err != nil || r.Through == nil {
 		return in, r, err
 	}
 	llvm, err := v.newCompiler(v.llvm, v.sources, s)
@@ -97,6 +98,15 @@ func (v view) request(ctx context.Context, options *flag.FlagSet, s streams) (in
 	}
 	defer llvm.Close()
 	return in, piped(ctx, llvm, r), nil
+}
+
+// request returns the compile that a RUN line, or else only its flags, makes of the input.
+func (in input) request(run lit.RunLine) (compiler.Request, error) {
+	r, err := compiler.RequestFor(in.source, run)
+	if err != nil {
+		return r, err
+	}
+	return r.ForFile(in.path)
 }
 
 // piped returns the request for what llc reads, which is what an export holds. If a tool fails, the compile tells why.

@@ -19,7 +19,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/viz"
 )
 
-const pressureSynopsis = "pressure [-llvm SPEC] [-timeout T] [-max-memory MB] [-run N] [-func F] [-stage S] [-format text|json|svg] FILE [llc flags]"
+const pressureSynopsis = "pressure [-llvm SPEC] [-timeout T] [-max-memory MB] [-run N] [-clang 'flags'] [-func F] [-stage S] [-format text|json|svg] FILE [llc flags]"
 
 // A functionPressure is one of the functions of the command's JSON.
 type functionPressure struct {

@@ -19,7 +19,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/trial"
 )
 
-const scanSynopsis = "scan [-llvm SPEC] [-timeout T] [-max-memory MB] [-run N] [-func F] [-processors] [-format text|json] FILE [llc flags]"
+const scanSynopsis = "scan [-llvm SPEC] [-timeout T] [-max-memory MB] [-run N] [-clang 'flags'] [-func F] [-processors] [-format text|json] FILE [llc flags]"
 
 // A scanResult is what -format json prints.
 type scanResult struct {

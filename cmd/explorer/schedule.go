@@ -17,7 +17,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/viz"
 )
 
-const scheduleSynopsis = "schedule [-llvm SPEC] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-run N] [-func F] [-block B] [-stage S] [-format text|json|dot|svg] FILE [llc flags]"
+const scheduleSynopsis = "schedule [-llvm SPEC] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-run N] [-clang 'flags'] [-func F] [-block B] [-stage S] [-format text|json|dot|svg] FILE [llc flags]"
 
 // A scheduled is one function's regions in the stage that was asked for.
 type scheduled struct {

@@ -15,7 +15,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/viz"
 )
 
-const showSynopsis = "show [-llvm SPEC] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-run N] [-func F] [-block B] [-stage S] [-line N] [-steps] [-checks] [-format text|json|dot|svg] FILE [llc flags]"
+const showSynopsis = "show [-llvm SPEC] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-run N] [-clang 'flags'] [-func F] [-block B] [-stage S] [-line N] [-steps] [-checks] [-format text|json|dot|svg] FILE [llc flags]"
 
 // A format writes a narrowed Capture.
 type format struct {

@@ -16,6 +16,7 @@ type view struct {
 	llvm                   string
 	sources                []string
 	run                    uint
+	clang                  clangFlags
 	function, block, stage string
 }
 
@@ -23,6 +24,7 @@ func (v *view) register(options *flag.FlagSet) {
 	v.limits.register(options)
 	options.StringVar(&v.llvm, "llvm", "", "use the LLVM `SPEC`: a major version, or the path of an llc, an install or a build tree (default: the newest supported)")
 	registerSources(options, &v.sources)
+	v.clang.register(options)
 	options.UintVar(&v.run, "run", lit.Default, "take flags from the file's `N`th llc RUN line; 0 for none")
 	options.StringVar(&v.function, "func", "", "keep only the function `F`")
 	options.StringVar(&v.block, "block", "", "keep only the DAGs of block `B`, such as entry or bb.0")

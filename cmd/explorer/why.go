@@ -17,7 +17,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/why"
 )
 
-const whySynopsis = "why [-llvm SPEC] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-run N] [-func F] [-block B] [-step N | -asm-line N] [-format text|json] FILE [llc flags]"
+const whySynopsis = "why [-llvm SPEC] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-run N] [-clang 'flags'] [-func F] [-block B] [-step N | -asm-line N] [-format text|json] FILE [llc flags]"
 
 func explain(ctx context.Context, args []string, s streams) error {
 	var v view

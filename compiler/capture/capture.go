@@ -21,6 +21,8 @@ type Capture struct {
 	Diagnostics []Diagnostic `json:"diagnostics,omitempty"`
 	Stderr      string       `json:"stderr,omitempty"` // what else LLVM printed, such as -print-after's dumps
 
+	Clang *Translation `json:"clang,omitempty"` // if the input is source code
+
 	NamesPending bool `json:"-"` // the same request will give names from LLVM's sources, once TableGen has run
 }
 
@@ -55,6 +57,10 @@ type Function struct {
 	TargetFeatures string   `json:"target_features,omitempty"` // the source's own attribute, merged with -mattr
 	Removed        *Removal `json:"removed,omitempty"`
 	LaneSpills     int      `json:"lane_spills,omitempty"` // registers saved to a lane of another, which the assembly does not show; counted by the probe
+
+	// Only source code gives these: Line in the Translation's IR, and in order, the source's lines that have code here.
+	IRLine      int   `json:"ir_line,omitempty"`
+	SourceLines []int `json:"source_lines,omitempty"`
 
 	// Only the probe gives these. Opcodes counts the instructions that LLVM emitted. Values has the results
 	// of the expressions that follow the assembly, by the names of their comments and symbols.

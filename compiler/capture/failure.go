@@ -16,6 +16,7 @@ type Failure struct {
 	Instruction *Value `json:"instruction,omitempty"` // or else the IR or machine instruction at fault
 	Line        int    `json:"line,omitempty"`        // in the source, from 1
 	Column      int    `json:"column,omitempty"`
+	IRLine      int    `json:"ir_line,omitempty"` // in the IR that clang made of source code
 
 	// Only the probe gives these, and only inside a pass.
 	Site  Site        `json:"site,omitzero"`   // the innermost function of Stack that is no mere helper
@@ -84,6 +85,9 @@ type Diagnostic struct {
 	Function string   `json:"function,omitempty"`
 	Pass     string   `json:"pass,omitempty"` // the pass that was running, named as a Stage is
 	Kind     string   `json:"kind,omitempty"` // of a remark: "passed", "missed" or "analysis"; of others, perhaps one of those below
+
+	Line   int `json:"line,omitempty"` // in the source, from 1
+	Column int `json:"column,omitempty"`
 
 	Instruction *Value `json:"instruction,omitempty"` // at which a detailed function fell back
 	Unknown     string `json:"unknown,omitempty"`     // the triple, processor or signed feature that LLVM does not know

@@ -65,4 +65,8 @@ type Descent struct {
 	Stage    string  `json:"stage"`              // where this happened
 	Step     int     `json:"step,omitempty"`     // which of that stage's Rewrites or Selections did it, from 1
 	Inferred bool    `json:"inferred,omitempty"` // reasoned from what changed, not reported by LLVM
+
+	// For an instruction of the input that has debug info: its place, and then those of the calls that it was inlined at.
+	At     []Pos `json:"at,omitempty"`
+	IRLine int   `json:"ir_line,omitempty"` // in the IR that clang made of source code, where Line is 0 if it gave no place
 }

@@ -10,6 +10,9 @@ func (c *Capture) Size() int {
 		perCheck  = int(unsafe.Sizeof(Check{})) + 8
 	)
 	size := perRecord + len(c.Asm) + len(c.Stderr)
+	if c.Clang != nil {
+		size += len(c.Clang.IR)
+	}
 	for _, flag := range c.Flags {
 		size += len(flag)
 	}
@@ -30,7 +33,7 @@ func (c *Capture) Size() int {
 			size += int(unsafe.Sizeof(wait)) + int(unsafe.Sizeof(Awaited{}))*len(wait.For) + int(unsafe.Sizeof(Need{}))*len(wait.Needs)
 		}
 		for _, descent := range f.Lineage {
-			size += int(unsafe.Sizeof(descent)) + int(unsafe.Sizeof(descent.Value))*len(descent.From)
+			size += int(unsafe.Sizeof(descent)) + int(unsafe.Sizeof(descent.Value))*len(descent.From) + int(unsafe.Sizeof(Pos{}))*len(descent.At)
 		}
 		for _, stage := range f.Stages {
 			size += 8

@@ -8,6 +8,8 @@ type Wanted struct {
 	Limited bool // to Names
 	Names   []string
 	OrFirst bool // the first function stands in if the source has none of Names
+	// AllIfSmall wants every function of source code whose IR turns out to be small.
+	AllIfSmall bool
 }
 
 // Only wants the named functions, and without names, none.
@@ -21,7 +23,7 @@ func (w Wanted) Has(name string) bool { return !w.Limited || slices.Contains(w.N
 
 // Equal reports whether both want the same.
 func (w Wanted) Equal(other Wanted) bool {
-	return w.Limited == other.Limited && w.OrFirst == other.OrFirst && slices.Equal(w.Names, other.Names)
+	return w.Limited == other.Limited && w.OrFirst == other.OrFirst && w.AllIfSmall == other.AllIfSmall && slices.Equal(w.Names, other.Names)
 }
 
 // With returns c with the functions of which another compile of the same input has more: stages, or
@@ -85,9 +87,12 @@ func (f *Function) Assembly() string {
 }
 
 // FunctionAt returns the function whose definition starts last on or before a line of the source, or nil.
+// In source code, which inlining spreads over several, it is the first that has code from that line.
 func (c *Capture) FunctionAt(line int) (found *Function) {
 	for _, f := range c.Functions {
-		if 0 < f.Line && f.Line <= line && (found == nil || f.Line > found.Line) {
+		if slices.Contains(f.SourceLines, line) {
+			return f
+		} else if c.Clang == nil && 0 < f.Line && f.Line <= line && (found == nil || f.Line > found.Line) {
 			found = f
 		}
 	}

@@ -24,6 +24,8 @@ type Event struct {
 
 	Function string // of C++, behind the step; empty if that is not known
 	Merges   bool   // the step made one instruction of several
+
+	At []capture.Pos // for Written, as in a Descent
 }
 
 // What is a kind of Event.
@@ -79,8 +81,8 @@ func (g *Graph) events(v capture.Value) (events []Event) {
 	path := g.ancestry(v)
 	for i, d := range path {
 		l := g.life(d.Value)
-		made := Event{What: Made, Value: d.Value, Stage: d.Stage, Step: d.Step, Line: d.Line, Opcodes: []string{l.opcode}, Inferred: d.Inferred, Merges: merges(d, l)}
-		if d.Line > 0 {
+		made := Event{What: Made, Value: d.Value, Stage: d.Stage, Step: d.Step, Line: d.Line, At: d.At, Opcodes: []string{l.opcode}, Inferred: d.Inferred, Merges: merges(d, l)}
+		if d.IsWritten() {
 			made.What = Written
 		} else if len(d.From) == 0 {
 			made.What, made.Stage, made.Step = Unknown, l.firstStage, l.firstStep

@@ -33,10 +33,10 @@ func New(f *capture.Function) *Graph {
 	return g
 }
 
-// OnLine returns the function's instructions on a line of the source.
+// OnLine returns the function's instructions on a line of the source, with those of the calls that were inlined there.
 func OnLine(f *capture.Function, line int) (values []capture.Value) {
 	for _, d := range f.Lineage {
-		if d.Line == line && line > 0 {
+		if slices.Contains(d.Lines(), line) {
 			values = append(values, d.Value)
 		}
 	}
@@ -61,9 +61,7 @@ func (g *Graph) Kin(values ...capture.Value) Kin {
 	for v, inferred := range g.reach(values, g.backward) {
 		kin.Inferred[v] = inferred && (kin.Inferred[v] || !kin.Has(v))
 		for _, d := range g.parents[v] {
-			if d.Line > 0 {
-				kin.Lines = append(kin.Lines, d.Line)
-			}
+			kin.Lines = append(kin.Lines, d.Lines()...)
 		}
 	}
 	slices.Sort(kin.Lines)

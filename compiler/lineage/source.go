@@ -1,6 +1,52 @@
 package lineage
 
-import "github.com/isel-explorer/isel-explorer/compiler/capture"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
+)
 
 // SourceLine returns the line of the source at which a value's History starts, or 0.
 func (g *Graph) SourceLine(v capture.Value) int { return g.ancestry(v)[0].Line }
+
+// IRLines returns the lines of the IR that clang made at which some of the kin were written, in order.
+func (g *Graph) IRLines(kin Kin) (lines []int) {
+	for _, d := range g.f.Lineage {
+		if d.IRLine > 0 && kin.Has(d.Value) {
+			lines = append(lines, d.IRLine)
+		}
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+// SourceLines returns every line that a value belongs to: that of SourceLine, and those of the calls that it was inlined at.
+func (g *Graph) SourceLines(v capture.Value) []int { return g.ancestry(v)[0].Lines() }
+
+// written tells where an instruction of the input is from.
+func written(e Event) string {
+	if len(e.At) == 0 && e.Line == 0 {
+		return "Made by clang, for no particular line"
+	} else if len(e.At) == 0 {
+		return fmt.Sprintf("Written on line %d", e.Line)
+	}
+	const mostCalls = 4 // C++ inlines dozens deep, and the outermost are the user's own.
+	text, calls := e.At[0].String(), e.At[1:]
+	if len(calls) > 0 && e.At[0].Function != "" {
+		text += " in " + e.At[0].Function
+	}
+	if len(calls) > mostCalls {
+		text, calls = text+", …", calls[len(calls)-mostCalls:]
+	}
+	for _, call := range calls {
+		text += ", inlined at " + call.String()
+	}
+	switch {
+	case e.At[0].File == "":
+		return "Written on " + text
+	case e.Line == 0 || slices.ContainsFunc(e.At, func(p capture.Pos) bool { return p.File == "" }):
+		return "Written at " + text
+	}
+	return fmt.Sprintf("Written on line %d, from %s", e.Line, text)
+}

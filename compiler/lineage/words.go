@@ -20,7 +20,7 @@ func (g *Graph) Tell(e Event) string {
 	where := whereOf(e, stage, step)
 	switch {
 	case e.What == Written:
-		return fmt.Sprintf("Written on line %d", e.Line)
+		return written(e)
 	case e.What == Unknown && step != nil:
 		return "Origin unknown; made " + where
 	case e.What == Unknown:

@@ -20,7 +20,13 @@ type Option struct {
 
 // alwaysValued lists options whose next word is their value even if it starts
 // with a dash, as in "-mattr -avx" and "-o -".
-var alwaysValued = []string{"mtriple", "march", "mcpu", "mtune", "mattr", "O", "o"}
+var alwaysValued = []string{"mtriple", "march", "mcpu", "mtune", "mattr", "O", "o", Clang}
+
+// Clang names an option of the explorer's own, which never reaches llc. Its value is a line of clang's flags, for an input that is source code.
+const Clang = "clang"
+
+// ClangFlag returns the flag that carries a line of clang's.
+func ClangFlag(line string) string { return "-" + Clang + "=" + line }
 
 // Options groups flags by option. The input file is never among them, so
 // a word without a dash is the value of the option before it.
@@ -68,7 +74,7 @@ func lastOption(options []Option, name string) int {
 }
 
 // Layer merges lists of llc flags, lowest layer first. A later layer
-// replaces an option, and appends to -mattr. Naming another architecture drops
+// replaces an option, and appends to -mattr and -clang. Naming another architecture drops
 // the earlier layers' processor and features. The result is never nil.
 func Layer(layers ...[]string) []string {
 	var merged []Option
@@ -76,7 +82,7 @@ func Layer(layers ...[]string) []string {
 		layer := Options(flags)
 		replaced := map[string]bool{}
 		for _, o := range layer {
-			replaced[o.Name] = o.Name != "" && o.Name != "mattr"
+			replaced[o.Name] = o.Name != "" && !o.Is("mattr", Clang)
 		}
 		if was, now := architecture(merged), architecture(layer); was != "" && now != "" && was != now {
 			// An earlier -march would overrule the new triple.

@@ -16,6 +16,7 @@ type Settings struct {
 	Opt      string   // what follows -O: "0" to "3"
 	Selector string   // "dag", "fast" or "global"
 	Features []string // each with its sign, such as "+avx", in the order llc applies them
+	Clang    string   // a line of clang's flags
 	Rest     []string
 }
 
@@ -31,6 +32,8 @@ func ParseSettings(flags []string) Settings {
 			*field = o.Value
 		case o.Name == "mattr" && o.HasValue:
 			s.Features = append(s.Features, Features(o.Value)...)
+		case o.Name == Clang && o.HasValue:
+			s.Clang = strings.TrimSpace(s.Clang + " " + o.Value)
 		default:
 			rest = append(rest, o)
 		}
@@ -84,6 +87,7 @@ func (s Settings) Flags() []string {
 		add("-O=", s.Opt) // no valid level, but it must still read as -O's value
 	}
 	flags = append(flags, selectorFlags[s.Selector]...)
+	add(ClangFlag(""), s.Clang)
 	rest := Options(s.Rest)
 	for _, chosen := range Options(selectorFlags[s.Selector]) {
 		// A RUN line's -global-isel=0 must not undo a later choice of GlobalISel.

@@ -30,7 +30,7 @@ func Run(ctx context.Context, c *compiler.Compiler, r compiler.Request, o Option
 	if err != nil {
 		return err
 	}
-	r = compiler.Request{Source: r.Source, Flags: r.Flags, LLVM: r.LLVM, Wanted: o.Wanted(r)}
+	r = compiler.Request{Source: r.Source, Flags: r.Flags, Folders: r.Folders, LLVM: r.LLVM, Wanted: o.Wanted(r)}
 	revision := c.Revision()
 	base, err := c.Capture(ctx, r)
 	switch {
@@ -56,8 +56,8 @@ func Run(ctx context.Context, c *compiler.Compiler, r compiler.Request, o Option
 	}
 	s := &scan{
 		compiler: c, request: r, judge: newJudge(base, o.Func), waiting: planned,
-		// The new pass manager's hooks serve one compile.
-		inBatches: abilities.Batches && !stopsEarly(r.Flags) && !llcflags.Has(r.Flags, "enable-new-pm"),
+		// The new pass manager's hooks serve one compile, and each trial of source code needs IR of its own.
+		inBatches: abilities.Batches && base.Clang == nil && !stopsEarly(r.Flags) && !llcflags.Has(r.Flags, "enable-new-pm"),
 	}
 	s.report = func(t trial.Trial, done, total int) error {
 		if c.Revision() != revision {

@@ -25,7 +25,7 @@ func (x *Explainer) Conditions(ctx context.Context, r compiler.Request, c *captu
 	if err != nil {
 		return nil, err
 	}
-	r = compiler.Request{Source: r.Source, Flags: r.Flags, LLVM: r.LLVM}
+	r = compiler.Request{Source: r.Source, Flags: r.Flags, Folders: r.Folders, LLVM: r.LLVM}
 	found, deadline := map[string]map[int]capture.Condition{}, time.Now().Add(conditionsBudget)
 	for _, g := range groupByAttributes(c, functions) {
 		if time.Now().After(deadline) {

@@ -62,7 +62,7 @@ func (x *Explainer) Explain(ctx context.Context, r compiler.Request, q Question)
 	if err != nil {
 		return nil, err
 	}
-	r = compiler.Request{Source: r.Source, Flags: r.Flags, LLVM: r.LLVM, NamesLater: r.NamesLater, Wanted: q.Wanted(r.Source)}
+	r = compiler.Request{Source: r.Source, Flags: r.Flags, Folders: r.Folders, LLVM: r.LLVM, NamesLater: r.NamesLater, Wanted: q.Wanted(r.Source)}
 	key := cache.KeyOf(r.Source, x.compiler.Revision(), r.LLVM, r.Flags, q)
 	return x.explanations.Get(ctx, key, func(ctx context.Context) (*Explanation, bool, error) {
 		i := &inquiry{compiler: x.compiler, request: r, tried: cache.New(explanationCacheSize, trialSize)}

@@ -35,6 +35,13 @@ func (c *Cmd) restrictFiles() error {
 	if c.policy.Scratch != "" {
 		rules = append(rules, landlock.PathAccess(ll.AccessFSMakeReg|ll.AccessFSReadFile|ll.AccessFSWriteFile|ll.AccessFSRemoveFile, c.policy.Scratch))
 	}
+	for _, path := range c.policy.Reads {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			rules = append(rules, landlock.PathAccess(ll.AccessFSReadFile|ll.AccessFSReadDir, path))
+		} else if err == nil {
+			rules = append(rules, landlock.PathAccess(ll.AccessFSReadFile, path))
+		}
+	}
 	ruleset, flags, err := landlock.V6.BestEffort().NewRulesetFD(rules...)
 	if err != nil || ruleset < 0 {
 		return err

@@ -17,6 +17,8 @@ type Policy struct {
 	Memory int64 // bytes of heap; 0 for no limit
 	Forks  bool  // it may make processes and threads
 
+	Reads []string // files and folders that it may read, where they exist
+
 	Helper   *Program // another program that it may run, in the same sandbox
 	Scratch  string   // a folder in which it may make, read and remove plain files, but run none
 	FileSize int64    // bytes of each of those; 0 for no limit

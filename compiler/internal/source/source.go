@@ -15,8 +15,7 @@ const (
 	MIR
 	Bitcode
 	Log
-	C   // or C++
-	HIP // or CUDA
+	C // or C++, OpenCL or HIP; see Language
 )
 
 // An Input is a source as LLVM or the log reader should get it.
@@ -60,25 +59,34 @@ func Triple(text string) (triple string) {
 	return triple
 }
 
-var (
-	irStart = regexp.MustCompile(`^(define |declare |target |source_filename|attributes |module asm|[@%!$])`)
-	cStart  = regexp.MustCompile(`^(#\s*include\s*[<"]|(static|extern|inline|template|typedef|void|int|unsigned|long|float|double|__\w+__|kernel)\b.*[({;<])`)
-)
+var irStart = regexp.MustCompile(`^(define |declare |target |source_filename|attributes |module asm|[@%!$])`)
 
 // kindOf goes by the first line that only one language could have.
 func kindOf(text string) Kind {
+	kind, _ := firstSign(text)
+	return kind
+}
+
+// StartsAsIR reports whether a line tells that a text is IR, which it otherwise only counts as.
+func StartsAsIR(text string) bool {
+	kind, isTold := firstSign(text)
+	return kind == IR && isTold
+}
+
+func firstSign(text string) (kind Kind, isTold bool) {
+	inComment := false
 	for line := range strings.Lines(text) {
 		switch line = strings.TrimSpace(line); {
+		case inComment || strings.HasPrefix(line, "/*"):
+			inComment = !strings.Contains(line, "*/")
 		case line == "" || line[0] == ';':
 		case strings.HasPrefix(line, "---") || strings.HasPrefix(line, "name:"):
-			return MIR
+			return MIR, true
 		case irStart.MatchString(line):
-			return IR
-		case cStart.MatchString(line) && (strings.Contains(text, "__global__") || strings.Contains(text, "__device__")):
-			return HIP
-		case cStart.MatchString(line):
-			return C
+			return IR, true
+		case StartsCode(line):
+			return C, true
 		}
 	}
-	return IR
+	return IR, false
 }
