@@ -41,13 +41,13 @@ const (
 
 func (p *tab) chooseBlock(name string) {
 	p.t.Helper()
-	p.choose("Block", eval[string](p, script(`[...document.querySelectorAll(%s)].find(o => o.text.endsWith("." + %s)).value`, blockOptions, name)))
+	p.choose("Block", eval[string](p, script(`[...document.querySelectorAll(%s)].find(o => o.text.split(" · ")[0].endsWith("." + %s)).value`, blockOptions, name)))
 }
 
 // seesMarkedBlocks waits until the picker marks just these blocks, which are in alphabetical order.
 func (p *tab) seesMarkedBlocks(names string) {
 	p.t.Helper()
-	p.until(script(`[...document.querySelectorAll(%s)].filter(o => o.text.startsWith("●")).map(o => o.text.split(".").at(-1)).sort().join(" ") === %s`, blockOptions, names))
+	p.until(script(`[...document.querySelectorAll(%s)].filter(o => o.text.startsWith("●")).map(o => o.text.split(" · ")[0].split(".").at(-1)).sort().join(" ") === %s`, blockOptions, names))
 }
 
 func TestTheBlockIsKeptByName(t *testing.T) {

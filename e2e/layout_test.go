@@ -14,11 +14,11 @@ const misfits = `(() => {
 	for (const e of root.querySelectorAll("button, select, input, output, h1, h2, .bar small, .tag, #figures > span, #status > *, #extent, #minimap, .caption")) {
 		if (!e.checkVisibility({contentVisibilityAuto: true}) || e.closest(".cm-editor") || getComputedStyle(e).display === "inline") continue;
 		let {left, right, top, bottom} = e.getBoundingClientRect();
-		if (e.matches(".bar h2") && e.textContent && right - left < Math.min(e.scrollWidth, 60) - 1) found.push(name(e) + " cannot be read");
+		if (e.matches(".bar h2, .stage-title h2") && e.textContent && right - left < Math.min(e.scrollWidth, 60) - 1) found.push(name(e) + " cannot be read");
 		for (let pane = e.parentElement; pane && right > left && bottom > top; pane = pane.parentElement) {
 			const [room, style] = [pane.getBoundingClientRect(), getComputedStyle(pane)];
 			const scrolls = /auto|scroll/.test(style.overflowY);
-			if (!scrolls && !pane.matches("section, header, footer, dialog, .bar, #stage-head, #viewer")) continue;
+			if (!scrolls && !pane.matches("section, header, footer, dialog, .bar, #stage-bar, #viewer")) continue;
 			if (left < room.left - 1 || right > room.right + 1 || !scrolls && (top < room.top - 1 || bottom > room.bottom + 1)) found.push(name(e) + " sticks out of " + name(pane));
 			[left, right, top, bottom] = [Math.max(left, room.left), Math.min(right, room.right), Math.max(top, room.top), Math.min(bottom, room.bottom)];
 			if (pane === root) break;

@@ -43,6 +43,7 @@ func TestAFailureShowsItsStack(t *testing.T) {
 	p := visit(t, serve(t, example("sendmsg-rtn.ll")).url)
 	p.choose("Processor", "fiji")
 	p.sees("#notices", "In SelectionDAGISel::CannotYetSelect during step")
+	p.click("#notices summary", "LLVM failed")
 	p.click("#notices summary", "Call stack")
 	p.sees("#notices .call-stack[open]", "SelectionDAGISel::DoInstructionSelection")
 }

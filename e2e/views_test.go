@@ -56,7 +56,6 @@ loop:
 exit:
   ret i64 %next
 }`)).url)
-	p.press("]")
 	p.sees(".node", "ADDI")
 	p.press("j")
 	p.click("#canvas .tok-value", "%1")
@@ -74,7 +73,7 @@ exit:
 
 func TestRemarksHaveAPlace(t *testing.T) {
 	p := visit(t, serve(t, report("atomic-fadd-becomes-cas-loop.ll")).url)
-	p.click("summary", "Remarks")
+	p.click("#show-remarks")
 	p.click("#remarks button", "atomic-expand")
 	p.sees("#canvas", "cmpxchg")
 }

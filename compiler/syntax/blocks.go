@@ -8,6 +8,7 @@ import (
 // A Block is a basic block of IR or MIR.
 type Block struct {
 	Name, Header string
+	Line         int      // where it starts, from 1
 	Code         []string // its lines, without their indentation
 	Successors   []string
 }
@@ -28,10 +29,12 @@ func Blocks(text string) []*Block {
 }
 
 func mirBlocks(text string) (blocks []*Block) {
+	line := 0
 	for raw := range strings.Lines(text) {
+		line++
 		text := strings.TrimSpace(WithoutSlotIndex(raw))
 		if header := mirHeader.FindStringSubmatch(text); header != nil {
-			blocks = append(blocks, &Block{Name: header[1], Header: strings.TrimSuffix(text, ":")})
+			blocks = append(blocks, &Block{Name: header[1], Header: strings.TrimSuffix(text, ":"), Line: line})
 			continue
 		}
 		if len(blocks) == 0 {
@@ -48,9 +51,11 @@ func mirBlocks(text string) (blocks []*Block) {
 }
 
 func irBlocks(text string) (blocks []*Block) {
+	line := 0
 	for raw := range strings.Lines(text) {
+		line++
 		if header := irHeader.FindStringSubmatch(raw); header != nil {
-			blocks = append(blocks, &Block{Name: header[1], Header: header[1]})
+			blocks = append(blocks, &Block{Name: header[1], Header: header[1], Line: line})
 			continue
 		}
 		text := strings.TrimSpace(raw)
@@ -58,7 +63,7 @@ func irBlocks(text string) (blocks []*Block) {
 			continue
 		}
 		if len(blocks) == 0 {
-			blocks = append(blocks, &Block{Name: "entry block", Header: "entry block"})
+			blocks = append(blocks, &Block{Name: "entry block", Header: "entry block", Line: line})
 		}
 		block := blocks[len(blocks)-1]
 		block.Code, block.Successors = append(block.Code, text), appendMatches(block.Successors, irSuccessor, text)

@@ -2,8 +2,9 @@
 
 import { stepChange } from "../panes/changes.js";
 import { byId, first, on, scrollTo } from "./dom.js";
-import { flipTheme, fold } from "./frame.js";
+import { ask, flipTheme, fold } from "./frame.js";
 import { enableKeys } from "./keys.js";
+import { enablePalette } from "../panes/palette.js";
 import { peak } from "./store.js";
 import { stepControl, stepStage } from "../panes/navigation.js";
 
@@ -46,6 +47,7 @@ export function enableControls({ store, canvas, editor, examples }) {
     "previous-change": () => stepChange(-1),
     functions: () => byId("functions", HTMLDialogElement).showModal(),
     stepping: () => first(document, "#stepping")?.click(),
+    "full-text": () => store.look({ fullText: !store.state.view.fullText }),
     pressure: () => first(document, "#pressure")?.click(),
     peak: () => store.look({ pressure: true, stepping: false, codeAsGraph: false, node: peak, ...(!first(document, "#pressure") && { stage: "asm" }) }),
     expand: (id) => {
@@ -66,6 +68,19 @@ export function enableControls({ store, canvas, editor, examples }) {
       if (control?.closest("#right")) fold("right", false);
       control?.focus();
     },
+    compare: (_, button) => {
+      ask("diff", button ? undefined : true);
+      first(document, "[data-set='compare.against']")?.focus();
+    },
+    remarks: () => ask("remarks"),
+    palette: enablePalette([
+      ["Go to the next change", () => stepChange(1)],
+      ["Go to the previous change", () => stepChange(-1)],
+      ["Go to the peak of live registers", () => actions.peak("")],
+      ["Search the stage", () => actions.search("")],
+      ["Go to the editor", () => actions.line("")],
+      ["Open a file…", () => first(document, "[data-do=open]")?.click()],
+    ]),
     example: (index) => {
       const { state } = examples[Number(index)];
       store.open({ ...state, input: { ...state.input, llvm: store.state.input.llvm } });

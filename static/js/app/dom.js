@@ -61,10 +61,11 @@ export function scrollTo(element, block = "nearest") {
   let pane = element?.parentElement;
   while (pane && !/auto|scroll/.test(getComputedStyle(pane).overflowY)) pane = pane.parentElement;
   if (!element || !pane) return;
-  // Out of sight, a part of a listing has a guessed height, which lines that wrap exceed.
+  // Out of sight, a part of a listing has a guessed height, which lines that wrap or fold away make wrong.
   for (const part of [element.closest(".batch"), element.closest(".chunk.full")]) if (part instanceof HTMLElement) part.style.contentVisibility = "visible";
   const [inner, outer] = [element.getBoundingClientRect(), pane.getBoundingClientRect()];
-  if (inner.top >= outer.top && inner.bottom <= outer.bottom) return;
-  if (block === "center") pane.scrollTop += inner.top - outer.top - outer.height / 3;
+  if (block === "start") pane.scrollTop += inner.top - outer.top;
+  else if (inner.top >= outer.top && inner.bottom <= outer.bottom) return;
+  else if (block === "center") pane.scrollTop += inner.top - outer.top - outer.height / 3;
   else pane.scrollTop += inner.top < outer.top ? inner.top - outer.top : inner.bottom - outer.bottom;
 }

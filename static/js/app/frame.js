@@ -3,7 +3,7 @@
 import { all, byId, on } from "./dom.js";
 
 const storageKey = "isel-explorer frame";
-/** @type {{sizes: Record<string, number>, folded: string[], theme?: string}} */
+/** @type {{sizes: Record<string, number>, folded: string[], theme?: string, knowsTip?: boolean}} */
 const frame = { sizes: {}, folded: [], ...JSON.parse(localStorage.getItem(storageKey) ?? "{}") };
 
 function apply() {
@@ -46,6 +46,24 @@ export function fold(side, away = !frame.folded.includes(side)) {
   apply();
 }
 
+/**
+ * Opens or closes a pane of the right column that takes room only when it is asked for, or has something to show.
+ * @param {"diff" | "remarks"} id
+ * @param {boolean} [isWanted]
+ */
+export function ask(id, isWanted = frame.folded.includes("right") || !byId(id).classList.contains("asked")) {
+  byId(id).classList.toggle("asked", isWanted);
+  for (const button of all(document, `[aria-controls=${id}]`)) button.ariaExpanded = String(isWanted);
+  fold("right", frame.folded.includes("right") && !isWanted);
+}
+
+/** Leaves the tip out of later visits. Taking it away at once would move the page under the pointer. */
+export function retireTip() {
+  if (frame.knowsTip) return;
+  frame.knowsTip = true;
+  apply();
+}
+
 export function flipTheme() {
   const dark = frame.theme ? frame.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   frame.theme = dark ? "light" : "dark";
@@ -53,6 +71,11 @@ export function flipTheme() {
 }
 
 export function enableFrame() {
+  byId("tip").hidden = Boolean(frame.knowsTip);
+  on("click", "[data-do=dismiss-tip]", () => {
+    byId("tip").hidden = true;
+    retireTip();
+  });
   on("pointerdown", "[data-splits]", (splitter, event) => {
     event.preventDefault();
     splitter.setPointerCapture(event.pointerId);

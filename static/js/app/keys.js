@@ -34,7 +34,9 @@ const keys = {
   e: ["line"],
   m: ["features"],
   c: ["focus", "[data-set='input.cpu']"],
-  b: ["focus", "[data-set='compare.against']"],
+  b: ["compare"],
+  o: ["palette"],
+  t: ["full-text"],
   w: ["focus", "#why .facts"],
   i: ["focus", "#inspector .facts"],
   "{": ["fold-left"],
@@ -48,6 +50,13 @@ const stageView = () => first(byId("canvas"), "[tabindex]");
 
 /** @param {(action: string, value: string) => void} act */
 export function enableKeys(act) {
+  // In the capture phase, so that it works in the editor too.
+  addEventListener("keydown", (event) => {
+    if (event.key !== "k" || !(event.ctrlKey || event.metaKey) || event.altKey) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!first(document, "dialog[open]")) act("palette", "");
+  }, true);
   document.addEventListener("keydown", (event) => {
     const { target, key, shiftKey } = event;
     if (event.defaultPrevented || event.metaKey || (event.ctrlKey && !event.altKey) || first(document, "dialog[open], :popover-open")) return;

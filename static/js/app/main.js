@@ -2,6 +2,7 @@
 
 import { follow, restore } from "./address.js";
 import { enableAdoption } from "./adoption.js";
+import { enableBlocks } from "../panes/blocks.js";
 import { Canvas } from "../graph/canvas.js";
 import { enableComparison } from "../panes/comparison.js";
 import { enableControls } from "./controls.js";
@@ -9,10 +10,12 @@ import { byId, first, scrollTo } from "./dom.js";
 import { createEditor } from "./editor.js";
 import { enableExperiments } from "../panes/experiments.js";
 import { editorText, enableFiles, followFile, save } from "./files.js";
-import { enableFrame } from "./frame.js";
+import { enableFolding } from "../panes/folding.js";
+import { enableFrame, retireTip } from "./frame.js";
 import { enableLists } from "../panes/lists.js";
 import { enableMinimap } from "../graph/minimap.js";
 import { enableNavigation, registerNavigation } from "../panes/navigation.js";
+import { enableNotices } from "../panes/notices.js";
 import { Panes } from "../panes/panes.js";
 import { enableSearch } from "../panes/search.js";
 import { enableSettings } from "../panes/settings.js";
@@ -52,11 +55,14 @@ const editor = await createEditor(editorText(store.state.input), takeEdit, (line
 const canvas = new Canvas(byId("canvas"), (node) => store.look({ node }));
 enableMinimap(byId("minimap", HTMLCanvasElement), byId("canvas"), canvas.camera);
 const panes = new Panes();
-registerNavigation(panes);
+const blocks = enableBlocks(store);
+registerNavigation(panes, blocks.followScroll);
 registerStage(panes, canvas, enableSearch(canvas, (text) => {
   socket.wishes.search = text;
   if (first(byId("canvas"), ".more")) socket.send();
-}));
+}), blocks.keepPlace);
+enableFolding(store);
+enableNotices(store, panes);
 enableLists();
 enableSettings(store, panes);
 enableComparison(store, panes);
@@ -131,6 +137,7 @@ store.subscribe((cause) => {
   if (cause !== "typing" && input.source !== edited) editor.setText(editorText(input));
   edited = input.source;
   complain("");
+  if (cause === "setting") retireTip();
   stored &&= cause === "view";
   canvas.select(view.node ?? "");
   canvas.recompiled = cause !== "view";

@@ -25,6 +25,7 @@
  * @typedef {object} View
  * @property {string} [func]
  * @property {number} [block]
+ * @property {boolean} [opening]
  * @property {string} [stage]
  * @property {string} [node]
  * @property {number} [step]
@@ -33,6 +34,7 @@
  * @property {number} [region]
  * @property {string} [anchor]
  * @property {boolean} [cycles]
+ * @property {boolean} [fullText]
  * @property {boolean} [dagAsText]
  * @property {boolean} [codeAsGraph]
  * @property {string} [form]
@@ -148,9 +150,10 @@ export class Store {
    * Takes what the server made of the selection: the instruction on a line, and where that is.
    * @param {View} resolved
    */
-  resolve({ node = "", func, block = 0 }) {
+  resolve({ node = "", func, block = 0, opening }) {
     const { view } = this.state;
-    if (node !== (view.node ?? "") || func !== (view.func || undefined) || block !== (view.block ?? 0)) this.#change("tidy", { view: { ...view, node, func, block } });
+    const differs = node !== (view.node ?? "") || func !== (view.func || undefined) || block !== (view.block ?? 0) || opening !== (view.opening || undefined);
+    if (differs) this.#change("tidy", { view: { ...view, node, func, block, opening } });
   }
 
   /** @param {string[]} gone */
@@ -185,7 +188,8 @@ export class Store {
     // Blocks, nodes and steps are numbered within their function and block, and each graph opens around the selection.
     /** @type {View} */
     const reset = {
-      ...(moves("func") && { block: 0 }),
+      ...(moves("func") && { block: 0, opening: true }),
+      ...((change.block !== undefined || change.node) && { opening: false }),
       ...((moves("func") || moves("block")) && { node: "" }),
       ...((moves("func") || moves("block") || moves("stage")) && { step: 0, expanded: [], drawAll: false, region: 0, anchor: "" }),
       ...((moves("form") || moves("stepping")) && (view.form || change.form) && { step: 0, drawAll: false }),

@@ -45,7 +45,7 @@ export class Canvas {
       if (!by || embedded) return;
       event.preventDefault();
       // Only instructions can be followed, and those are indented.
-      const lines = all(listing, ".chunk > div:not(.before)").filter((line) => /^(\d+B)?\s+(?!liveins|successors)[^\s.;#/]/.test(line.textContent ?? ""));
+      const lines = all(listing, ".chunk > div:not(.before, .aside)").filter((line) => /^(\d+B)?\s+(?!liveins|successors)[^\s.;#/]/.test(line.textContent ?? ""));
       const next = lines[lines.findIndex((line) => line.matches(".own, .selected")) + by];
       if (next) choose(listing.dataset.language === "dag" ? (/t\d+/.exec(next.textContent ?? "")?.[0] ?? "") : `#${next.dataset.n}`);
     });
@@ -56,7 +56,13 @@ export class Canvas {
       if (event.shiftKey) this.camera.pan(-80 * step[0], -80 * step[1]);
       else choose(this.#neighbour(viewport, step[0], step[1]) ?? this.#selected);
     });
-    new ResizeObserver(() => (this.camera.isFitted ? this.camera.fit() : this.camera.moved || this.#frame())).observe(element);
+    new ResizeObserver(() => {
+      // A click opens the inspector, which must not take the node from under the pointer.
+      const chosen = this.#node(this.#selected);
+      if (this.camera.isFitted) this.camera.fit();
+      else if (chosen) this.reveal(chosen);
+      else if (!this.camera.moved) this.#frame();
+    }).observe(element);
   }
 
   /**

@@ -2,8 +2,10 @@
 
 import { all, byId, classify, first, scrollTo } from "../app/dom.js";
 
-/** It starts the label of a block that differs, as in web/internal/views/rail.templ. */
+/** It starts the label of a block that differs, as in web/internal/views/place.go. */
 export const changedMark = "● ";
+/** It ends the name in the label of a block or a function. */
+export const detailMark = " · ";
 
 /** @type {{block: string, steps: number[]} | undefined} the block that is on its way, and the steps to take in it */
 let awaited;

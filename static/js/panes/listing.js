@@ -2,12 +2,10 @@
 
 import { all, classify } from "../app/dom.js";
 import { plotGutter } from "./gutter.js";
-import { tokens } from "./syntax.js";
+import { folds, tokens } from "./syntax.js";
 
 /** @type {string[]} the selected value, or a register and those that overlap it */
 let lit = [];
-/** @type {WeakSet<Element>} */
-const coloured = new WeakSet();
 
 const watcher = new IntersectionObserver(
   (entries) => {
@@ -15,7 +13,7 @@ const watcher = new IntersectionObserver(
       if (isIntersecting) colour(target);
     }
   },
-  { rootMargin: "400px" },
+  { rootMargin: "400px", scrollMargin: "400px" },
 );
 
 /** Finds the page's new listings. Each one's first lines are coloured before they are painted. */
@@ -23,7 +21,7 @@ export function colourListings() {
   watcher.disconnect();
   plotGutter();
   for (const chunk of all(document, "[data-language] :is(.chunk, .node.block)")) {
-    if (coloured.has(chunk)) continue;
+    if (chunk.classList.contains("coloured")) continue;
     const isFirst = !chunk.previousElementSibling && !chunk.closest(".batch")?.previousElementSibling;
     if (isFirst && !chunk.closest("details:not([open])")) colour(chunk);
     else watcher.observe(chunk);
@@ -33,41 +31,55 @@ export function colourListings() {
 /** @param {Element} chunk */
 function colour(chunk) {
   watcher.unobserve(chunk);
-  coloured.add(chunk);
+  chunk.classList.add("coloured");
   const language = chunk.closest("[data-language]")?.getAttribute("data-language") ?? "";
   for (const line of all(chunk, ":scope > div, text.code")) colourLine(line, language);
   if (chunk.closest("#canvas")) lightTokens(chunk);
 }
 
 /**
- * Wraps tokens in place, so that the marks a diff has put in the line stay.
  * @param {Element} line
  * @param {string} language
  */
 function colourLine(line, language) {
-  // A block in a graph has lost the indentation that tells an opcode from a label.
-  const indent = line instanceof SVGElement ? " " : "";
-  const found = tokens(language, indent + line.textContent);
+  const text = line.textContent ?? "";
+  if (line instanceof SVGElement) {
+    // A block in a graph has lost the indentation that tells an opcode from a label.
+    wrap(line, tokens(language, ` ${text}`).map(({ from, to, kind }) => ({ from: from - 1, to: to - 1, name: `tok-${kind}` })));
+    return;
+  }
+  wrap(line, folds(language, text));
+  if (line.querySelector("mark :is(.fold, .fold-if-narrow)")) line.classList.add("whole"); // A difference is never folded away.
+  wrap(line, tokens(language, text).map((token) => ({ ...token, name: `tok-${token.kind}` })));
+}
+
+/**
+ * Gives parts of a line a class, in place, so that the marks a diff has put in the line stay.
+ * @param {Element} line
+ * @param {{from: number, to: number, name: string}[]} spans in order
+ */
+function wrap(line, spans) {
+  if (!spans.length) return;
   const walker = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
   /** @type {Text[]} */
   const texts = [];
   while (walker.nextNode()) texts.push(/** @type {Text} */ (walker.currentNode));
-  let start = indent.length;
+  let start = 0;
   for (const text of texts) {
     /** @type {(string | Element)[]} */
     const parts = [];
     let done = 0;
-    for (const token of found) {
-      const [from, to] = [Math.max(token.from - start, 0), Math.min(token.to - start, text.length)];
+    for (const span of spans) {
+      const [from, to] = [Math.max(span.from - start, 0), Math.min(span.to - start, text.length)];
       if (from >= to) continue;
-      const span = document.createElementNS(line.namespaceURI, indent ? "tspan" : "span");
-      span.setAttribute("class", `tok-${token.kind}`);
-      span.textContent = text.data.slice(from, to);
-      parts.push(text.data.slice(done, from), span);
+      const element = document.createElementNS(line.namespaceURI, line instanceof SVGElement ? "tspan" : "span");
+      element.setAttribute("class", span.name);
+      element.textContent = text.data.slice(from, to);
+      parts.push(text.data.slice(done, from), element);
       done = to;
     }
     start += text.length;
-    text.replaceWith(...parts, text.data.slice(done));
+    text.replaceWith(...[...parts, text.data.slice(done)].filter(Boolean));
   }
 }
 

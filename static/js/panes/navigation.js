@@ -1,7 +1,7 @@
 // Moving among stages, functions, blocks and steps.
 
 import { all, byId, first, on, scrollTo } from "../app/dom.js";
-import { completeBlocks, resumeChanges } from "./changes.js";
+import { completeBlocks, detailMark, resumeChanges } from "./changes.js";
 
 /**
  * Shows a tab as chosen at once, so that a held key runs ahead of the server.
@@ -48,7 +48,7 @@ function filterFunctions() {
   const options = /** @type {HTMLOptionElement[]} */ (all(document, "#function option"));
   filter.hidden = options.length <= manyFunctions;
   const words = filter.hidden ? [] : filter.value.toLowerCase().split(/\s+/);
-  for (const option of options) option.hidden = !words.every((word) => option.text.toLowerCase().includes(word));
+  for (const option of options) option.hidden = !words.every((word) => `${option.text.split(detailMark)[0]} ${option.value}`.toLowerCase().includes(word));
   const matches = options.filter((option) => !option.hidden);
   filter.ariaInvalid = String(matches.length === 0);
   return matches;
@@ -126,14 +126,18 @@ function revealTabInStrip() {
   if (inner.left < outer.left || inner.right > outer.right) rail.scrollLeft += inner.left - outer.left - (outer.width - inner.width) / 2;
 }
 
-/** @param {import("./panes.js").Panes} panes */
-export function registerNavigation(panes) {
+/**
+ * @param {import("./panes.js").Panes} panes
+ * @param {() => void} followScroll has the block picker name the part of a text that is in sight
+ */
+export function registerNavigation(panes, followScroll) {
   panes.register("place", {
     hasControls: true,
     patched() {
       filterFunctions();
       completeBlocks(first(document, "#block:focus"));
       resumeChanges();
+      requestAnimationFrame(followScroll);
     },
   });
   panes.register("steps", {

@@ -34,7 +34,19 @@ function filterFeatures() {
  */
 export function enableSettings(store, panes) {
   panes.register("pickers", { hasControls: true });
-  panes.register("features", { hasControls: true, patched: filterFeatures });
+  /** The feature whose box had the focus. A flip moves it up the list, and the focus follows. */
+  let focused = "";
+  panes.register("features", {
+    hasControls: true,
+    patchLast(_, patch) {
+      focused = first(byId("features"), "[data-feature]:focus")?.dataset.feature ?? "";
+      patch();
+    },
+    patched() {
+      filterFeatures();
+      if (focused) first(byId("features"), `[data-feature="${CSS.escape(focused)}"]`)?.focus();
+    },
+  });
   panes.register("runs", { hasControls: true, patched: () => document.body.classList.toggle("is-log", Boolean(document.getElementById("is-log"))) });
   const more = byId("more", HTMLInputElement);
 

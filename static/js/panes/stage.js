@@ -8,15 +8,19 @@ import { veilGraphs } from "../graph/veil.js";
  * @param {import("./panes.js").Panes} panes
  * @param {import("../graph/canvas.js").Canvas} canvas
  * @param {() => void} markMatches of the search
+ * @param {() => void} keepPlace in a text
  */
-export function registerStage(panes, canvas, markMatches) {
+export function registerStage(panes, canvas, markMatches, keepPlace) {
   panes.register("canvas", {
     // It measures the room that the others leave.
     patchLast(parts, patch) {
       veilGraphs(prepare(parts.join(""))); // which is quicker outside the document
       canvas.update(patch);
     },
-    patched: markMatches,
+    patched() {
+      markMatches();
+      keepPlace();
+    },
   });
   panes.register("difference", { patched: (changed) => changed.has("canvas") || colourListings() });
   // As a class, since :has() this high up would restyle the page at every change of a graph.

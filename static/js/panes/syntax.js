@@ -56,6 +56,31 @@ const patterns = new Map(
   Object.entries(grammars).map(([language, rules]) => [language, new RegExp(rules.map(([, pattern]) => `(${pattern})`).join("|"), "g")]),
 );
 
+/** The parts of an instruction that fold away. */
+const foldable = new Map([
+  ["ir", /, !dbg !\d+/g],
+  ["mir", new RegExp([
+    raw`^\d+B\t|^\t`,
+    raw`(?<=^(?:\d+B)?\s.*)(?:,? debug-(?:location|instr-number) .*| :: \(.*?(?=(?: \{)?$))`,
+    raw`,? implicit(?:-def)?(?: (?:killed|dead|undef|internal|renamable|early-clobber))* [$%][\w.:]+(?:\([^)]*\))*`,
+    raw`,? <regmask [^>]*>`,
+    raw`\brenamable `,
+    raw`(?<=%\d+(?:\.\w+)?):\w+(?!.* = )`, // the class that a use repeats from the definition
+    raw`(?<=%\d+(?:\.\w+)?)(:\w{9,})`, // a long one of the definition, where the stage is narrow
+  ].join("|"), "g")],
+]);
+
+/**
+ * @param {string} language
+ * @param {string} line
+ * @returns {{from: number, to: number, name: string}[]} the parts that fold away, each with its class in listing.css
+ */
+export function folds(language, line) {
+  const pattern = foldable.get(language);
+  if (!pattern || line.length > longestLine) return [];
+  return Array.from(line.matchAll(pattern), (match) => ({ from: match.index, to: match.index + match[0].length, name: match[1] ? "fold-if-narrow" : "fold" }));
+}
+
 /** Colouring more of one line than this would stall the page. */
 const longestLine = 2000;
 

@@ -25,7 +25,7 @@ func (r *renderer) adopt(u *update) {
 		return
 	}
 	u.State.Input, u.isAdopted = u.State.Input.Replacing(last), true
-	u.State.View.Func, u.State.View.Block, u.State.View.Node = "", 0, ""
+	u.State.View.Func, u.State.View.Block, u.State.View.Node, u.State.View.Opening = "", 0, "", true
 }
 
 // awaitsProcessor reports whether the input is bitcode that has just arrived. Only its compile tells its processor.

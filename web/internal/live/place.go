@@ -36,7 +36,7 @@ func (r *renderer) seenElsewhere(u update) *sentView {
 func (r *renderer) carryBlock(u update, sc *scene.Scene) (_ *scene.Scene, wanted scene.Side) {
 	view, f := u.State.View, sc.Now.Function
 	i := slices.IndexFunc(r.sentViews, func(v sentView) bool { return v.seq == u.Seen })
-	if i < 0 || u.Forget || u.Seen == u.Seq {
+	if i < 0 || u.Forget || u.Seen == u.Seq || view.Opening {
 		return sc, blockOf(f, sc.State.View.Block)
 	}
 	seen := r.sentViews[i]

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/lineage"
 	"github.com/isel-explorer/isel-explorer/compiler/trial"
@@ -91,12 +90,6 @@ func (s *Scene) NeedsConditions() bool {
 	})
 }
 
-// A FeatureRow is a feature, and what flipping it did if that is known.
-type FeatureRow struct {
-	compiler.Feature
-	Trial *trial.Trial
-}
-
 var byWeight = []trial.Outcome{trial.Compiles, trial.DifferentCode, trial.CannotSelect, trial.Removed, trial.Fails, trial.Crashes}
 
 func weight(t *trial.Trial) int {
@@ -104,24 +97,6 @@ func weight(t *trial.Trial) int {
 		return len(byWeight)
 	}
 	return slices.Index(byWeight, t.Outcome)
-}
-
-// FeatureRows returns the features, those that a scan found to matter first.
-func (s *Scene) FeatureRows() []FeatureRow {
-	trials := map[string]*trial.Trial{}
-	if scan := s.Experiments.Features; scan != nil {
-		for i, t := range scan.Trials {
-			if name := t.Features[0][1:]; trials[name] == nil || weight(&t) < weight(trials[name]) {
-				trials[name] = &scan.Trials[i]
-			}
-		}
-	}
-	rows := make([]FeatureRow, len(s.Subtarget.Features))
-	for i, f := range s.Subtarget.Features {
-		rows[i] = FeatureRow{f, trials[f.Name]}
-	}
-	slices.SortStableFunc(rows, func(a, b FeatureRow) int { return weight(a.Trial) - weight(b.Trial) })
-	return rows
 }
 
 // ViewOf returns where to see what a trial changed: the place in view, unless the change comes later or elsewhere.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/lineage"
+	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
 // NodeFacts is what the inspector knows about a node.
@@ -101,15 +102,24 @@ type Line struct {
 	Text   string
 }
 
-// Remarks returns LLVM's optimization remarks on the function in view.
-func (s *Scene) Remarks() (remarks []capture.Diagnostic) {
-	if s.Now.Function == nil {
-		return nil
+// SelectedText returns the selected instruction as LLVM prints it in the stage in view, or "".
+func (s *Scene) SelectedText() string {
+	if s.Now.IsDAG() {
+		return ""
 	}
-	for _, d := range s.Now.Capture.Diagnostics {
-		if d.Severity == capture.Remark && (d.Function == "" || d.Function == s.Now.Function.Name) {
-			remarks = append(remarks, d)
-		}
+	if own := s.Highlight().Own; len(own) > 0 {
+		return strings.Join(strings.Fields(s.lines()[own[0]-1].Text), " ")
 	}
-	return remarks
+	return ""
+}
+
+// HasInspection reports whether the inspector has anything to say.
+func (s *Scene) HasInspection() bool {
+	return s.Now.Stage != nil && (s.State.View.Node != "" || s.Replay != nil || s.Region() != nil || !s.Now.IsDAG() && s.Spills() && !s.State.View.Explain)
+}
+
+// HasComparison reports whether the user has chosen a base, or made a change that gave one.
+func (s *Scene) HasComparison() bool {
+	c := s.State.Compare
+	return s.Diff != nil || c.Against != state.Nothing && (c.Against != state.LastChange || c.Base != nil)
 }

@@ -27,6 +27,12 @@ type Memo struct {
 	measured *capture.Function
 	figures  compare.Figures
 
+	outlined *capture.Function
+	outlines map[*capture.Stage][]Block
+
+	listed    *capture.Capture
+	functions []FunctionEntry
+
 	schedule *capture.Schedule
 	regions  []*schedule.Graph
 

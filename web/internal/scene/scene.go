@@ -63,7 +63,7 @@ func New(s state.State, in Inputs) *Scene {
 		shown, scene.Stale = in.LastGood, true
 	}
 	if shown != nil {
-		scene.State.View = withFunctionOfLine(shown, s.View)
+		scene.State.View = withFunctionOfLine(shown, scene.opened(shown, s.View))
 	}
 	scene.Now = locate(shown, scene.State.View)
 	scene.Replay = scene.replay()

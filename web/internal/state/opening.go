@@ -13,7 +13,7 @@ import (
 
 // Open returns the state that shows a source with its own settings.
 func Open(source []byte) State {
-	return State{Version: Version, Input: InputOf(source, SettingsOf("", nil)).Replacing(nil)}
+	return State{Version: Version, Input: InputOf(source, SettingsOf("", nil)).Replacing(nil), View: View{Opening: true}}
 }
 
 // Replacing returns the input with the settings that it takes when it comes in place of the last source, whose settings it has so far.

@@ -69,8 +69,10 @@ type Settings struct {
 // the compile has no such thing, so that it comes back when the compile does.
 type View struct {
 	Func  string `json:"func,omitempty"`
-	Block int    `json:"block,omitempty"` // index into the function's DAG blocks
-	Stage string `json:"stage,omitempty"`
+	Block int    `json:"block,omitempty"` // index into the function's DAG blocks, or without any, into those of its first machine code
+	// Opening leaves Block, and Func if that is empty, to the scene: it takes the kernel and its deepest loop, and clears this.
+	Opening bool   `json:"opening,omitempty"`
+	Stage   string `json:"stage,omitempty"`
 	// Node is the selection: a Ref such as "t7", or a register such as "%12".
 	Node     string `json:"node,omitempty"`
 	Step     int    `json:"step,omitempty"`     // of the trace or the stage's rewrites, from 1
@@ -81,6 +83,7 @@ type View struct {
 	Anchor string `json:"anchor,omitempty"` // an instruction, to say what orders it and the selected one
 	Cycles bool   `json:"cycles,omitempty"` // estimate those of the block in view
 
+	FullText    bool     `json:"fullText,omitempty"` // fold nothing away in a listing
 	DAGAsText   bool     `json:"dagAsText,omitempty"`
 	CodeAsGraph bool     `json:"codeAsGraph,omitempty"`
 	Form        Form     `json:"form,omitempty"`        // of machine code, in a stage that has it; it beats CodeAsGraph

@@ -33,7 +33,7 @@ type FileFunction struct {
 	Views      map[string][]int `json:"views"` // by stage, then by block
 }
 
-var panelStyles = []string{"base", "stage", "listing", "pressure", "graph", "diff", "panel"}
+var panelStyles = []string{"base", "stage", "notices", "listing", "pressure", "graph", "diff", "panel"}
 
 // Embed is the panel that other sites frame, open on one view of the linked scene. It fetches others as they are asked for.
 func Embed(linked, s *scene.Scene, explorer, theme string) templ.Component {
@@ -645,7 +645,7 @@ func PanelNavigation(s *scene.Scene, linkedStage string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				for i, label := range blockLabels(s) {
+				for i, label := range blockLabels(s, s.DAGBlocks()) {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 57, "<option value=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

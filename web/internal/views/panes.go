@@ -77,6 +77,7 @@ func Panes(s *scene.Scene) []Pane {
 		{"comparison", comparison(s)}, {"difference", diff(s)}, {"figures", figures(s)}, {"function-table", functionTable(s)},
 		{"inspector", inspector(s)}, {"remarks", remarks(s)}, {"status", status(s)}, {"changes", featureChanges(s)},
 		{"pickers", pickers(s)}, {"runs", runs(s)}, {"save", saveMenu(s)}, {"extent", extent(s)},
+		{"in-use", inUse(s)}, {"remark-count", remarkCount(s)},
 	}
 	return append(withSources(s, panes), ExperimentPanes(s)...)
 }
@@ -99,7 +100,7 @@ func PicturePanes(s *scene.Scene) []Pane { return []Pane{{"canvas", canvas(s)}} 
 // PreviewPanes returns the panes that a partial scene has whole. The rail would jump if it lost its
 // later stages for a moment, so it stays as it is, unless that is of a function elsewhere.
 func PreviewPanes(s *scene.Scene, elsewhere bool) []Pane {
-	panes := []Pane{{"stage-head", stageHead(s)}, {"notices", notices(s)}, {"difference", diff(s)}, {"extent", extent(s)}, {"steps", steps(s)}, {"inspector", inspector(s)}}
+	panes := []Pane{{"stage-head", stageHead(s)}, {"notices", notices(s)}, {"difference", diff(s)}, {"extent", extent(s)}, {"steps", steps(s)}, {"inspector", inspector(s)}, {"in-use", inUse(s)}}
 	if elsewhere {
 		panes = append(panes, Pane{"place", place(s)}, Pane{"rail", rail(s)})
 	}

@@ -67,7 +67,7 @@ func sourceText(source []string, line int) string {
 	return fmt.Sprintf("%.120s", strings.TrimSpace(source[line-1]))
 }
 
-const railBarWidth = 40
+const railBarWidth = 29
 
 func barLength(count, top int) string {
 	return fmt.Sprintf("%.1f", float64(railBarWidth*max(count, 0))/float64(max(top, 1)))
