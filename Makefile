@@ -61,6 +61,7 @@ bench:
 	go test ./e2e -run '^$$' -bench 'Capture|Page' -benchtime=45x -timeout=20m
 	go test ./e2e -run '^$$' -bench 'Module|LargeFunction|Growth|LitTests' -benchtime=5x -timeout=20m
 	go test ./compiler/internal/probe -run '^$$' -bench FunctionNames -benchtime=25x
+	go test ./compiler/reduce -run '^$$' -bench Reduce -benchtime=3x
 	go test ./e2e -run '^$$' -bench 'IdleMemory|LargeDAG' -benchtime=3x -timeout=20m
 	go test ./e2e -run '^$$' -bench Suite -benchtime=1x -timeout=20m
 

@@ -130,11 +130,7 @@ func (in *install) latest(ctx context.Context) (*build, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &build{llvm: llvm, stamp: stamp, limits: backend.Limits{
-		Time:   cmp.Or(in.options.Timeout, defaultTimeout),
-		Memory: cmp.Or(in.options.Memory, defaultMemory),
-		Output: maxOutputSize,
-	}}
+	b := &build{llvm: llvm, stamp: stamp, limits: in.options.limits()}
 	b.probe = probe.New(probe.Config{Toolchain: llvm, CacheDir: in.options.CacheDir, Limits: b.limits, Progress: in.progress})
 	in.current.Store(b)
 	if old != nil {

@@ -121,6 +121,9 @@ func TestWhyLeavesOutPredicatesThatAreFalseOnTheFixesToo(t *testing.T) {
 	e := explainedReport(t, "22", "wmma-gfx11-shape-on-gfx12")
 	requireFixes(t, e, "gfx1100")
 	firstPredicate(t, e, "V_WMMA_F32_16X16X16_F16")
+	if want := []string{"<8 x half> in place of <16 x half>"}; !slices.Equal(e.Overloads, want) {
+		t.Errorf("the overloads are %q, want %q", e.Overloads, want)
+	}
 	for _, p := range e.Predicates {
 		if !slices.Contains(p.Processors, "gfx1100") {
 			t.Errorf("predicate %d is false on gfx1100 too", p.Number)
@@ -133,6 +136,9 @@ func TestWhyPointsToANewerLLVM(t *testing.T) {
 	requireFixes(t, e, "22")
 	requireFinding(t, e, "No subtarget predicate is the cause")
 	requireFinding(t, e, "Legalization left")
+	if !slices.Contains(e.Overloads, "<vscale x 4 x half> in place of <vscale x 4 x bfloat>") {
+		t.Errorf("the overloads of fptrunc are %q", e.Overloads)
+	}
 	if !strings.Contains(e.Subject, "nxv4bf16 = fp_round") || e.Line != 6 {
 		t.Error("the subject is wrong")
 	}

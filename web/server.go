@@ -16,6 +16,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/reduce"
 	"github.com/isel-explorer/isel-explorer/compiler/suite"
 	"github.com/isel-explorer/isel-explorer/compiler/why"
 	"github.com/isel-explorer/isel-explorer/internal/cache"
@@ -64,6 +65,7 @@ type Server struct {
 	maxBody   int64
 	renderer  *viz.Renderer
 	explainer *why.Explainer
+	reducer   *reduce.Reducer
 	routes    *http.ServeMux
 	links     *links.Store
 	linkForms *cache.Cache[[]byte] // as they were last rendered
@@ -95,6 +97,7 @@ func New(options Options) (*Server, error) {
 		maxBody:      max(options.MaxSource, largestLog) * 3 / 2, // room for JSON's escapes
 		linkForms:    cache.New(linkFormsSize, func(body []byte) int { return cap(body) }),
 		explainer:    why.New(options.Compiler),
+		reducer:      reduce.New(options.Compiler),
 		routes:       http.NewServeMux(),
 		links:        links.NewStore(options.DataDir, cmp.Or(options.Quota, defaultQuota)),
 		requests:     gate{perClient: 32, total: 128, bytes: 256 << 20},

@@ -7,6 +7,8 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/bugreport"
+	"github.com/isel-explorer/isel-explorer/compiler/reduce"
 	"github.com/isel-explorer/isel-explorer/compiler/scan"
 	"github.com/isel-explorer/isel-explorer/compiler/trial"
 	"github.com/isel-explorer/isel-explorer/web/internal/live"
@@ -28,6 +30,15 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 		Cycles: s.options.Compiler.Cycles, Renderer: s.renderer, Log: s.options.Log, Link: link,
 		Scan: func(ctx context.Context, r compiler.Request, o scan.Options, report func(trial.Trial, int, int)) error {
 			return scan.Run(ctx, s.options.Compiler, r, o, report)
+		},
+		Reducer: live.Reducer{
+			Reduce: s.reducer.Reduce,
+			LitTest: func(ctx context.Context, r *reduce.Result) (string, error) {
+				return bugreport.LitTest(ctx, s.options.Compiler, r)
+			},
+			Report: func(ctx context.Context, r *reduce.Result) (string, error) {
+				return bugreport.Markdown(ctx, s.options.Compiler, s.explainer, r)
+			},
 		},
 		Share: func(sc *scene.Scene, withEarlier bool) views.Shared { return s.share(r, sc, withEarlier) },
 	})

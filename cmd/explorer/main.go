@@ -56,6 +56,7 @@ var commands = []struct {
 	{"review", "write one review comment on the tests that a Git range touches", review},
 	{"export", "write every stage of a compile as one HTML file", export},
 	{"why", "say why something is not selected, and what would compile it", explain},
+	{"reduce", "cut an input down while its failure or a difference stays, and write a bug report", reduceCommand},
 	{"pressure", "say how many registers are live, which, and what limits occupancy", pressureCommand},
 	{"schedule", "show a scheduler's regions: their order, edges and picks", scheduleCommand},
 	{"scan", "say which features or processors change the code", scanCommand},

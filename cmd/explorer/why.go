@@ -135,6 +135,9 @@ func explanationText(e *why.Explanation, in input) string {
 	for _, p := range e.Predicates {
 		writePredicate(&b, p)
 	}
+	if e.Overloads != nil {
+		fmt.Fprintf(&b, "\nOn its own, the instruction compiles with other types:\n  %s\n", strings.Join(e.Overloads, "\n  "))
+	}
 	writeAttributeFixes(&b, e)
 	if len(e.Findings) > 0 {
 		fmt.Fprintf(&b, "\n%s\n", strings.Join(e.Findings, "\n"))

@@ -30,6 +30,7 @@ type Explanation struct {
 
 	Predicates []Predicate   `json:"predicates,omitempty"` // false ones that stand before an instruction
 	Refusals   []Refusal     `json:"refusals,omitempty"`   // the other checks that ruled out an instruction
+	Overloads  []string      `json:"overloads,omitempty"`  // other types with which the instruction alone compiles, such as "i32 in place of i64"
 	Findings   []string      `json:"findings,omitempty"`   // what else is known, a sentence each
 	Fixes      []trial.Trial `json:"fixes,omitempty"`      // all of which compile the function, the smallest change first
 

@@ -23,12 +23,14 @@ import (
 // place in the queue stays free for its other compiles.
 func inParallel(ctx context.Context, n int, do func(ctx context.Context, index int) error) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(max(runtime.GOMAXPROCS(0), 2), 4))
+	group.SetLimit(trialsAtOnce())
 	for index := range n {
 		group.Go(func() error { return do(ctx, index) })
 	}
 	return group.Wait()
 }
+
+func trialsAtOnce() int { return min(max(runtime.GOMAXPROCS(0), 2), 4) }
 
 // run compiles under an experiment, or as it is where there is no probe.
 func (i *inquiry) run(ctx context.Context, r compiler.Request, e backend.Experiment) (*capture.Capture, error) {
@@ -98,7 +100,7 @@ func (i *inquiry) tryOne(ctx context.Context, t trial.Trial) (trial.Trial, error
 	switch {
 	case err == nil:
 		t.Outcome, t.Message = i.judge(c)
-		if reason := i.unfitness(c); t.LLVM != "" && reason != "" {
+		if reason := Unfitness(i.base, i.subject.Function, c); t.LLVM != "" && reason != "" {
 			t.Outcome, t.Message = trial.Inconclusive, reason
 		}
 	case t.LLVM != "" && ctx.Err() == nil && !errors.Is(err, compiler.ErrBusy): // That it cannot run is no fault of the request's.
@@ -107,11 +109,12 @@ func (i *inquiry) tryOne(ctx context.Context, t trial.Trial) (trial.Trial, error
 	return t, err
 }
 
-// unfitness says why another LLVM's compile is not of the same program for the same machine, or returns "".
-func (i *inquiry) unfitness(c *capture.Capture) string {
+// Unfitness says why c, from another LLVM, is not of the same program for the same machine as base, or returns "".
+// f is base's function in question, and may be nil.
+func Unfitness(base *capture.Capture, f *capture.Function, c *capture.Capture) string {
 	var unknown []string
 	for _, d := range c.UnknownSettings() {
-		isShared := slices.ContainsFunc(i.base.UnknownSettings(), func(own capture.Diagnostic) bool { return own.Unknown == d.Unknown })
+		isShared := slices.ContainsFunc(base.UnknownSettings(), func(own capture.Diagnostic) bool { return own.Unknown == d.Unknown })
 		if d.Kind == capture.UnknownProcessor || !isShared {
 			unknown = append(unknown, d.Unknown)
 		}
@@ -122,7 +125,7 @@ func (i *inquiry) unfitness(c *capture.Capture) string {
 	if c.Status == capture.InvalidInput {
 		return "it refuses the input (" + firstLine(c.Failure.Message) + ")"
 	}
-	if name := calledIntrinsic(i.subject.Function, c); name != "" {
+	if name := calledIntrinsic(f, c); name != "" {
 		return "it does not know " + name + ", and calls it as a function"
 	}
 	return ""

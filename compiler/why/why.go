@@ -16,6 +16,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
+	"github.com/isel-explorer/isel-explorer/compiler/reduce"
 	"github.com/isel-explorer/isel-explorer/compiler/trial"
 	"github.com/isel-explorer/isel-explorer/internal/cache"
 )
@@ -29,6 +30,7 @@ const (
 // An inquiry is the work on one Question.
 type inquiry struct {
 	compiler *compiler.Compiler
+	reducer  *reduce.Reducer // nil for an input that has been reduced
 	request  compiler.Request
 	base     *capture.Capture
 	subject  Subject
@@ -38,21 +40,28 @@ type inquiry struct {
 	subtarget     *compiler.Subtarget // the function's
 	experiment    backend.Experiment  // that every trial starts from
 
-	deadline time.Time
-	skipped  atomic.Int64 // trials that the deadline cut off
-	tried    *cache.Cache[trial.Trial]
+	deadline  time.Time
+	skipped   atomic.Int64 // trials that the deadline cut off
+	isPartial bool         // time ran out in another way, which a finding tells of
+	tried     *cache.Cache[trial.Trial]
+}
+
+func newInquiry(c *compiler.Compiler, reducer *reduce.Reducer, r compiler.Request) *inquiry {
+	return &inquiry{compiler: c, reducer: reducer, request: r, tried: cache.New(explanationCacheSize, trialSize)}
 }
 
 // An Explainer answers questions about the compiles of one Compiler. It is safe for concurrent use.
 type Explainer struct {
-	compiler     *compiler.Compiler
+	compiler *compiler.Compiler
+	reducer  *reduce.Reducer
+
 	explanations *cache.Cache[*Explanation]
 	conditions   *cache.Cache[map[int]capture.Condition]
 }
 
 // New returns an Explainer.
 func New(c *compiler.Compiler) *Explainer {
-	return &Explainer{c, cache.New(explanationCacheSize, explanationSize), cache.New(explanationCacheSize, conditionsSize)}
+	return &Explainer{c, reduce.New(c), cache.New(explanationCacheSize, explanationSize), cache.New(explanationCacheSize, conditionsSize)}
 }
 
 // Explain answers a question. Its errors are those of a Capture; a Question that names no function
@@ -65,7 +74,7 @@ func (x *Explainer) Explain(ctx context.Context, r compiler.Request, q Question)
 	r = compiler.Request{Source: r.Source, Flags: r.Flags, Folders: r.Folders, LLVM: r.LLVM, NamesLater: r.NamesLater, Wanted: q.Wanted(r.Source)}
 	key := cache.KeyOf(r.Source, x.compiler.Revision(), r.LLVM, r.Flags, q)
 	return x.explanations.Get(ctx, key, func(ctx context.Context) (*Explanation, bool, error) {
-		i := &inquiry{compiler: x.compiler, request: r, tried: cache.New(explanationCacheSize, trialSize)}
+		i := newInquiry(x.compiler, x.reducer, r)
 		if err := i.findSubject(ctx, q); err != nil {
 			return nil, false, err
 		}
@@ -73,7 +82,7 @@ func (x *Explainer) Explain(ctx context.Context, r compiler.Request, q Question)
 		if err := i.explain(ctx, q); err != nil {
 			return nil, false, err
 		}
-		return new(i.answer), i.skipped.Load() == 0 && !i.answer.NamesPending && i.base.Status != capture.Timeout, nil
+		return new(i.answer), i.skipped.Load() == 0 && !i.isPartial && !i.answer.NamesPending && i.base.Status != capture.Timeout, nil
 	})
 }
 
@@ -114,7 +123,7 @@ func (i *inquiry) explain(ctx context.Context, q Question) (err error) {
 	}
 	defer func() {
 		if n := i.skipped.Load(); n > 0 {
-			i.note("Time ran out after %v, with %d of the trials left. Cut the source down for a full answer.", trialBudget, n)
+			i.note("Time ran out after %v, with %d of the trials left. Reduce the input for a full answer.", trialBudget, n)
 		}
 	}()
 	switch {
@@ -147,6 +156,9 @@ func (i *inquiry) explain(ctx context.Context, q Question) (err error) {
 		if err := i.tryRegisterAttributes(ctx); err != nil {
 			return err
 		}
+	}
+	if isAnswered, err := i.explainReduced(ctx); isAnswered || err != nil {
+		return err
 	}
 	return i.explainFailure(ctx)
 }
@@ -265,6 +277,9 @@ func (i *inquiry) explainFailure(ctx context.Context) error {
 		i.note("The legalizer accepted the instruction, but on this subtarget neither a pattern nor the target's InstructionSelector takes it with these types and register banks.")
 	}
 	i.answer.Findings = append(i.answer.Findings, later...)
+	if err := i.tryOverloads(ctx); err != nil {
+		return err
+	}
 	if err := i.tryOthers(ctx); err != nil {
 		return err
 	}
@@ -329,7 +344,7 @@ func trialSize(t trial.Trial) int { return 256 + len(t.Message) }
 
 func explanationSize(e *Explanation) int {
 	size := 256 + len(e.Problem) + len(e.Subject) + len(strings.Join(e.Findings, "")) + len(strings.Join(e.Warnings, ""))
-	size += 512 * len(e.Refusals)
+	size += 512*len(e.Refusals) + 128*len(e.Overloads)
 	for _, fix := range e.Attributes {
 		for _, line := range fix.Lines {
 			size += 512 + len(line)

@@ -17,6 +17,7 @@ import { enableMinimap } from "../graph/minimap.js";
 import { enableNavigation, registerNavigation } from "../panes/navigation.js";
 import { enableNotices } from "../panes/notices.js";
 import { Panes } from "../panes/panes.js";
+import { enableReducing } from "../panes/reduce.js";
 import { enableSearch } from "../panes/search.js";
 import { enableSettings } from "../panes/settings.js";
 import { enableSharing } from "../panes/share.js";
@@ -159,4 +160,5 @@ follow(store, start.state, () => root.pathname + (stored ? `l/${start.link?.id}`
 enableSharing(socket, panes);
 enableSources(root);
 enableExperiments(store, socket);
+enableReducing(socket, panes);
 enableFiles(store, socket, complain);

@@ -61,7 +61,7 @@ export class Socket {
   #seen = 0;
   #retry = 0;
   #posted = Promise.resolve();
-  /** @type {{share?: boolean, shareEarlier?: boolean, forget?: boolean, arrived?: "opened" | "pasted", download?: string, scan?: string, search?: string}} sent with every update until they are granted */
+  /** @type {{share?: boolean, shareEarlier?: boolean, forget?: boolean, arrived?: "opened" | "pasted", download?: string, scan?: string, reduce?: object, search?: string}} sent with every update until they are granted */
   wishes = {};
   #url;
   #state;

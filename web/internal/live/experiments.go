@@ -14,7 +14,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
-// experiments are a page's explanation and scans.
+// experiments are a page's explanation, scans and reduction.
 type experiments struct {
 	life   context.Context
 	config Config
@@ -23,6 +23,8 @@ type experiments struct {
 	survey *experiment // of one function's false subtarget predicates
 	cycles *experiment
 	scans  map[string]*experiment // by kind
+
+	reduction *reduction
 }
 
 func newExperiments(life context.Context, config Config, spawn func(func())) *experiments {
@@ -178,5 +180,6 @@ func (x *experiments) findings(r compiler.Request) (found scene.Experiments, mor
 			e.mu.Unlock()
 		}
 	}
-	return found, more
+	found.Reduction = x.reduction.current(r)
+	return found, more || found.Reduction != nil && found.Reduction.Running
 }

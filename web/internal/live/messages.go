@@ -23,10 +23,11 @@ type update struct {
 	// Arrived says that the input has just come whole, and may bring settings of its own.
 	Arrived arrival `json:"arrived"`
 	// Forget says that the input is a new one, for which the last good view does not stand in.
-	Forget   bool   `json:"forget"`
-	Download string `json:"download"` // "lit" or "mir"
-	Scan     string `json:"scan"`     // "features", "processors" or "stop"
-	Search   string `json:"search"`   // for the part of a graph that is not drawn
+	Forget   bool           `json:"forget"`
+	Download string         `json:"download"` // "lit" or "mir"
+	Scan     string         `json:"scan"`     // "features", "processors" or "stop"
+	Search   string         `json:"search"`   // for the part of a graph that is not drawn
+	Reduce   *reduceCommand `json:"reduce"`
 	// The sources of the input and of the base. A number stands for that entry of
 	// the previous update's list, so a click does not send the text again.
 	Sources []json.RawMessage `json:"sources"`

@@ -66,6 +66,8 @@ func (r *renderer) begin(u *update, isRebuilt bool) {
 		r.outdated = nil
 	}
 	r.experiments.steer(*u, input.input, isRebuilt)
+	r.experiments.steerReduction(u.Reduce, r.sides)
+	u.Reduce = nil // An update may begin again.
 }
 
 // Jobs that end within this time are shown only once, whole.

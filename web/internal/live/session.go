@@ -39,6 +39,7 @@ type Config struct {
 	Conditions func(ctx context.Context, r compiler.Request, c *capture.Capture, functions ...string) (map[string]map[int]capture.Condition, error)
 	Scan       func(ctx context.Context, r compiler.Request, o scan.Options, report func(t trial.Trial, done, total int)) error
 	Cycles     func(ctx context.Context, llvm string, s compiler.Simulation) (*capture.Estimate, error)
+	Reducer    Reducer
 	Share      func(sc *scene.Scene, withEarlier bool) views.Shared
 	Renderer   *viz.Renderer
 	Log        *slog.Logger

@@ -22,7 +22,8 @@ type Experiments struct {
 
 	Cycles []BlockCycles // of this side, and then of the base; nil until asked for
 
-	Features, Processors *Scan // nil until asked for
+	Features, Processors *Scan      // nil until asked for
+	Reduction            *Reduction // nil until asked for
 }
 
 // A Scan is the state of a scan.

@@ -85,6 +85,7 @@ func Panes(s *scene.Scene) []Pane {
 // ExperimentPanes returns the panes that change as explanations and scans come in.
 func ExperimentPanes(s *scene.Scene) []Pane {
 	panes := []Pane{{"why", whyCard(s)}, {"cycles", cyclesCard(s)}, {"feature-scan", featureScan(s)}, {"processor-table", processorTable(s)}}
+	panes = append(panes, Pane{"reduce-choices", reduceChoices(s)}, Pane{"reduction", reduction(s.Experiments.Reduction)})
 	if s.Subtarget != nil {
 		panes = append(panes, Pane{"features", features(s)})
 	}
