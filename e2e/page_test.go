@@ -30,14 +30,14 @@ func TestARealKernelFitsThePage(t *testing.T) {
 	p.do(chromedp.EmulateViewport(1440, 810))
 	p.sees("#tip:not([hidden])", "flip a feature")
 	p.drop([]byte(readFile(t, sgemmIR(t, readFile(t, "testdata/sgemm.cl")))))
-	p.sees("#function option:checked", "@sgemm", "instrs")
+	p.sees("#function option:checked", "@sgemm · 1132 ins")
 	p.sees(chosenBlock, "nodes · depth 1")
 	if share := eval[float64](p, `stage.offsetWidth * stage.offsetHeight / innerWidth / innerHeight`); share <= 0.5 {
 		t.Errorf("the stage has %.2f of the window", share)
 	}
 
 	p.goTo("machine-scheduler")
-	p.sees(chosenBlock, "instrs · depth 1")
+	p.sees(chosenBlock, "ins · depth 1")
 	p.until(instructionsInSight + `.length >= 30`)
 	if text := strings.Join(eval[[]string](p, instructionsInSight), "\n"); !strings.Contains(text, "GLOBAL_LOAD_DWORDX4") || strings.Contains(text, "implicit") || strings.Contains(text, "::") {
 		t.Errorf("want the start of the loop, folded; got\n%s", text)
@@ -70,6 +70,9 @@ func TestARealKernelFitsThePage(t *testing.T) {
 	for _, size := range [][2]int64{{1440, 810}, {1280, 720}} {
 		p.do(chromedp.EmulateViewport(size[0], size[1]))
 		p.fitsItsWindow("a kernel, with every column")
+		if eval[bool](p, `[...document.querySelectorAll("header, footer, .stage-tools")].some(e => e.offsetHeight > 40)`) {
+			t.Errorf("at %v, a bar has two rows", size)
+		}
 		for _, cut := range eval[[]string](p, `[...document.querySelectorAll(".stage-title h2, #figures, #rail [role=tab]")].filter(e => e.scrollWidth > e.clientWidth).map(e => e.textContent)`) {
 			t.Errorf("at %v, %q is cut", size, cut)
 		}

@@ -48,9 +48,20 @@ function colourLine(line, language) {
     wrap(line, tokens(language, ` ${text}`).map(({ from, to, kind }) => ({ from: from - 1, to: to - 1, name: `tok-${kind}` })));
     return;
   }
-  wrap(line, folds(language, text));
-  if (line.querySelector("mark :is(.fold, .fold-if-narrow)")) line.classList.add("whole"); // A difference is never folded away.
+  // A difference is never folded away.
+  const marks = marksOf(line);
+  wrap(line, folds(language, text).filter((fold) => !marks.some((mark) => mark.from < fold.to && fold.from < mark.to)));
   wrap(line, tokens(language, text).map((token) => ({ ...token, name: `tok-${token.kind}` })));
+}
+
+/** @param {Element} line that is not yet coloured */
+function marksOf(line) {
+  let to = 0;
+  return [...line.childNodes].flatMap((node) => {
+    const from = to;
+    to += node.textContent?.length ?? 0;
+    return node.nodeName === "MARK" ? [{ from, to }] : [];
+  });
 }
 
 /**

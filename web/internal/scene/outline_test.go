@@ -54,13 +54,13 @@ done:
 }
 `
 
-func nestOnGPU(t *testing.T, wanted capture.Wanted, flags ...string) *capture.Capture {
+func onGPU(t *testing.T, source string, wanted capture.Wanted, flags ...string) *capture.Capture {
 	t.Helper()
 	llvm, err := sharedCompiler()
 	if err != nil {
 		t.Fatal(err)
 	}
-	c, err := llvm.Capture(t.Context(), compiler.Request{Source: []byte(nest), Flags: append(flags, "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942"), Wanted: wanted})
+	c, err := llvm.Capture(t.Context(), compiler.Request{Source: []byte(source), Flags: append(flags, "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942"), Wanted: wanted})
 	if err != nil {
 		t.Fatal(err)
 	} else if c.Failure != nil {
@@ -71,7 +71,8 @@ func nestOnGPU(t *testing.T, wanted capture.Wanted, flags ...string) *capture.Ca
 
 func TestANewViewOpensOnTheKernelsDeepestLoopInEveryStage(t *testing.T) {
 	for _, selector := range []string{"-global-isel=0", "-global-isel=1"} {
-		c := nestOnGPU(t, capture.Wanted{}, selector)
+		// GlobalISel cannot select what becomes of the cycle.
+		c := onGPU(t, strings.Replace(nest, "label %fork", "label %done", 1), capture.Wanted{}, selector)
 		for _, stage := range c.Function("kernel").Stages {
 			s := New(state.State{View: state.View{Opening: true, Stage: stage.Name}}, Inputs{Latest: c})
 			blocks, chosen := s.Blocks()
@@ -83,21 +84,21 @@ func TestANewViewOpensOnTheKernelsDeepestLoopInEveryStage(t *testing.T) {
 }
 
 func TestOnlyAViewThatIsOpeningMoves(t *testing.T) {
-	all := nestOnGPU(t, capture.Wanted{})
+	all := onGPU(t, nest, capture.Wanted{})
 	if s := New(state.State{}, Inputs{Latest: all}); s.Now.Function != all.Functions[0] {
 		t.Errorf("a stored view that names no function opened on %s", s.Now.Function.Name)
 	}
 	if s := New(state.State{View: state.View{Func: "kernel"}}, Inputs{Latest: all}); s.Now.Block != 0 {
 		t.Errorf("a stored view that names no block opened on block %d", s.Now.Block)
 	}
-	s := New(state.State{View: state.View{Opening: true}}, Inputs{Latest: nestOnGPU(t, capture.Only())})
+	s := New(state.State{View: state.View{Opening: true}}, Inputs{Latest: onGPU(t, nest, capture.Only())})
 	if view := s.State.View; view.Func != "kernel" || !view.Opening {
 		t.Errorf("before the kernel's stages have come, the view is %+v", view)
 	}
 }
 
 func TestBlocksHaveTheirSizeAndDepth(t *testing.T) {
-	c := nestOnGPU(t, capture.Wanted{})
+	c := onGPU(t, nest, capture.Wanted{})
 	s := New(state.State{View: state.View{Func: "kernel", Stage: capture.Input}}, Inputs{Latest: c})
 	blocks, _ := s.Blocks()
 	var got []string
@@ -125,7 +126,7 @@ func TestBlocksHaveTheirSizeAndDepth(t *testing.T) {
 
 func TestFunctionsAreDemangledAndToldApart(t *testing.T) {
 	var got []string
-	for _, f := range New(state.State{}, Inputs{Latest: nestOnGPU(t, capture.Only())}).Functions() {
+	for _, f := range New(state.State{}, Inputs{Latest: onGPU(t, nest, capture.Only())}).Functions() {
 		got = append(got, f.Label)
 	}
 	if want := []string{"void ns::helper<int>(int)", "void ns::helper<float>(float)", "other", "@kernel"}; !slices.Equal(got, want) {

@@ -16,7 +16,7 @@ const (
 func functionChoices(s *scene.Scene) (choices []choice) {
 	for _, f := range s.Functions() {
 		if f.Size >= 0 {
-			f.Label += detailMark + count(f.Size, "instr")
+			f.Label += fmt.Sprint(detailMark, f.Size, " ins")
 		}
 		choices = append(choices, choice{f.Name, f.Label})
 	}
@@ -36,14 +36,14 @@ func functionLabels(s *scene.Scene) []choice {
 
 // blockLabels gives each block its size and its loop depth, and marks the DAGs that differ in the stage in view.
 func blockLabels(s *scene.Scene, blocks []scene.Block) (labels []string) {
-	unit := "instr"
+	unit := " ins"
 	if s.Now.IsDAG() {
-		unit = "node"
+		unit = " nodes"
 	}
 	for _, block := range blocks {
 		label := block.Label
 		if block.Size >= 0 && !s.ReadOnly { // A panel has one list for all stages.
-			label += detailMark + count(block.Size, unit)
+			label += fmt.Sprint(detailMark, block.Size, unit)
 		}
 		if block.Depth > 0 {
 			label += fmt.Sprint(detailMark, "depth ", block.Depth)

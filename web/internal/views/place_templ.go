@@ -98,7 +98,7 @@ func place(s *scene.Scene) templ.Component {
 			}
 			blocks, chosen := s.Blocks()
 			labels := blockLabels(s, blocks)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<select id=\"block\" aria-label=\"Block\" title=\"Block, with its size and its loop depth\"")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<select id=\"block\" aria-label=\"Block\" title=\"Block, with its instructions or nodes, and its loop depth\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
