@@ -7,6 +7,7 @@ import (
 
 func TestAFailureAndADifferenceReduceAndTheOriginalStays(t *testing.T) {
 	s := serve(t, writeFile(t, "fails.ll", `; RUN: llc -mtriple=wasm32 -O1 < %s
+; A remark that does not matter.
 define i32 @f(ptr %p) {
   %r = call i32 @llvm.wasm.memory.atomic.notify(ptr %p, i32 1)
   ret i32 %r
@@ -35,7 +36,7 @@ define i32 @f(ptr %p) {
 
 	opened := visit(t, address)
 	opened.sees("#why", "cannot select llvm.wasm.memory.atomic.notify")
-	if reduced := opened.source(); !strings.Contains(reduced, "@f(") || reduced == original {
+	if reduced := opened.source(); !strings.Contains(reduced, "@f(") || strings.Contains(reduced, "A remark") {
 		t.Errorf("the result opens as:\n%s", reduced)
 	}
 }

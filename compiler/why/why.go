@@ -122,7 +122,9 @@ func (i *inquiry) explain(ctx context.Context, q Question) (err error) {
 		i.answer.Warnings = append(i.answer.Warnings, d.Message)
 	}
 	defer func() {
-		if n := i.skipped.Load(); n > 0 {
+		if n := i.skipped.Load(); n > 0 && (i.reducer == nil || i.subject.Kind == SelectedStep) {
+			i.note("Time ran out after %v, with %d of the trials left.", trialBudget, n)
+		} else if n > 0 {
 			i.note("Time ran out after %v, with %d of the trials left. Reduce the input for a full answer.", trialBudget, n)
 		}
 	}()
@@ -252,6 +254,9 @@ func (i *inquiry) examine(ctx context.Context) (examined bool, err error) {
 }
 
 func (i *inquiry) explainFailure(ctx context.Context) error {
+	if err := i.tryOverloads(ctx); err != nil { // These are few and small, so they come first.
+		return err
+	}
 	processors, err := i.tryProcessors(ctx)
 	if err != nil {
 		return err
@@ -277,9 +282,6 @@ func (i *inquiry) explainFailure(ctx context.Context) error {
 		i.note("The legalizer accepted the instruction, but on this subtarget neither a pattern nor the target's InstructionSelector takes it with these types and register banks.")
 	}
 	i.answer.Findings = append(i.answer.Findings, later...)
-	if err := i.tryOverloads(ctx); err != nil {
-		return err
-	}
 	if err := i.tryOthers(ctx); err != nil {
 		return err
 	}
