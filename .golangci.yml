@@ -30,6 +30,7 @@ linters:
           allow:
             - github.com/isel-explorer/isel-explorer/compiler/capture
             - github.com/isel-explorer/isel-explorer/compiler/internal/target
+            - github.com/isel-explorer/isel-explorer/compiler/syntax
         questions:
           list-mode: lax
           files: ["!$test", "${base-path}/compiler/compare/**", "${base-path}/compiler/lineage/**", "${base-path}/compiler/lit/**", "${base-path}/compiler/pressure/**", "${base-path}/compiler/schedule/**", "${base-path}/compiler/trial/**"]
@@ -37,6 +38,7 @@ linters:
           allow:
             - github.com/isel-explorer/isel-explorer/compiler/capture
             - github.com/isel-explorer/isel-explorer/compiler/compare
+            - github.com/isel-explorer/isel-explorer/compiler/internal/clang
             - github.com/isel-explorer/isel-explorer/compiler/internal/source
             - github.com/isel-explorer/isel-explorer/compiler/internal/target
             - github.com/isel-explorer/isel-explorer/compiler/lineage

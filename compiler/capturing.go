@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,15 +56,19 @@ func (c *Compiler) Capture(ctx context.Context, r Request) (*capture.Capture, er
 	}
 	in := source.Read(r.Source, logs.Is)
 	if in.Kind == source.Log {
-		return c.readLog(ctx, r, in.Text)
+		return c.readLog(ctx, r, in)
 	}
-	return c.throughClang(ctx, r, in, func(r Request, in source.Input) (*capture.Capture, error) {
+	result, err := c.throughClang(ctx, r, in, func(r Request, in source.Input) (*capture.Capture, error) {
 		result, err := c.compile(ctx, r, in)
 		if err != nil || result.Status != capture.InvalidInput {
 			return result, err
 		}
 		return c.explainRefusal(ctx, r, in, result), nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	return c.withInputNotes(ctx, r, *cmp.Or(r.unpiped, &in), result)
 }
 
 func (c *Compiler) compile(ctx context.Context, r Request, in source.Input) (*capture.Capture, error) {

@@ -16,6 +16,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/checkout"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/queue"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
 	"github.com/isel-explorer/isel-explorer/compiler/lit"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
@@ -129,7 +130,8 @@ type Request struct {
 	// called from another goroutine, and is not for a compile that another caller started.
 	Progress func(message string)
 
-	ownFeatures string // a function's "target-features"; see For
+	ownFeatures string        // a function's "target-features"; see For
+	unpiped     *source.Input // what the source was before Piped
 }
 
 // A Preview asks for one stage ahead of the rest.

@@ -20,12 +20,17 @@ const maxLogSize = 64 << 20
 // Reading a log of this size takes about a tenth of a second.
 const slowLogSize = 4 << 20
 
-func (c *Compiler) readLog(ctx context.Context, r Request, text string) (*capture.Capture, error) {
+func (c *Compiler) readLog(ctx context.Context, r Request, in source.Input) (*capture.Capture, error) {
+	text := in.Text
 	if r.Progress != nil && len(text) > slowLogSize {
 		r.Progress(fmt.Sprintf("Reading a log of %d MB", len(text)>>20))
 	}
 	return c.captures.Get(ctx, cache.KeyOf(r.Source, "log"), func(context.Context) (*capture.Capture, bool, error) {
-		return logs.Read(text), true, nil
+		read := logs.Read(text)
+		if language := in.ForeignLanguage(); language != nil && read.Failure != nil {
+			read = aboutInput(read, fmt.Sprintf("The text also holds %s, which the explorer does not compile. %s", language.Name, language.Advice))
+		}
+		return read, true, nil
 	})
 }
 
@@ -34,7 +39,7 @@ func (c *Compiler) explainRefusal(ctx context.Context, r Request, in source.Inpu
 	explained := new(*refused)
 	explained.Failure = new(*refused.Failure)
 	if refused.Failure.Column > 0 {
-		explained.Failure.Column += in.Columns
+		explained.Failure.Column = max(refused.Failure.Column+in.Columns, 1)
 	}
 	if note := c.tooNew(ctx, r, in, refused); note != "" {
 		return explained.Noting(capture.Note, note)
@@ -82,8 +87,8 @@ func newerSyntax(text string, number, major int) string {
 	return ""
 }
 
-// CleanText returns IR or MIR as a Compiler reads it: as UTF-8 with LF line ends, and
-// without a fence, a mail's quotes or a patch's marks. Lines keep their numbers.
+// CleanText returns IR or MIR as a Compiler reads it: as UTF-8 with LF line ends, without
+// the report, quotes or marks around it, and with what a fragment lacks. Lines keep their numbers.
 func CleanText(raw []byte) string { return source.Read(raw, nil).Text }
 
 // OwnTriple returns the triple that a text names, or "".

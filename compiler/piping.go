@@ -61,7 +61,7 @@ func (c *Compiler) Piped(ctx context.Context, r Request) (Request, error) {
 		})
 	})
 	if err == nil {
-		r.Source, r.Through = module, nil
+		r.Source, r.Through, r.unpiped = module, nil, new(source.Read(r.Source, nil))
 	}
 	return r, err
 }

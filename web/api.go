@@ -11,6 +11,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/lit"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/web/internal/links"
 )
 
@@ -30,7 +31,7 @@ func refuse(format string, args ...any) error {
 
 // request also returns the RUN line that it follows, if any.
 func (b compileBody) request() (r compiler.Request, run lit.RunLine, err error) {
-	r = compiler.Request{Source: b.SourceBase64, Flags: b.Flags, LLVM: b.LLVM, Detailed: b.Detailed}
+	r = compiler.Request{Source: b.SourceBase64, Flags: llcflags.Typed(b.Flags), LLVM: b.LLVM, Detailed: b.Detailed}
 	if (b.Source == nil) == (b.SourceBase64 == nil) {
 		return r, run, refuse(`give either "source" or "source_base64"`)
 	}

@@ -39,6 +39,7 @@ func (v view) explainAsmLine(ctx context.Context, in input, r compiler.Request, 
 		return errors.New("-asm-line needs the probe, which a log or a plain llc does not have")
 	}
 	reportUnknownSettings(s.err, in.name, c)
+	reportInputNotes(s.err, in.name, c)
 	reportProcessorConflict(s.err, in.name, c)
 	plain, linesBefore, err := v.functionOnAsmLine(c, number)
 	if err != nil {

@@ -37,6 +37,15 @@ func reportDiagnostics(w io.Writer, file string, c *capture.Capture) {
 	}
 }
 
+// reportInputNotes is for the commands that print no other notes.
+func reportInputNotes(w io.Writer, file string, c *capture.Capture) {
+	for _, d := range c.Diagnostics {
+		if d.Kind == capture.AboutInput {
+			fmt.Fprintf(w, "%s: note: %s\n", file, d.Message)
+		}
+	}
+}
+
 func reportUnknownSettings(w io.Writer, file string, c *capture.Capture) {
 	for _, d := range c.UnknownSettings() {
 		fmt.Fprintf(w, "%s: warning: %s\n", file, d.Message)

@@ -123,7 +123,7 @@ func (call *diffCall) parse(ctx context.Context, args []string, s streams) error
 	options.StringVar(&call.functionB, "func-b", "", "compare the function of -func with side B's function `F`")
 	for i, name := range []string{"a", "b"} {
 		options.Func(name, "add llc `flags` to side "+strings.ToUpper(name)+" only", func(line string) error {
-			words, err := llcflags.Split(line)
+			words, err := llcflags.ReadTyped(line)
 			call.sides[i].own = append(call.sides[i].own, words...)
 			return err
 		})

@@ -13,6 +13,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/lit"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 // The limit on a log. The Compiler applies the lower one on a source.
@@ -67,13 +68,30 @@ func operands(options *flag.FlagSet) (path string, llcFlags []string, err error)
 		return "", nil, errors.New("no FILE given: name a file of LLVM IR, or - for standard input")
 	}
 	llcFlags = slices.DeleteFunc(slices.Clone(options.Args()[1:]), func(word string) bool { return word == "--" })
-	for _, word := range llcFlags {
+	for _, word := range llcflags.Typed(llcFlags) {
 		name, _, _ := strings.Cut(strings.TrimLeft(word, "-"), "=")
 		if strings.HasPrefix(word, "-") && options.Lookup(name) != nil {
 			return "", nil, fmt.Errorf("-%s goes before FILE; what follows FILE is for llc", name)
 		}
 	}
 	return options.Arg(0), llcFlags, nil
+}
+
+// misplacedFlag tells where a flag goes that a command does not know, since it is probably llc's, or returns "".
+func misplacedFlag(options *flag.FlagSet, synopsis string, args []string, err error) string {
+	name, isUnknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
+	i := slices.IndexFunc(args, func(arg string) bool {
+		return strings.HasPrefix(arg, "-") && strings.HasPrefix(strings.TrimLeft(arg, "-")+"=", name+"=")
+	})
+	switch {
+	case !isUnknown || i < 0:
+		return ""
+	case strings.Contains(synopsis, "[llc flags]"):
+		return fmt.Sprintf("\nIf it is llc's, it goes after FILE: explorer %s FILE %s", options.Name(), args[i])
+	case options.Name() == "serve":
+		return "\nIf it is llc's, give it in the page, or after FILE to a command such as show"
+	}
+	return ""
 }
 
 // request reads a command's operands.
@@ -117,9 +135,17 @@ func piped(ctx context.Context, llvm *compiler.Compiler, r compiler.Request) com
 	return r
 }
 
+// compilerFor offers the other installed LLVMs too if the input is a bug report, since one may reproduce its failure.
+func (v view) compilerFor(r compiler.Request, s streams) (*compiler.Compiler, error) {
+	if r.ReportsFailure() {
+		return v.compilerWithOthers(s)
+	}
+	return v.newCompiler(v.llvm, v.sources, s)
+}
+
 // compile runs the view's LLVM once.
 func (v view) compile(ctx context.Context, r compiler.Request, s streams) (*capture.Capture, error) {
-	llvm, err := v.newCompiler(v.llvm, v.sources, s)
+	llvm, err := v.compilerFor(r, s)
 	if err != nil {
 		return nil, err
 	}

@@ -133,7 +133,7 @@ func parseOptions(options *flag.FlagSet, synopsis string, args []string, s strea
 		options.SetOutput(s.out)
 		options.PrintDefaults()
 	} else if err != nil {
-		return fmt.Errorf("%w\nUsage: explorer %s", err, synopsis)
+		return fmt.Errorf("%w%s\nUsage: explorer %s", err, misplacedFlag(options, synopsis, args, err), synopsis)
 	}
 	return err
 }

@@ -61,6 +61,7 @@ func scanCommand(ctx context.Context, args []string, s streams) error {
 		return err
 	}
 
+	reportInputNotes(s.err, in.name, base)
 	result := scanResult{LLVM: base.LLVM, Flags: base.Flags, Status: base.Status}
 	for _, d := range base.UnknownSettings() {
 		result.Warnings = append(result.Warnings, d.Message)

@@ -26,7 +26,7 @@ func registerSides(options *flag.FlagSet, o *suite.Options) {
 	options.StringVar(&o.B.LLVM, "llvm-b", "", "use the LLVM `SPEC` for side B of the tests")
 	for name, side := range map[string]*suite.Side{"a": &o.A, "b": &o.B} {
 		options.Func(name, "add llc `flags` to side "+strings.ToUpper(name)+" of the tests", func(line string) error {
-			words, err := llcflags.Split(line)
+			words, err := llcflags.ReadTyped(line)
 			side.Flags = append(side.Flags, words...)
 			if reason := llcflags.Refusal(words); reason != "" {
 				return errors.New(reason)

@@ -62,6 +62,7 @@ func explain(ctx context.Context, args []string, s streams) error {
 	if *format == "json" {
 		reportUnknownSettings(s.err, in.name, c)
 	}
+	reportInputNotes(s.err, in.name, c)
 	reportProcessorConflict(s.err, in.name, c)
 	q, err := v.question(c, int(*step))
 	if err != nil {

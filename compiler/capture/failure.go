@@ -123,6 +123,7 @@ func (c *Capture) Fallback(function string) *Diagnostic {
 
 // The Kinds of warnings and notes.
 const (
+	AboutInput        = "about-input"          // says what was taken from a paste or supplied to a fragment, or whether its failure was reproduced
 	DidNotFit         = "did-not-fit"          // names the wanted functions which have only their assembly
 	FellBack          = "fell-back"            // from GlobalISel to SelectionDAG
 	LostFeatures      = "lost-features"        // says what the probe cannot show with this LLVM

@@ -13,7 +13,7 @@ import (
 const Default = 1
 
 // Choose is the one policy by which commands, the HTTP API and the page take flags from a
-// source. It returns the Nth RUN line that calls llc, from 1, with the layers on top of its Flags.
+// source. It returns the Nth RUN line that calls llc, from 1, with the layers, which are as people type them, on top of its Flags.
 // A line that has a Problem is used all the same, and the caller shows its Warning.
 // With 0, or Default for a source that has no such line, only the layers count.
 func Choose(raw []byte, n int, layers ...[]string) (chosen RunLine, err error) {
@@ -23,9 +23,13 @@ func Choose(raw []byte, n int, layers ...[]string) (chosen RunLine, err error) {
 	case n > 0 && len(lines) > 0:
 		chosen = lines[n-1]
 	}
+	layers = slices.Clone(layers)
+	for i, layer := range layers {
+		layers[i] = llcflags.Typed(layer)
+	}
 	// A processor belongs to the module's triple where the RUN line names no target.
 	if !llcflags.NamesTarget(chosen.Flags) && slices.ContainsFunc(layers, llcflags.NamesTarget) {
-		if triple := source.Triple(source.Read(raw, nil).Text); triple != "" {
+		if triple := source.Triple(source.Clean(raw, nil).Text); triple != "" {
 			chosen.Flags = append([]string{"-mtriple=" + triple}, chosen.Flags...)
 		}
 	}
@@ -37,6 +41,9 @@ func Choose(raw []byte, n int, layers ...[]string) (chosen RunLine, err error) {
 func (r RunLine) Warning() string {
 	if r.Problem == "" {
 		return ""
+	}
+	if r.Pasted {
+		return "only the flags of this command are used: " + r.Problem
 	}
 	return "only the flags of this RUN line are used: " + r.Problem
 }

@@ -120,7 +120,7 @@ func (r RunLine) Input(raw []byte) ([]byte, error) {
 	if r.pieces == nil {
 		return raw, nil
 	}
-	whole := source.Read(raw, nil).Text
+	whole := source.Clean(raw, nil).Text
 	parts := partsOf(whole)
 	parts[""] = part{text: whole}
 	var made []byte

@@ -22,6 +22,8 @@ type RunLine struct {
 	Tools  []Tool   // what the Input goes through before llc reads it
 	Notes  []string // what a user should know of how it is honoured
 
+	Pasted bool // it is no RUN line, but a command that a bug report or a comment holds
+
 	Problem string // why it cannot be honoured, or ""
 	Reason  Reason // the kind of that Problem
 
@@ -74,9 +76,9 @@ var (
 
 // RunLines returns the RUN lines of a .ll or .mir file that call llc. It only
 // parses them. Of a line that calls llc twice it describes the first call, and
-// it takes the condition of an %if to hold.
+// it takes the condition of an %if to hold. Of a text that has none, it returns the Pasted commands.
 func RunLines(raw []byte) []RunLine {
-	in := source.Read(raw, nil)
+	in := source.Clean(raw, nil)
 	sh := newShell(in.Text)
 	var lines []RunLine
 	for _, command := range directives(in.Text) {
@@ -84,6 +86,9 @@ func RunLines(raw []byte) []RunLine {
 			line.Number, line.Line, line.Text = len(lines)+1, command.Line, command.Text
 			lines = append(lines, line)
 		}
+	}
+	if lines == nil && in.Commands != nil {
+		return pastedLines(in)
 	}
 	return lines
 }

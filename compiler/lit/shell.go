@@ -10,6 +10,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
@@ -19,11 +20,16 @@ type shell struct {
 	parts  map[string]part // of the source, once split-file has been called
 	files  map[string]content
 	dir    string
-	llc    *RunLine // the first call of llc in the command that is being read
+	paste  *source.Input // if the commands are a paste's, and not RUN lines
+	clang  *RunLine      // the latest of its calls that made IR of its source code
+
+	// Of the command that is being read:
+	compile *RunLine // its first call of llc, or in a paste of clang
+	rank    int
 }
 
-func newShell(source string) *shell {
-	return &shell{source: source, files: map[string]content{"%s": wholeSource}}
+func newShell(text string) *shell {
+	return &shell{source: text, files: map[string]content{"%s": wholeSource}}
 }
 
 // read follows one command, and describes its first call of llc.
@@ -32,14 +38,14 @@ func (sh *shell) read(command string) (line RunLine, callsLLC bool) {
 	if err != nil {
 		return RunLine{Flags: []string{}, Reason: NeedsShell, Problem: "it cannot be read as a shell command: " + err.Error()}, mentionsLLC.MatchString(command)
 	}
-	sh.llc = nil
+	sh.compile, sh.rank = nil, forThisCode
 	for _, stmt := range script.Stmts {
 		sh.follow(stmt, nil)
 	}
-	if sh.llc == nil {
+	if sh.compile == nil {
 		return line, false
 	}
-	return *sh.llc, true
+	return *sh.compile, true
 }
 
 // follow returns what a statement prints. stdin is nil where nothing is piped into it.
@@ -93,6 +99,9 @@ func (sh *shell) path(name string) string {
 }
 
 func (sh *shell) open(name string) content {
+	if sh.paste != nil {
+		return sh.openPasted(name)
+	}
 	if file, isKnown := sh.files[sh.path(name)]; isKnown {
 		return file
 	}
@@ -130,6 +139,7 @@ func newCall(expr *syntax.CallExpr, stdin *content) call {
 var (
 	versionSuffix = regexp.MustCompile(`(-[\d.]+)?(\.exe)?$`)
 	llcProgram    = regexp.MustCompile(`^(llc|%llc\w*)$`)
+	clangProgram  = regexp.MustCompile(`^((amd)?clang(\+\+)?|hipcc)$`)
 	litVariable   = regexp.MustCompile(`%(%|\{[^}]*\}|[/:]?[A-Za-z]\w*)`)
 )
 
@@ -140,6 +150,8 @@ func (sh *shell) call(c call) content {
 		return sh.callLLC(c)
 	case slices.Contains(tools, c.program):
 		return sh.callTool(c)
+	case sh.paste != nil && clangProgram.MatchString(c.program):
+		return sh.callClang(c)
 	case c.expands:
 		return content{problem: unexpanded}
 	case c.program == "sed":
@@ -277,28 +289,34 @@ func firstLitVariable(words []string) string {
 func (sh *shell) callLLC(c call) content {
 	v := sh.invocation(c)
 	sh.spoil("llc", []string{v.output})
-	if sh.llc != nil {
+	if sh.compile != nil && sh.compile != sh.clang {
 		return madeBy("llc")
 	}
+	if sh.clang != nil { // The pasted source code comes to llc through that call.
+		v.flags, sh.rank = llcflags.Layer(sh.clang.Flags, v.flags), forThisCode
+	}
 	p := cmp.Or(v.input.problem, v.problem)
-	sh.llc = &RunLine{Flags: v.flags, Problem: p.text, Reason: p.reason}
+	sh.compile = &RunLine{Flags: v.flags, Problem: p.text, Reason: p.reason}
 	if v.input.problem == (problem{}) {
-		sh.llc.Tools = v.input.tools
+		sh.compile.Tools = v.input.tools
 		if !v.input.isWholeSource() {
-			sh.llc.pieces = append([]piece{}, v.input.pieces...)
+			sh.compile.pieces = append([]piece{}, v.input.pieces...)
 		}
 	}
 	if v.dropped != nil {
-		sh.llc.Notes = append(sh.llc.Notes, fmt.Sprintf("Left out, since they only ask for a report: %s.", strings.Join(v.dropped, ", ")))
+		sh.compile.Notes = append(sh.compile.Notes, fmt.Sprintf("Left out, since they only ask for a report: %s.", strings.Join(v.dropped, ", ")))
 	}
-	if n := len(sh.llc.Tools); n > 0 {
-		sh.llc.Notes = append(sh.llc.Notes, fmt.Sprintf("llc reads what %s makes of this text, so no instruction leads back to a line of it.", sh.llc.Tools[n-1].Program))
+	if n := len(sh.compile.Tools); n > 0 {
+		sh.compile.Notes = append(sh.compile.Notes, fmt.Sprintf("llc reads what %s makes of this text, so no instruction leads back to a line of it.", sh.compile.Tools[n-1].Program))
 	}
 	return madeBy("llc")
 }
 
 func (sh *shell) callTool(c call) content {
 	v := sh.invocation(c)
+	if sh.paste != nil && sh.paste.Kind == source.C {
+		v.input = madeBy(c.program + ", from clang's IR")
+	}
 	made := v.input
 	made.tools = append(slices.Clip(made.tools), Tool{c.program, v.flags})
 	if v.problem != (problem{}) {

@@ -20,7 +20,7 @@ type Option struct {
 
 // alwaysValued lists options whose next word is their value even if it starts
 // with a dash, as in "-mattr -avx" and "-o -".
-var alwaysValued = []string{"mtriple", "march", "mcpu", "mtune", "mattr", "O", "o", Clang}
+var alwaysValued = []string{"mtriple", "march", "mcpu", "mtune", "mattr", "O", "o", "target-feature", Clang}
 
 // Clang names an option of the explorer's own, which never reaches llc. Its value is a line of clang's flags, for an input that is source code.
 const Clang = "clang"

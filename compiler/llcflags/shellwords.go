@@ -24,14 +24,23 @@ func Split(line string) ([]string, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the flags: %w; put a value with special characters in single quotes", err)
 		}
-		flag, plain := Unquote(word)
-		if !plain {
-			return nil, fmt.Errorf("cannot read the flags: %s needs a shell to expand it; write the value out, or put it in single quotes",
-				line[word.Pos().Offset():word.End().Offset()])
+		flag, err := plainWord(line, word)
+		if err != nil {
+			return nil, err
 		}
 		flags = append(flags, flag)
 	}
 	return flags, nil
+}
+
+// plainWord returns the text of a word of the line, unless it needs a shell.
+func plainWord(line string, word *syntax.Word) (string, error) {
+	text, plain := Unquote(word)
+	if !plain {
+		return "", fmt.Errorf("cannot read the flags: %s needs a shell to expand it; write the value out, or put it in single quotes",
+			line[word.Pos().Offset():word.End().Offset()])
+	}
+	return text, nil
 }
 
 var (

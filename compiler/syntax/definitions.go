@@ -41,14 +41,25 @@ func MIRDefinitions(source string) (found []Definition) {
 			key, value, _ := strings.Cut(text, ":")
 			if key == "name" {
 				value, _, _ = strings.Cut(value, " #")
-				current.Name, current.Line = strings.Trim(value, " \t'\""), number
+				current.Name = strings.Trim(value, " \t'\"")
+			}
+			if key == "name" && current.Instructions == nil || key == "body" && current.Name == "" {
+				current.Line = number
 			}
 			inBody = key == "body"
-		case inBody && IsInstruction(text):
+		case inBody && IsInstruction(withoutLabel(text)):
 			current.Instructions = append(current.Instructions, number)
 		}
 	}
 	return found
+}
+
+// withoutLabel returns what follows a block's label on its line.
+func withoutLabel(line string) string {
+	if _, rest, found := strings.Cut(line, ":"); found && strings.HasPrefix(line, "bb.") {
+		return rest
+	}
+	return line
 }
 
 // DefinedName returns the name in a "define" line, without its quotes and escapes.

@@ -113,7 +113,7 @@ func (r *reader) readCrash(line string) {
 	}
 	_, running, found := strings.Cut(line, "Running pass ")
 	title, name, inFunction := strings.Cut(running, " on function ")
-	if !found || !inFunction || c.Failure == nil {
+	if !found || !inFunction || c.Failure == nil || r.verdict.complaint != "" && c.Failure.Pass != "" { // The verifier is not at fault.
 		return
 	}
 	title, name = strings.Trim(title, `'"`), strings.Trim(name, `'"@`)
@@ -148,6 +148,9 @@ func (r *reader) failHere(status capture.Status, message string) *capture.Failur
 }
 
 func (r *reader) readFatal(message string) {
+	if r.countLine(message) {
+		return
+	}
 	node, found := strings.CutPrefix(message, cannotSelect)
 	if !found || !startsNode(node) {
 		r.failHere(capture.Failed, message)

@@ -54,7 +54,7 @@ func opensLog(line string) bool {
 		return true
 	}
 	_, isFatal := fatalMessage(line)
-	return isFatal || strings.HasPrefix(line, dagSize) || strings.HasPrefix(line, "ISEL: Starting ")
+	return isFatal || hasAnyPrefix(line, dagSize, "ISEL: Starting ", badMachineCode)
 }
 
 // Read returns what a log holds. Notes say what it skipped or inferred.

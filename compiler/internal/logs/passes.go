@@ -124,9 +124,10 @@ func (r *reader) passLine(margin, line string) bool {
 			return false
 		}
 		r.endBlock()
-		r.note(headless, r.number)
-		body := r.readMachineFunction(line)
-		r.record(&passHeader{name: "mir", title: "Machine code"}, body, false)
+		if r.verdict.after == nil {
+			r.note(headless, r.number)
+		}
+		r.record(cmp.Or(r.verdict.after, &passHeader{name: "mir", title: "Machine code"}), r.readMachineFunction(line), false)
 		return true
 	}
 	r.endBlock()

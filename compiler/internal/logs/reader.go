@@ -22,6 +22,7 @@ type reader struct {
 	block    *block
 	dump     *dump // the DAG whose lines are coming
 	passes   passes
+	verdict  verdict
 
 	asm, other strings.Builder
 	inAsm      bool
@@ -55,7 +56,7 @@ func read(text string, origin capture.Origin, namesByClass map[string]string) *r
 			if r.inAsm {
 				r.asm.WriteByte('\n')
 			}
-		case r.dagLine(line), r.passLine(margin, line), r.diagnosticLine(line), isFence(line):
+		case r.dagLine(line), r.passLine(margin, line), r.complaintLine(line), r.diagnosticLine(line), isFence(line):
 			r.inAsm = false
 		default:
 			r.otherLine(raw, margin, line)
@@ -69,6 +70,7 @@ func (r *reader) otherLine(raw, margin, line string) {
 		r.note(unreadable, r.number)
 	}
 	r.readFacts(line)
+	r.bannerLine(line)
 	if r.capture.Origin == capture.FromLLC {
 		r.other.WriteString(raw)
 		r.other.WriteByte('\n')

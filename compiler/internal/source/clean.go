@@ -1,5 +1,5 @@
-// Package source recognises an input by its content, and takes off what saving,
-// quoting and pasting put around it. Lines keep their numbers.
+// Package source recognises an input by its content, takes off what saving, quoting and
+// a bug report put around it, and supplies what a fragment lacks. Lines keep their numbers.
 package source
 
 import (
@@ -60,44 +60,29 @@ func plainSpaces(text string) string {
 	return outsideStrings(text, strings.NewReplacer("\u00a0", " ", "\u2007", " ", "\u202f", " ").Replace)
 }
 
+// Reports put a zero-width space after an @, so as to mention nobody. The others come from web pages and word processors.
 var (
-	fence       = regexp.MustCompile("^\\s*(```+|~~~+)[^`]*$")
-	patchHeader = regexp.MustCompile(`^(diff |index |new file mode |--- |\+\+\+ |@@ |\\ No newline)`)
-	code        = regexp.MustCompile(`(?m)^\s*(define|declare|target|name:|@|; RUN:|# RUN:)`)
+	invisible = []string{"\u200b", "", "\u200c", "", "\u200d", "", "\u200e", "", "\u200f", "", "\u2060", "", "\ufeff", "", "\u00ad", ""}
+	restyled  = []string{"“", `"`, "”", `"`, "−", "-", "–", "-", "&lt;", "<", "&gt;", ">", "&quot;", `"`}
 )
 
-// unfence blanks all but the Markdown code blocks that hold IR or MIR, or all of them if none does.
-func unfence(lines []string) {
-	var blocks, withCode [][2]int
-	for i := 0; i < len(lines); i++ {
-		opening := fence.FindStringSubmatch(lines[i])
-		if opening == nil {
-			continue
+// replaceOutsideStrings applies pairs of old and new strings. It reports whether that changed more than comments.
+func replaceOutsideStrings(text string, pairs []string) (replaced string, isCodeChanged bool) {
+	holdsAny := func(text string) bool {
+		for i := 0; i < len(pairs); i += 2 {
+			if strings.Contains(text, strings.TrimSuffix(pairs[i], ";")) { // which would start a comment
+				return true
+			}
 		}
-		start := i + 1
-		for i = start; i < len(lines) && !strings.HasPrefix(strings.TrimSpace(lines[i]), opening[1]); {
-			i++
-		}
-		blocks = append(blocks, [2]int{start, i})
-		if slices.ContainsFunc(lines[start:i], code.MatchString) {
-			withCode = append(withCode, [2]int{start, i})
-		}
+		return false
 	}
-	switch {
-	case withCode != nil:
-		blocks = withCode
-	case blocks == nil:
-		return
-	case slices.ContainsFunc(lines[:blocks[0][0]], code.MatchString):
-		blocks = [][2]int{{0, blocks[0][0] - 1}} // only the closing fence was copied
+	if !holdsAny(text) {
+		return text, false
 	}
-	done := 0
-	for _, block := range blocks {
-		clear(lines[done:block[0]])
-		done = block[1]
-	}
-	clear(lines[done:])
+	return outsideStrings(text, strings.NewReplacer(pairs...).Replace), holdsAny(commentOrString.ReplaceAllLiteralString(text, ""))
 }
+
+var patchHeader = regexp.MustCompile(`^(diff |index |new file mode |--- |\+\+\+ |@@ |\\ No newline)`)
 
 // unmark removes a mark that starts every line, and returns its width.
 func unmark(lines []string, mark string) (width int) {
@@ -123,20 +108,28 @@ func unmark(lines []string, mark string) (width int) {
 	return width
 }
 
-// unwrap takes off fences, mail's quotes and a patch's marks, in any nesting. It returns how many columns that cut.
-func unwrap(text string) (clean string, columns int) {
+var quotedCode = regexp.MustCompile(`(?m)^> +define .*@`)
+
+// unquote takes off mail's quotes and a patch's marks, in any nesting. It returns how many columns that cut.
+func unquote(text string) (clean string, columns int) {
 	start := strings.TrimSpace(text[:min(len(text), 1024)])
-	marked := strings.HasPrefix(start, "+") || strings.HasPrefix(start, ">") || patchHeader.MatchString(start)
-	if !marked && !strings.Contains(text, "```") && !strings.Contains(text, "~~~") {
+	isReply := strings.Contains(text, "\n> ") && quotedCode.MatchString(text)
+	if !isReply && !strings.HasPrefix(start, "+") && !strings.HasPrefix(start, ">") && !patchHeader.MatchString(start) {
 		return text, 0
 	}
 	lines := strings.Split(text, "\n")
 	const deepest = 8
 	for range deepest {
-		unfence(lines)
 		cut := unmark(lines, "> ") + unmark(lines, "+")
 		if columns += cut; cut == 0 {
 			break
+		}
+	}
+	if isReply && columns == 0 { // Only some lines are quoted.
+		for i, line := range lines {
+			if line == ">" || strings.HasPrefix(line, "> ") {
+				lines[i] = " " + line[1:]
+			}
 		}
 	}
 	return strings.Join(lines, "\n"), columns

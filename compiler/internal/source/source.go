@@ -23,20 +23,48 @@ type Input struct {
 	Kind    Kind
 	Text    string // for bitcode, its bytes
 	Columns int    // cut from the start of each line
+
+	Notes    []string  // say what was taken from where, and what was supplied
+	Commands []Command // that the text holds beside its code, or in comments
+	Report   *Report   // nil unless the text holds more than code
+
+	missing []string // what a fragment lacks that could not be supplied
 }
 
-// Read recognises and cleans an input. isLog is the log reader's own test, and may be nil.
+// Read recognises and cleans an input, and supplies what a fragment lacks. isLog is the log reader's own test, and may be nil.
 func Read(raw []byte, isLog func(string) bool) Input {
+	in := Clean(raw, isLog)
+	in.complete()
+	return in
+}
+
+// Clean is Read, but supplies nothing.
+func Clean(raw []byte, isLog func(string) bool) Input {
 	if IsBitcode(raw) {
 		return Input{Kind: Bitcode, Text: string(raw)}
 	}
-	text := plainSpaces(decode(raw))
-	if isLog != nil && isLog(text) {
-		return Input{Kind: Log, Text: text}
+	whole := plainSpaces(decode(raw))
+	log := Input{Kind: Log, Text: whole}
+	readsAsLog := isLog != nil && isLog(whole)
+	if readsAsLog && len(whole) > maxReportSize {
+		return log
 	}
-	var in Input
-	in.Text, in.Columns = unwrap(uncolour(text))
-	in.Kind = kindOf(in.Text)
+	text, hadInvisible := replaceOutsideStrings(uncolour(whole), invisible)
+	text, columns := unquote(text)
+	in := readPaste(text)
+	if readsAsLog && (in.Report == nil || !in.Report.hasFunction) {
+		return log
+	}
+	if in.Columns += columns; hadInvisible {
+		in.note("Removed invisible characters, such as zero-width spaces.")
+	}
+	if in.Kind != C {
+		if plain, wasRestyled := replaceOutsideStrings(in.Text, restyled); wasRestyled {
+			in.Text = plain
+			in.note("Put back the plain quotes, dashes and angle brackets that a web page had changed.")
+		}
+		in.Commands = append(in.Commands, commandsInComments(in.Kind, in.Text)...)
+	}
 	return in
 }
 
@@ -80,7 +108,7 @@ func firstSign(text string) (kind Kind, isTold bool) {
 		case inComment || strings.HasPrefix(line, "/*"):
 			inComment = !strings.Contains(line, "*/")
 		case line == "" || line[0] == ';':
-		case strings.HasPrefix(line, "---") || strings.HasPrefix(line, "name:"):
+		case strings.HasPrefix(line, "---") || strings.HasPrefix(line, "name:") || mirDocument.MatchString(line) || isBareBody(line):
 			return MIR, true
 		case irStart.MatchString(line):
 			return IR, true

@@ -129,7 +129,7 @@ func (s Settings) WithFlags(flags []string) Settings {
 
 // Flags returns the llc flags that the settings stand for.
 func (s Settings) Flags() ([]string, error) {
-	more, err := llcflags.Split(s.More)
+	more, err := llcflags.ReadTyped(s.More)
 	if err != nil {
 		return nil, &compiler.RefusedError{Reason: fmt.Sprintf("the extra llc flags cannot be read: %v", err)}
 	}
