@@ -16,9 +16,10 @@ type Reducer struct {
 	LitTest, Report func(context.Context, *reduce.Result) (string, error)
 }
 
-// A reduceCommand is a click in the Reduce dialog, or on a button that opens it. With neither field, it only opens.
+// A reduceCommand is a click in the Reduce dialog, or on a button that opens it. The zero value only opens it.
 type reduceCommand struct {
 	Start *scene.ReductionWish `json:"start"`
+	Again bool                 `json:"again"` // start even if the page has that reduction already
 	Stop  bool                 `json:"stop"`
 }
 
@@ -60,9 +61,9 @@ func (x *experiments) steerReduction(command *reduceCommand, sides []*side) {
 		if command.Start.WithBase {
 			requests = slices.Insert(requests, 0, sides[len(sides)-1].input)
 		}
-		// To ask again shows the same reduction, unless that came to nothing or was cut short.
-		if old := x.reduction.current(sides[0].input); old == nil || old.Wish == nil || *old.Wish != *command.Start || old.Problem != "" ||
-			old.Result != nil && old.Result.Unfinished != "" || !slices.EqualFunc(x.reduction.requests, requests, sameInput) {
+		old := x.reduction.current(sides[0].input)
+		isSame := old != nil && old.Wish != nil && *old.Wish == *command.Start && slices.EqualFunc(x.reduction.requests, requests, sameInput)
+		if !isSame || command.Again || old.Problem != "" {
 			x.startReduction(*command.Start, requests)
 		}
 	case x.reduction == nil:

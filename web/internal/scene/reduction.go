@@ -1,7 +1,6 @@
 package scene
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 
@@ -74,7 +73,8 @@ func (s *Scene) TroubleToReduce() *ReductionWish {
 // isComparable is false without such a base.
 func (s *Scene) changedCounts() (figures, mnemonics []string, isComparable bool) {
 	inputs := s.State.Inputs()
-	if !s.CanReduce() || len(inputs) < 2 || !Parsed(s.Base) || s.Base.PassedLimit() || s.State.Compare.PinnedFunction() != "" || !bytes.Equal(inputs[0].Bytes(), inputs[1].Bytes()) {
+	isSameText := len(inputs) > 1 && inputs[0].Source == inputs[1].Source && inputs[0].Run == inputs[1].Run
+	if !isSameText || !s.CanReduce() || !Parsed(s.Base) || s.Base.PassedLimit() || s.State.Compare.PinnedFunction() != "" {
 		return nil, nil, false
 	}
 	now, then := reduce.CountsOf(s.Latest, s.Now.Function.Name), reduce.CountsOf(s.Base, s.Now.Function.Name)
@@ -100,10 +100,10 @@ func (s *Scene) DifferenceToReduce() *ReductionWish {
 		return nil
 	}
 	name := s.Now.Function.Name
-	switch {
-	case reduce.TroubleOf(s.Latest, name).Message != reduce.TroubleOf(s.Base, name).Message && (s.Latest.Failure != nil || s.Base.Failure != nil):
+	switch endsOtherwise := reduce.TroubleOf(s.Latest, name).Message != reduce.TroubleOf(s.Base, name).Message; {
+	case endsOtherwise && (s.Latest.Failure != nil || s.Base.Failure != nil):
 		return &ReductionWish{WithBase: true}
-	case mnemonics != nil, reduce.TroubleOf(s.Latest, name).Message != reduce.TroubleOf(s.Base, name).Message:
+	case endsOtherwise || mnemonics != nil:
 		return &ReductionWish{Func: name, WithBase: true}
 	case figures != nil:
 		return &ReductionWish{Func: name, Keep: figures[0], WithBase: true}
