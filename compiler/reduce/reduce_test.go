@@ -138,7 +138,7 @@ func TestAKernelReducesToItsOwnFailure(t *testing.T) {
 			t.Errorf("llc %q says: %.300s", flags, said)
 		}
 	}
-	for _, gone := range []string{"wbinvl1", "sgemm.cl", "__clang_ocl", "attributes"} {
+	for _, gone := range []string{"wbinvl1", "sgemm.cl", "__clang_ocl", "attributes", "br label"} {
 		if strings.Contains(file, gone) {
 			t.Errorf("%s is left", gone)
 		}

@@ -191,6 +191,10 @@ func (r *reduction) shrink(ctx context.Context) error {
 			return err
 		}
 	}
+	// Left to itself, llvm-reduce turns each loop into one without an end, whose code is dead.
+	if len(syntax.IRDefinitions(r.Text)) == 1 && !r.IsMIR && strings.Contains(r.Text, "  ret ") {
+		r.needed = append(r.needed, "  ret ")
+	}
 	var args []string
 	if r.IsMIR {
 		args = slices.Concat([]string{"-x=mir", "-simplify-mir"}, llcflags.Spell(slices.DeleteFunc(llcflags.Options(r.oldest.Flags),
