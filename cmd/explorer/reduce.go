@@ -70,6 +70,9 @@ func reduceCommand(ctx context.Context, args []string, s streams) error {
 		fmt.Fprintf(s.err, "warning: the reduction is unfinished, because %s; reduce its output to go on\n", result.Unfinished)
 	}
 
+	if ctx.Err() == nil { // An interrupt from here on gives up the report.
+		lasting = ctx
+	}
 	text := result.File()
 	switch call.format {
 	case "markdown":
@@ -78,11 +81,11 @@ func reduceCommand(ctx context.Context, args []string, s streams) error {
 	case "lit":
 		text, err = bugreport.LitTest(lasting, llvm, result)
 	}
-	if progress.clear(); err != nil {
-		return err
+	if progress.clear(); err != nil { // The result may have taken minutes, and is not to be lost.
+		text = result.File()
 	}
-	_, err = io.WriteString(s.out, text)
-	return errors.Join(err, ctx.Err())
+	_, unwritten := io.WriteString(s.out, text)
+	return errors.Join(err, unwritten, ctx.Err())
 }
 
 func (call *reduceCall) parse(args []string, s streams) (*flag.FlagSet, error) {
