@@ -17,7 +17,7 @@ func cpuOf(cmd *exec.Cmd) float64 {
 
 // BenchmarkSuite compares a run with a cold cache, causes included, with both llc's on the same lines and cores.
 func BenchmarkSuite(b *testing.B) {
-	paths := sampleOfTests(b, 100)
+	paths := sampleOfTests(b, 60)
 	for _, c := range suiteCases {
 		b.Run(c.name, func(b *testing.B) {
 			var cpu, clock []float64

@@ -143,7 +143,7 @@ func (s *Server) suitePage(w http.ResponseWriter, r *http.Request) {
 		templ.Handler(views.SuitePage()).ServeHTTP(w, r)
 	default:
 		run, _ := strconv.Atoi(asked.Get("run")) // There is no RUN line 0.
-		opened, err := s.suite.open(asked.Get("test"), run, asked.Get("func"))
+		opened, err := s.suite.open(r.Context(), asked.Get("test"), run, asked.Get("func"))
 		if err != nil {
 			templ.Handler(views.UnopenedTest(err.Error()), templ.WithStatus(s.statusOf(r, err))).ServeHTTP(w, r)
 			return
@@ -153,12 +153,12 @@ func (s *Server) suitePage(w http.ResponseWriter, r *http.Request) {
 }
 
 // open returns the state that shows side B of a function, with side A pinned as the base.
-func (l *liveSuite) open(test string, run int, function string) (opened state.State, err error) {
+func (l *liveSuite) open(ctx context.Context, test string, run int, function string) (opened state.State, err error) {
 	s := l.current().suite
 	if s == nil {
 		return opened, refuse("the tests are still being read; try again in a moment")
 	}
-	source, lines, err := s.Open(suite.Place{File: s.Header().Folder + test, Run: run})
+	source, lines, err := s.Open(ctx, suite.Place{File: s.Header().Folder + test, Run: run})
 	if err != nil {
 		return opened, err
 	}

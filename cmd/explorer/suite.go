@@ -18,7 +18,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/web"
 )
 
-const suiteSynopsis = `suite [-llvm SPEC] [-llvm-b SPEC] [-a 'flags'] [-b 'flags'] [-shard K/N] [-range A..B] [-cache DIR] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-format text|json|markdown|html] PATH... [llc flags]
+const suiteSynopsis = `suite [-llvm SPEC] [-llvm-b SPEC] [-a 'flags'] [-b 'flags'] [-shard K/N] [-range A..B] [-cache DIR] [-clang 'flags'] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-format text|json|markdown|html] PATH... [llc flags]
        explorer suite -merge [-format text|json|markdown|html] SHARD.json...`
 
 // registerSides adds the options that suite and serve share.
@@ -48,6 +48,7 @@ type suiteCall struct {
 	limits
 	suite.Options
 	sources         []string
+	clang           clangFlags
 	commits, format string
 	merge           bool
 }
@@ -58,6 +59,7 @@ func suiteCommand(ctx context.Context, args []string, s streams) error {
 	call.register(options)
 	registerSources(options, &call.sources)
 	registerSides(options, &call.Options)
+	call.clang.register(options)
 	options.StringVar(&call.A.LLVM, "llvm", "", "use the LLVM `SPEC`: a major version, or the path of an llc, an install or a build tree (default: the newest supported)")
 	options.Var(&call.Shard, "shard", "take only part `K/N` of the RUN lines, from 1/N to N/N")
 	options.StringVar(&call.commits, "range", "", "take the tests that the Git range `A..B` adds or changes, as they are in B; PATHs then only limit those")
@@ -121,7 +123,7 @@ func (call *suiteCall) readOperands(options *flag.FlagSet) (paths []string, err 
 	if reason := llcflags.Refusal(shared); reason != "" {
 		return nil, errors.New(reason)
 	}
-	call.A.Flags, call.B.Flags = llcflags.Layer(shared, call.A.Flags), llcflags.Layer(shared, call.B.Flags)
+	call.A.Flags, call.B.Flags = llcflags.Layer(call.clang, shared, call.A.Flags), llcflags.Layer(call.clang, shared, call.B.Flags)
 	options.Visit(func(f *flag.Flag) {
 		if call.merge && f.Name != "merge" && f.Name != "format" {
 			err = fmt.Errorf("-merge compiles nothing, so it takes no -%s", f.Name)

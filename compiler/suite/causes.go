@@ -3,6 +3,7 @@ package suite
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -38,6 +39,23 @@ func (p *pair) findCauses(ctx context.Context, open []openCause) error {
 		open = open[len(wanted.Names):]
 	}
 	return nil
+}
+
+// causeInStages is for a function whose stages have been compared already, because the flags stop llc early.
+// Its difference may be one that no count shows, such as a register class, and then lasts from where the stages last agreed.
+func causeInStages(compared *compare.Function) *compare.Lasting {
+	l := compared.Lasting()
+	if l != nil && l.Stage != "" {
+		return l
+	}
+	for _, stage := range slices.Backward(compared.Stages) {
+		if stage.Differs {
+			l = &compare.Lasting{Stage: cmp.Or(stage.B, stage.A), Measure: compare.ByOperands}
+		} else if stage.A != "" && stage.B != "" {
+			break
+		}
+	}
+	return l
 }
 
 func (f *Function) setCause(l *compare.Lasting) {

@@ -31,9 +31,8 @@ const (
 // A Cost says by how much each of the Measures is worse on side B. It is 0 where a side lacks the figure.
 type Cost [len(Measures)]int
 
-func (c Cost) changesResources() bool {
-	return cmp.Or(c[:instructionsAt]...) != 0
-}
+// changesResources leaves out SGPRs, which are free until they cost occupancy.
+func (c Cost) changesResources() bool { return cmp.Or(c[:scalarAt]...) != 0 }
 
 func figure(figures compare.Figures, name string) (value int, isKnown bool) {
 	if i := slices.IndexFunc(figures, func(f compare.Figure) bool { return f.Name == name }); i >= 0 {
@@ -69,18 +68,23 @@ func (f *Function) Cost() (cost Cost) {
 	return cost
 }
 
-// neverLimiting says how much of each resource a wave may use on any processor, with no loss of occupancy.
-var neverLimiting = map[string]int{"total VGPRs": 24, vectorRegisters: 24, "SGPRs": 48, "LDS": 0}
+// limits has for each resource what a wave may use on any processor with no loss of occupancy,
+// the least that any processor has for its waves to share, and the unit in which a wave gets it.
+var limits = map[string]struct{ free, shared, unit int }{
+	"total VGPRs": {24, 256, 4}, vectorRegisters: {24, 256, 4}, "SGPRs": {48, 512, 8}, "LDS": {0, 0, 1},
+}
 
-// hasUnexplainedOccupancy reports whether the occupancy moved, though nothing that could limit it moved that way.
+// hasUnexplainedOccupancy reports whether the occupancy moved, though the side with less has more of nothing that could limit it.
 func (f *Function) hasUnexplainedOccupancy() bool {
-	loss := f.Cost()[occupancyAt]
-	for name, free := range neverLimiting {
-		if a, b, _ := f.Measure(name); (b-a)*loss > 0 && max(a, b) > free {
+	wavesA, wavesB, _ := f.Measure(occupancy)
+	for name, limit := range limits {
+		a, b, _ := f.Measure(name)
+		taken := (max(a, b) + limit.unit - 1) / limit.unit * limit.unit
+		if (b-a)*(wavesA-wavesB) > 0 && taken > limit.free && taken*(min(wavesA, wavesB)+1) > limit.shared {
 			return false
 		}
 	}
-	return loss != 0
+	return wavesA != wavesB
 }
 
 // direction goes by the weightiest measure that moved. But a register that costs no occupancy

@@ -58,7 +58,20 @@ func TestTheWeightiestMeasureRanks(t *testing.T) {
 			t.Errorf("%s is a %s, and must be a regression below %s", f.Changes(), f.Kind, worstFirst[i].Changes())
 		}
 	}
-	if f := measured(1, 0, 0, 0, 50, 0); f.Kind != Improvement || !f.hasUnexplainedOccupancy() || measured(1, 0, -8).hasUnexplainedOccupancy() {
-		t.Errorf("%s is a %s, or its occupancy is misjudged", f.Changes(), f.Kind)
+	if f := measured(1, 0, 0, 0, 50, 0); f.Kind != Improvement {
+		t.Errorf("%s is a %s", f.Changes(), f.Kind)
+	}
+}
+
+func TestOccupancyCountsOnlyWhereSomethingLimitsIt(t *testing.T) {
+	// Each has the waves and the VGPRs of side A, and then of side B.
+	for values, want := range map[[4]int]bool{{8, 31, 4, 64}: false, {8, 32, 10, 23}: false, {8, 28, 10, 9}: true, {16, 8, 20, 6}: true, {8, 40, 7, 40}: true} {
+		f := &Function{
+			FiguresA: compare.Figures{{Name: occupancy, Value: values[0]}, {Name: vectorRegisters, Value: values[1]}},
+			FiguresB: compare.Figures{{Name: occupancy, Value: values[2]}, {Name: vectorRegisters, Value: values[3]}},
+		}
+		if f.hasUnexplainedOccupancy() != want {
+			t.Errorf("%s: unexplained must be %t", f.Changes(), want)
+		}
 	}
 }

@@ -34,10 +34,15 @@ func (s *Suite) pair(l line) (*pair, error) {
 		if err != nil {
 			return nil, &skipError{"its input cannot be made", err.Error()}
 		}
-		r.LLVM = side.LLVM
+		if r.LLVM = side.LLVM; l.path != "" {
+			if r, err = r.ForFile(l.path); err != nil {
+				return nil, err
+			}
+		}
 		p.lines[i], p.requests[i] = chosen, r
 	}
-	if p.requests[0].Through == nil { // An LLVM's Identity does not cover its opt.
+	// No key covers opt, clang or the headers that source code includes.
+	if r := p.requests[0]; r.Through == nil && compiler.Language(r.Source, r.Flags) == "" {
 		p.store = s.store
 	}
 	return p, nil
@@ -59,8 +64,8 @@ func (s *Suite) run(ctx context.Context, l line) (*Run, error) {
 		run = &Run{Verdict: Skipped, Reason: skip.reason, Detail: skip.detail}
 	case isRefusal && refusal.TooLarge:
 		run = &Run{Verdict: Skipped, Reason: "the file is too large", Detail: refusal.Reason, Trouble: true}
-	case isRefusal:
-		run = &Run{Verdict: Skipped, Reason: string(lit.RefusedFlag), Detail: refusal.Reason}
+	case isRefusal: // as for a missing clang
+		run = &Run{Verdict: Skipped, Reason: "the compile was refused", Detail: refusal.Reason, Trouble: true}
 	case err != nil:
 		run = &Run{Verdict: Skipped, Reason: "LLVM could not be run", Detail: err.Error(), Trouble: true}
 	}
@@ -156,7 +161,7 @@ func (p *pair) compareOutputs(ctx context.Context, run *Run, captures [2]*captur
 		case compared.AssemblyOnly:
 			open = append(open, openCause{f, len(sides[1].Assembly())})
 		default:
-			f.setCause(compared.Lasting())
+			f.setCause(causeInStages(compared))
 		}
 	}
 	return p.findCauses(ctx, open)

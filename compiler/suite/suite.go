@@ -133,6 +133,7 @@ func (s *Suite) Each(ctx context.Context, do func(*Run) error) error {
 type line struct {
 	Place
 	source []byte
+	path   string // as in Test
 }
 
 func (s *Suite) eachLine(do func(line) error) (err error) {
@@ -148,7 +149,7 @@ func (s *Suite) eachLine(do func(line) error) (err error) {
 					return err
 				}
 			}
-			if err := do(line{Place{test.Name, run}, source}); err != nil {
+			if err := do(line{Place{test.Name, run}, source, test.path}); err != nil {
 				return err
 			}
 		}
@@ -156,8 +157,9 @@ func (s *Suite) eachLine(do func(line) error) (err error) {
 	return nil
 }
 
-// Open returns the text of one of the Suite's tests, and a RUN line of it as each side has it. It reads no other file.
-func (s *Suite) Open(place Place) (source []byte, lines [2]lit.RunLine, err error) {
+// Open returns the text of one of the Suite's tests, and a RUN line of it as each side has it. It reads no other test.
+// From then on, any request to the Compiler may include the local headers that this test does.
+func (s *Suite) Open(ctx context.Context, place Place) (source []byte, lines [2]lit.RunLine, err error) {
 	l, err := s.lineAt(place)
 	if err != nil {
 		return nil, lines, err
@@ -170,7 +172,7 @@ func (s *Suite) Open(place Place) (source []byte, lines [2]lit.RunLine, err erro
 		lines[i] = p.lines[i]
 		lines[i].Flags = p.requests[i].Flags
 	}
-	return l.source, lines, nil
+	return l.source, lines, s.compiler.ShareHeaders(ctx, p.requests[1])
 }
 
 func (s *Suite) lineAt(p Place) (line, error) {
@@ -179,5 +181,5 @@ func (s *Suite) lineAt(p Place) (line, error) {
 		return line{}, &compiler.RefusedError{Reason: fmt.Sprintf("the suite has no RUN line %d of %q", p.Run, s.header.ShortName(p.File))}
 	}
 	source, err := s.tests[i].Read()
-	return line{p, source}, err
+	return line{p, source, s.tests[i].path}, err
 }

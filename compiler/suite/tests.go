@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/isel-explorer/isel-explorer/compiler"
 )
 
 // A Test is a file, which is read only when it is needed.
@@ -18,6 +20,7 @@ type Test struct {
 	Name string
 	Read func() ([]byte, error)
 
+	path string // on disk; "" for a file of a commit
 	// A file with no llc RUN line is compiled as it is, unless it was merely found and is a test of another tool.
 	isNamed bool
 }
@@ -25,13 +28,15 @@ type Test struct {
 // maxFileSize bounds what is read of a file. The Compiler refuses one that reaches it.
 const maxFileSize = 64 << 20
 
-var extensions = strings.Fields(".ll .mir .bc .c .cc .cpp .cxx .cl .hip")
+func isTest(name string) bool {
+	return slices.Contains([]string{".ll", ".mir", ".bc"}, filepath.Ext(name)) || compiler.IsSourceFile(name)
+}
 
 // Find returns the named files, and the IR, MIR and source files under the named folders.
 // It passes over hidden folders and those called Inputs, as lit does.
 func Find(paths ...string) (tests []Test, err error) {
 	add := func(path string, isNamed bool) {
-		tests = append(tests, Test{filepath.ToSlash(filepath.Clean(path)), func() ([]byte, error) { return readFile(path) }, isNamed})
+		tests = append(tests, Test{filepath.ToSlash(filepath.Clean(path)), func() ([]byte, error) { return readFile(path) }, path, isNamed})
 	}
 	for _, root := range paths {
 		switch info, err := os.Stat(root); {
@@ -50,7 +55,7 @@ func Find(paths ...string) (tests []Test, err error) {
 				return err
 			case entry.IsDir() && path != root && (entry.Name() == "Inputs" || entry.Name()[0] == '.'):
 				return fs.SkipDir
-			case entry.Type().IsRegular() && slices.Contains(extensions, filepath.Ext(path)):
+			case entry.Type().IsRegular() && isTest(path):
 				add(path, false)
 			}
 			return nil
