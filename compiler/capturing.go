@@ -12,6 +12,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/logs"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 	"github.com/isel-explorer/isel-explorer/internal/cache"
 )
@@ -72,6 +73,9 @@ func (c *Compiler) Capture(ctx context.Context, r Request) (*capture.Capture, er
 }
 
 func (c *Compiler) compile(ctx context.Context, r Request, in source.Input) (*capture.Capture, error) {
+	if llcflags.Has(r.Flags, llcflags.AttributeFlag) {
+		return c.compileWithAttributes(ctx, r, in)
+	}
 	job := jobFor(r, in, backend.Job{})
 	llvm, err := c.accept(r.LLVM, job)
 	if err != nil {

@@ -40,6 +40,9 @@ func (c *Compiler) BackgroundWorkers() int { return cap(c.background) }
 // the request's source, flags and LLVM, and caches nothing. Its errors are those of Capture.
 func (c *Compiler) Run(ctx context.Context, r Request, job backend.Job) (*backend.Result, error) {
 	r, err := c.Piped(ctx, r)
+	if err == nil {
+		r, err = r.WithAttributesInSource()
+	}
 	if err != nil {
 		return nil, err
 	}

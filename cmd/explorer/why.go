@@ -168,7 +168,7 @@ func writeAttributeFixes(w io.Writer, e *why.Explanation) {
 		if fix.Caveat != "" {
 			change += " (" + fix.Caveat + ")"
 		}
-		fmt.Fprintf(w, "  %s\n    %s\n", change, spell(fix.Figures))
+		fmt.Fprintf(w, "  %s\n    %s\n    flags: %s\n", change, spell(fix.Figures), strings.Join(fix.Flags, " "))
 	}
 }
 

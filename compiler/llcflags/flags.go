@@ -74,7 +74,7 @@ func lastOption(options []Option, name string) int {
 }
 
 // Layer merges lists of llc flags, lowest layer first. A later layer
-// replaces an option, and appends to -mattr and -clang. Naming another architecture drops
+// replaces an option, and appends to -mattr, -clang and -attribute. Naming another architecture drops
 // the earlier layers' processor and features. The result is never nil.
 func Layer(layers ...[]string) []string {
 	var merged []Option
@@ -82,11 +82,11 @@ func Layer(layers ...[]string) []string {
 		layer := Options(flags)
 		replaced := map[string]bool{}
 		for _, o := range layer {
-			replaced[o.Name] = o.Name != "" && !o.Is("mattr", Clang)
+			replaced[o.Name] = o.Name != "" && !o.Is("mattr", Clang, AttributeFlag)
 		}
 		if was, now := architecture(merged), architecture(layer); was != "" && now != "" && was != now {
 			// An earlier -march would overrule the new triple.
-			for _, name := range []string{"march", "mcpu", "mtune", "mattr"} {
+			for _, name := range []string{"march", "mcpu", "mtune", "mattr", AttributeFlag} {
 				replaced[name] = true
 			}
 		}

@@ -11,9 +11,39 @@ import (
 var (
 	groupDefinition = regexp.MustCompile(`^\s*attributes\s+(#\d+)\s*=\s*\{(.*)\}`)
 	groupReference  = regexp.MustCompile(`#\d+\b`)
+	stringAttribute = regexp.MustCompile(`"([\w.-]+)"\s*=\s*"([^"\n]*)"`)
 	// What may follow a function's attributes in its header.
 	afterAttributes = setOf("section partition comdat align gc prefix prologue personality {")
 )
+
+// FunctionAttributes returns the attributes of the form "key"="value" that IR, or the IR within MIR, gives a function.
+// The result is nil if that has no definition of it.
+func FunctionAttributes(source, function string) (values map[string]string) {
+	var header string
+	groups, inHeader := map[string]string{}, false
+	for line := range strings.Lines(source) {
+		text := strings.TrimSpace(line)
+		if strings.HasPrefix(text, "attributes ") {
+			groups[groupReference.FindString(text)] += text
+		}
+		if inHeader = inHeader || header == "" && strings.HasPrefix(text, "define ") && DefinedName(text) == function; inHeader {
+			code, _, _ := strings.Cut(text, ";")
+			header += code + " "
+			inHeader = !strings.Contains(header, ")") || !strings.Contains(header[strings.Index(header, ")"):], "{")
+		}
+	}
+	if header == "" {
+		return nil
+	}
+	for _, name := range groupReference.FindAllString(header, -1) {
+		header += groups[name] // which LLVM lets override the header's own
+	}
+	values = map[string]string{}
+	for _, found := range stringAttribute.FindAllStringSubmatch(header, -1) {
+		values[found[1]] = found[2]
+	}
+	return values
+}
 
 // EditAttribute gives the function defined on a line, from 1, the attribute "key"="value", or with an empty value takes it away.
 // It returns the lines that change, by their numbers; one may follow the last. Other functions keep their

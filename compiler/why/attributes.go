@@ -2,54 +2,79 @@ package why
 
 import (
 	"context"
-	"regexp"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
+	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 	"github.com/isel-explorer/isel-explorer/compiler/trial"
 )
 
-var (
-	stringAttribute = regexp.MustCompile(`"[\w.-]+"="[^"\n]*"`)
-	attributeGroup  = regexp.MustCompile(`#\d+`)
-)
-
-// stringAttributes returns the attributes of the form "key"="value" that the function defined on a line has, from 1.
-func stringAttributes(source string, line int) []string {
-	lines := strings.Split(source, "\n")
-	if line < 1 || line > len(lines) {
+// attributesInForce returns the function's attributes of the form "key"="value", or nil if they cannot be changed.
+func (i *inquiry) attributesInForce() map[string]string {
+	values := compiler.OwnAttributes(i.request.Source, i.base, i.answer.Func)
+	if values == nil {
 		return nil
 	}
-	found, groups := stringAttribute.FindAllString(lines[line-1], -1), attributeGroup.FindAllString(lines[line-1], -1)
-	for _, text := range lines {
-		if rest, isGroup := strings.CutPrefix(strings.TrimSpace(text), "attributes "); isGroup && slices.Contains(groups, attributeGroup.FindString(rest)) {
-			found = append(found, stringAttribute.FindAllString(rest, -1)...)
-		}
+	changes, _ := llcflags.Attributes(i.request.Flags) // The request has compiled, so they can be read.
+	for _, change := range changes {
+		values[change.Key] = change.Value
 	}
-	return found
+	return values
 }
 
-// tryAttributes names each of the function's attributes without which it compiles, such as a limit on registers.
+// tryChanges compiles the function with other attributes than its own. The fix is nil unless it then compiles.
+func (i *inquiry) tryChanges(ctx context.Context, own map[string]string, changes []llcflags.Attribute) (*AttributeFix, *capture.Capture, error) {
+	fix, word := &AttributeFix{Lines: map[int]string{}}, "with "
+	source, line := compiler.CleanText(i.request.Source), i.base.Function(i.answer.Func).Line
+	var spelled []string
+	for _, change := range changes {
+		fix.Flags = append(fix.Flags, change.Flag())
+		maps.Copy(fix.Lines, syntax.EditAttribute(syntax.WithLines(source, fix.Lines), line, change.Key, change.Value))
+		if change.Value == "" {
+			change.Value, word = own[change.Key], "without "
+		}
+		spelled = append(spelled, change.String())
+	}
+	fix.Change = word + listOf(spelled, "and")
+	r := i.request
+	r.Flags, r.Wanted = llcflags.Layer(r.Flags, fix.Flags), capture.Only(i.answer.Func)
+	if i.subject.Kind == Spilling {
+		r.Wanted = capture.Only()
+	}
+	c, err := i.runWanted(ctx, r, i.experiment)
+	if err != nil {
+		return nil, nil, err
+	}
+	if outcome, _ := i.judge(c); outcome != trial.Compiles || c.Function(i.answer.Func) == nil {
+		return nil, c, nil
+	}
+	fix.Figures = registerFigures(c, c.Function(i.answer.Func))
+	return fix, c, nil
+}
+
+// tryAttributes names and offers each of the function's attributes without which it compiles, such as its own processor.
 func (i *inquiry) tryAttributes(ctx context.Context) error {
 	if i.subject.Function == nil {
 		return nil
 	}
-	source := compiler.CleanText(i.request.Source)
-	for _, attribute := range stringAttributes(source, i.base.Function(i.answer.Func).Line) {
-		if i.isLate() {
-			break
+	own := i.attributesInForce()
+	for _, key := range slices.Sorted(maps.Keys(own)) {
+		without := llcflags.Attribute{Key: key}
+		if _, unreadable := llcflags.Attributes([]string{without.Flag()}); own[key] == "" || unreadable != nil || i.isLate() {
+			continue
 		}
-		// It is renamed, since a group may not be empty.
-		r := i.request
-		r.Source, r.Wanted = []byte(strings.ReplaceAll(source, attribute, `"without-`+attribute[1:])), capture.Only(i.answer.Func)
-		c, err := i.runWanted(ctx, r, i.experiment)
+		fix, _, err := i.tryChanges(ctx, own, []llcflags.Attribute{without})
 		if err != nil {
 			return err
+		} else if fix == nil {
+			continue
 		}
-		if outcome, _ := i.judge(c); outcome == trial.Compiles {
-			i.note("Without its attribute %s, the function compiles.", attribute)
+		i.note("Without its attribute %s, the function compiles.", llcflags.Attribute{Key: key, Value: own[key]})
+		if !slices.ContainsFunc(i.answer.Attributes, func(offered AttributeFix) bool { return offered.Change == fix.Change }) {
+			i.answer.Attributes = append(i.answer.Attributes, *fix)
 		}
 	}
 	return nil

@@ -2,26 +2,23 @@ package why
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/target"
-	"github.com/isel-explorer/isel-explorer/compiler/syntax"
-	"github.com/isel-explorer/isel-explorer/compiler/trial"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
 // An AttributeFix is a change of a function's attributes with which it compiles, or spills less.
 type AttributeFix struct {
 	Change  string          `json:"change"`           // `without "amdgpu-num-vgpr"="12"`
 	Caveat  string          `json:"caveat,omitempty"` // what else it asks of the user
-	Lines   map[int]string  `json:"lines"`            // of the source, by number, as they are with the change
+	Flags   []string        `json:"flags,omitempty"`  // that make the change, in every function
+	Lines   map[int]string  `json:"lines"`            // of IR, by number, as they are with the change in this function alone
 	Figures compare.Figures `json:"figures"`          // with the change
 }
 
@@ -68,57 +65,48 @@ func (i *inquiry) tryRegisterAttributes(ctx context.Context) error {
 	if f == nil {
 		return nil
 	}
-	source, spills := compiler.CleanText(i.request.Source), -1
+	own, spills := i.attributesInForce(), -1
 	if i.subject.Kind == Spilling {
 		i.answer.Figures, spills = registerFigures(i.base, f), Spills(i.base, f)
 	}
 	tried, fewest := 0, spills
 	// try returns the spills that are left, or -1 if the function does not compile.
-	try := func(fix AttributeFix, toBeat int) (left int, err error) {
-		if fix.Lines == nil || i.isLate() {
+	try := func(changes []llcflags.Attribute, caveat string, toBeat int) (left int, err error) {
+		if own == nil || i.isLate() {
 			return toBeat, nil
 		}
 		tried++
-		r := i.request
-		r.Source, r.Wanted = []byte(syntax.WithLines(source, fix.Lines)), capture.Only()
-		c, err := i.runWanted(ctx, r, i.experiment)
-		if err != nil {
+		fix, c, err := i.tryChanges(ctx, own, changes)
+		if fix == nil || toBeat >= 0 && Spills(c, c.Function(f.Name)) >= toBeat {
 			return toBeat, err
 		}
-		after := c.Function(f.Name)
-		if outcome, _ := i.judge(c); outcome != trial.Compiles || after == nil || toBeat >= 0 && Spills(c, after) >= toBeat {
-			return toBeat, nil
-		}
-		fix.Figures, left = registerFigures(c, after), Spills(c, after)
-		if i.answer.Attributes = append(i.answer.Attributes, fix); fewest < 0 || left < fewest {
+		fix.Caveat, left = caveat, Spills(c, c.Function(f.Name))
+		if i.answer.Attributes = append(i.answer.Attributes, *fix); fewest < 0 || left < fewest {
 			fewest = left
 		}
 		return left, nil
 	}
 
-	own := stringAttributes(source, f.Line)
-	var limits []string
-	withoutAll := map[int]string{}
+	var withoutAll []llcflags.Attribute
 	for _, attribute := range target.RegisterAttributes(i.base.Triple) {
-		var fixes []AttributeFix
-		if at := slices.IndexFunc(own, func(text string) bool { return strings.HasPrefix(text, strconv.Quote(attribute.Key)+"=") }); at >= 0 {
-			limits = append(limits, own[at])
-			fixes = append(fixes, AttributeFix{Change: "without " + own[at], Lines: syntax.EditAttribute(source, f.Line, attribute.Key, "")})
-			maps.Copy(withoutAll, syntax.EditAttribute(syntax.WithLines(source, withoutAll), f.Line, attribute.Key, ""))
-		}
-		for _, value := range attribute.Values {
-			fixes = append(fixes, AttributeFix{Change: fmt.Sprintf("with %q=%q", attribute.Key, value), Caveat: attribute.Caveat, Lines: syntax.EditAttribute(source, f.Line, attribute.Key, value)})
+		values := attribute.Values
+		if own[attribute.Key] != "" {
+			values, withoutAll = append([]string{""}, values...), append(withoutAll, llcflags.Attribute{Key: attribute.Key})
 		}
 		// A further value is offered only if it does better than the milder ones.
-		for n, left := 0, spills; n < len(fixes) && left != 0; n++ {
+		for n, left := 0, spills; n < len(values) && left != 0; n++ {
+			caveat := attribute.Caveat
+			if values[n] == "" {
+				caveat = ""
+			}
 			var err error
-			if left, err = try(fixes[n], left); err != nil {
+			if left, err = try([]llcflags.Attribute{{Key: attribute.Key, Value: values[n]}}, caveat, left); err != nil {
 				return err
 			}
 		}
 	}
-	if len(limits) > 1 && fewest != 0 && len(withoutAll) > 0 {
-		if _, err := try(AttributeFix{Change: "without " + listOf(limits, "and"), Lines: withoutAll}, fewest); err != nil {
+	if len(withoutAll) > 1 && fewest != 0 {
+		if _, err := try(withoutAll, "", fewest); err != nil {
 			return err
 		}
 	}
@@ -126,10 +114,10 @@ func (i *inquiry) tryRegisterAttributes(ctx context.Context) error {
 	case i.answer.Attributes != nil:
 	case tried > 0:
 		i.note("No change of its attributes helps, of the %d tried.", tried)
-	case limits == nil && f.Line > 0 && isFromIR(i.subject.Function):
+	case own != nil && withoutAll == nil:
 		i.note("No attribute was tried: it has none that limits its registers.")
 	default:
-		i.note("No attribute was tried: that needs IR as text, with the function's header on one line.")
+		i.note("No attribute was tried: that needs IR as text.")
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 // Starting scans, and trying what a scan or an explanation suggests.
 
 import { byId, first, on } from "../app/dom.js";
+import { withAttributes } from "./attributes.js";
 
 /**
  * @param {import("../app/store.js").Store} store
@@ -54,6 +55,16 @@ export function enableExperiments(store, socket) {
     });
   });
 
+  on("click", "[data-do=apply-attributes]", ({ value }) => {
+    const { input, compare, view } = store.state;
+    store.jump({
+      input: { ...input, more: withAttributes(input.more, JSON.parse(value)) },
+      compare: { ...compare, against: "", base: input },
+      view: { ...view, explain: false, step: 0, node: "" },
+    });
+  });
+
+  // A stored link may hold an offer that has only new lines for the source.
   on("click", "[data-do=apply-lines]", ({ value }) => {
     /** @type {Record<string, string>} the new lines, by their numbers */
     const edits = JSON.parse(value);

@@ -14,8 +14,8 @@ const typeAheadTime = 1000;
  */
 function pick(input, field, value) {
   if (field !== "triple") return { [field]: value };
-  // Processors and features belong to one architecture, and -march would override the new one.
-  return { triple: value, cpu: "", features: [], more: input.more.replace(/(^|\s)--?march[= ]\S+/g, "").trim() };
+  // Processors, features and attributes belong to one architecture, and -march would override the new one.
+  return { triple: value, cpu: "", features: [], more: input.more.replace(/(^|\s)--?(march|attribute)[= ]\S+/g, "").trim() };
 }
 
 function filterFeatures() {

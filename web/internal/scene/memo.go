@@ -36,6 +36,9 @@ type Memo struct {
 	schedule *capture.Schedule
 	regions  []*schedule.Graph
 
+	attributed *capture.Function
+	attributes map[string]string
+
 	source string
 	runs   []lit.RunLine
 }

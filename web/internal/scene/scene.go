@@ -120,5 +120,5 @@ func (s *Scene) Command() string {
 	if s.Latest != nil && s.Latest.Origin == capture.FromLLC {
 		flags = s.Latest.Flags // an old llc needs flags of its own
 	}
-	return llcflags.Join(append([]string{"llc"}, flags...))
+	return llcflags.Command(flags)
 }

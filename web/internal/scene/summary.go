@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
@@ -82,6 +83,10 @@ func (s *Scene) BaseSummary() string {
 	}
 	for _, flag := range nowFlags {
 		name, _, _ := strings.Cut(strings.TrimRight(flag, "0123"), "=")
+		if key, isAttribute := strings.CutPrefix(flag, "-"+llcflags.AttributeFlag+"="); isAttribute {
+			key, _, _ = strings.Cut(key, "=")
+			name += "=" + key + "="
+		}
 		if !slices.ContainsFunc(baseFlags, func(other string) bool { return strings.HasPrefix(other, name) }) {
 			parts = append(parts, "the same without "+flag)
 		}

@@ -50,9 +50,9 @@ func architecture(triple string) string {
 }
 
 // flagsOf names the flags that belong to a source: those that say where it enters and leaves
-// the pipeline, and those of its RUN lines that have no picker and do not choose the target.
+// the pipeline, its attributes, and those of its RUN lines that have no picker and do not choose the target.
 func flagsOf(source []byte) []string {
-	names := []string{"x", "run-pass", "passes", "start-after", "start-before", "stop-after", "stop-before"}
+	names := []string{"x", "run-pass", "passes", "start-after", "start-before", "stop-after", "stop-before", llcflags.AttributeFlag}
 	for _, run := range lit.RunLines(source) {
 		for _, o := range llcflags.Options(llcflags.ParseSettings(run.Flags).Rest) {
 			if !o.Is("march") {

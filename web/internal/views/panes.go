@@ -76,7 +76,7 @@ func Panes(s *scene.Scene) []Pane {
 		{"place", place(s)}, {"rail", rail(s)}, {"stage-head", stageHead(s)}, {"notices", notices(s)}, {"steps", steps(s)},
 		{"comparison", comparison(s)}, {"difference", diff(s)}, {"figures", figures(s)}, {"function-table", functionTable(s)},
 		{"inspector", inspector(s)}, {"remarks", remarks(s)}, {"status", status(s)}, {"changes", featureChanges(s)},
-		{"pickers", pickers(s)}, {"runs", runs(s)}, {"save", saveMenu(s)}, {"extent", extent(s)},
+		{"attributes", attributes(s)}, {"pickers", pickers(s)}, {"runs", runs(s)}, {"save", saveMenu(s)}, {"extent", extent(s)},
 		{"in-use", inUse(s)}, {"remark-count", remarkCount(s)},
 	}
 	return append(withSources(s, panes), ExperimentPanes(s)...)

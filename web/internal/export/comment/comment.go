@@ -180,7 +180,7 @@ func settings(s *scene.Scene) string {
 		if c != nil {
 			text += "LLVM " + plain(c.LLVM) + ", "
 		}
-		return text + code(clip(llcflags.Join(append([]string{"llc"}, request.Flags...)), maxFlags))
+		return text + code(clip(llcflags.Command(request.Flags), maxFlags))
 	}
 	inputs := s.State.Inputs()
 	text := line("", inputs[0], s.Latest) + "\n"

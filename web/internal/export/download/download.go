@@ -43,7 +43,8 @@ func withoutStops(flags []string, all bool) []string {
 var notInPrefix = regexp.MustCompile(`[^A-Z0-9]+`)
 
 // LitTest returns the input with a checked RUN line for each side, ready for
-// update_llc_test_checks.py. RUN lines that already check something stay.
+// update_llc_test_checks.py. RUN lines that already check something stay. Changed attributes
+// are written into the IR, so a base with others has no line.
 func LitTest(s *scene.Scene) (File, error) {
 	if s.Stale || s.Now.Stage == nil || s.Latest.Origin == capture.FromLog {
 		return File{}, errors.New("a lit test needs IR or MIR that compiles")
@@ -51,6 +52,11 @@ func LitTest(s *scene.Scene) (File, error) {
 	text := compiler.CleanText(s.State.Input.Bytes())
 	if strings.ContainsRune(text, 0) { // as all bitcode does
 		return File{}, errors.New("a lit test needs text: run llvm-dis on the bitcode first")
+	}
+	ownFlags, _ := s.State.Input.Flags()           // They have compiled,
+	attributes, _ := llcflags.Attributes(ownFlags) // so they can be read.
+	if attributes != nil {
+		text, _ = llcflags.ApplyAttributes(text, attributes)
 	}
 	comment, input, ending := ";", "< %s", ".ll"
 	if read := s.Now.Function.Stage(capture.Input); read != nil && read.Kind == capture.KindMIR || llcflags.Value(s.Latest.Flags, "x") == "mir" {
@@ -68,8 +74,9 @@ func LitTest(s *scene.Scene) (File, error) {
 		}
 	}
 	for _, in := range s.State.Inputs() {
-		if flags, err := in.Flags(); err == nil && in.Source == s.State.Input.Source {
-			wanted = append(wanted, canonical(flags))
+		flags, err := in.Flags()
+		if its, _ := llcflags.Attributes(flags); err == nil && in.Source == s.State.Input.Source && slices.Equal(its, attributes) {
+			wanted = append(wanted, canonical(llcflags.Without(flags, llcflags.AttributeFlag)))
 		}
 	}
 	var runs strings.Builder

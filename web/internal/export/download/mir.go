@@ -103,6 +103,7 @@ func (w mirWriter) write(ctx context.Context, stage *capture.Stage) (text, probl
 func (w mirWriter) resume(ctx context.Context, stage *capture.Stage, mir, start string) (text, problem string, err error) {
 	request := w.request
 	request.Source, request.Flags = []byte(mir), append(withoutStops(request.Flags, true), start)
+	request.Flags = llcflags.Without(request.Flags, llcflags.AttributeFlag) // The MIR's IR has them.
 	resumed, err := w.compile(ctx, request)
 	if err != nil {
 		return "", "", err
