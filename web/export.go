@@ -8,6 +8,7 @@ import (
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lineage"
 	"github.com/isel-explorer/isel-explorer/viz"
 	"github.com/isel-explorer/isel-explorer/web/internal/export/comment"
 	"github.com/isel-explorer/isel-explorer/web/internal/export/panel"
@@ -31,6 +32,11 @@ type Export struct {
 	BaseFunc           string // compare Func with this function of the base
 	OpcodesOnly        bool
 
+	// For a comment: the first step that differs in a function, and sentences on how the sides were compiled.
+	FirstStep     *lineage.Parting
+	FirstStepFunc string
+	Notes         []string
+
 	URL string // of the explorer that "open in explorer" should use
 }
 
@@ -51,7 +57,7 @@ func (e Export) Markdown(mermaid bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return comment.Markdown(r.Scene(), comment.Options{Link: e.address(r), Mermaid: mermaid}), nil
+	return comment.Markdown(r.Scene(), comment.Options{Link: e.address(r), Mermaid: mermaid, FirstStep: e.FirstStep, FirstStepFunc: e.FirstStepFunc, Notes: e.Notes}), nil
 }
 
 func (e Export) address(r *links.Record) string {

@@ -20,13 +20,14 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
 
-const diffSynopsis = "diff [-llvm SPEC] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-run N|all] [-clang 'flags'] [-func F] [-block B] [-stage S] [-llvm-b SPEC] [-func-b F] [-a 'flags'] [-b 'flags'] [-opcodes] [-encodings] [-format text|json|markdown|html] [-mermaid] [-url URL] FILE [FILE_B] [llc flags]"
+const diffSynopsis = "diff [-llvm SPEC] [-llvm-source DIR] [-timeout T] [-max-memory MB] [-run N|all] [-clang 'flags'] [-func F] [-block B] [-stage S] [-llvm-b SPEC] [-func-b F] [-a 'flags'] [-b 'flags'] [-continue S] [-continue-from a|b] [-opcodes] [-encodings] [-format text|json|markdown|html] [-mermaid] [-url URL] FILE [FILE_B] [llc flags]"
 
 // A diffCall holds the options and operands of diff.
 type diffCall struct {
 	view
 	allRuns, opcodes, encodings bool
 	llvmB, functionB, format    string
+	continueAfter, continueFrom string
 	mermaid                     bool
 	link                        explorerURL
 	shared                      []string // llc's flags for both sides
@@ -128,6 +129,8 @@ func (call *diffCall) parse(ctx context.Context, args []string, s streams) error
 			return err
 		})
 	}
+	options.StringVar(&call.continueAfter, "continue", "", "compare what both sides' remaining passes make of the MIR that one has after the stage `S`; \""+atLasting+"\" for that of the lasting difference")
+	options.StringVar(&call.continueFrom, "continue-from", "", "take the MIR of -continue from the `SIDE` a or b (default: A's, or B's if B cannot go on from that)")
 	options.BoolVar(&call.opcodes, "opcodes", false, "compare IR, MIR and assembly by opcode alone, which also ignores register allocation")
 	options.BoolVar(&call.encodings, "encodings", false, "show and compare the instructions' bytes")
 	options.StringVar(&call.format, "format", "text", "write as `FORMAT`: text, json, markdown (a review comment) or html (one file with every stage)")
@@ -139,7 +142,12 @@ func (call *diffCall) parse(ctx context.Context, args []string, s streams) error
 	if err := checkFormat(call.format, "text", "json", "markdown", "html"); err != nil {
 		return err
 	}
+	_, isSide := mirWriters[call.continueFrom]
 	switch {
+	case !isSide || call.continueFrom != "" && call.continueAfter == "":
+		return errors.New("-continue-from takes a or b, and needs -continue")
+	case call.continueAfter != "" && (call.allRuns || call.functionB != ""):
+		return errors.New("-continue follows one function under one RUN line, so it cannot go with -run all or -func-b")
 	case call.allRuns && call.isDocument():
 		return fmt.Errorf("-format %s shows one RUN line; choose it with -run N", call.format)
 	case call.mermaid && call.format != "markdown":
@@ -237,6 +245,12 @@ func (call *diffCall) compareRun(ctx context.Context, run uint, s streams) (*dif
 	}
 	compilers := [2]*compiler.Compiler{call.sides[0].compiler, call.sides[1].compiler}
 	captures, err := compiler.CapturePair(ctx, compilers, requests, compare.Options{OpcodesOnly: call.opcodes}, budget)
+	var continued *continuation
+	if err == nil && call.continueAfter != "" {
+		if requests, continued, err = call.continued(ctx, requests, captures); err == nil {
+			captures, err = compiler.CapturePair(ctx, compilers, requests, compare.Options{OpcodesOnly: call.opcodes}, budget)
+		}
+	}
 	if progress.clear(); err != nil {
 		return nil, err
 	}
@@ -251,13 +265,16 @@ func (call *diffCall) compareRun(ctx context.Context, run uint, s streams) (*dif
 		fmt.Fprintf(s.err, "side %s:\n%s", name, said.String())
 	}
 	result := call.result(captures)
-	result.Run, result.requests, result.captures = run, requests, captures
+	result.Run, result.Continued, result.requests, result.captures = run, continued, requests, captures
 	if call.allRuns && call.format == "text" {
 		return result, nil
 	}
 	defer progress.clear()
-	if call.isDocument() {
-		return result, result.addLiveRanges(ctx, compilers)
+	if !call.isDocument() {
+		return result, result.addFirstSteps(ctx, compilers, compare.ChangedBudget)
 	}
-	return result, result.addFirstSteps(ctx, compilers)
+	if err := result.addLiveRanges(ctx, compilers); err != nil || call.format != "markdown" {
+		return result, err
+	}
+	return result, result.addFirstSteps(ctx, compilers, 0)
 }

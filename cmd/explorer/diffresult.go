@@ -24,6 +24,8 @@ type runResults struct {
 type diffResult struct {
 	Differs   bool              `json:"differs"`
 	First     string            `json:"first,omitempty"`
+	Lasting   string            `json:"lasting,omitempty"` // the stage that most functions have
+	Continued *continuation     `json:"continued,omitempty"`
 	Output    compare.Output    `json:"output"`
 	Run       uint              `json:"run"`
 	A         sideSummary       `json:"a"`
@@ -53,6 +55,7 @@ type functionResult struct {
 	compare.Function
 	Changes []change `json:"changes,omitempty"`
 
+	Lasting   *compare.Lasting  `json:"lasting,omitempty"`
 	FirstStep *lineage.Parting  `json:"first_step,omitempty"`
 	compared  *compare.Function // before it was narrowed
 }
@@ -121,6 +124,9 @@ func (call *diffCall) result(captures [2]*capture.Capture) *diffResult {
 	case failed && !narrowed && (call.function == "" || slices.ContainsFunc(compared, lacksAssembly)):
 		r.code = exitFailed
 	}
+	if l, _, _ := r.commonLasting(); l != nil {
+		r.Lasting = l.Stage
+	}
 	if r.Differs = r.First != ""; r.Differs {
 		r.code = exitFailed
 	}
@@ -129,6 +135,17 @@ func (call *diffCall) result(captures [2]*capture.Capture) *diffResult {
 		r.code = exitTrouble
 	}
 	return r
+}
+
+// commonLasting is compare.CommonLasting of the functions in view.
+func (r *diffResult) commonLasting() (common *compare.Lasting, sharing, all int) {
+	var functions []*compare.Function
+	for _, f := range r.Functions {
+		if f.Lasting != nil {
+			functions = append(functions, f.compared)
+		}
+	}
+	return compare.CommonLasting(functions)
 }
 
 func lacksAssembly(f *capture.Function) bool { return f.Stage(capture.Asm) == nil }
@@ -158,7 +175,7 @@ func (call *diffCall) functionPair(a, b *capture.Capture) (nameA, nameB string, 
 	return nameA, nameB, err
 }
 
-// narrowFunction keeps the stages in view, and spells out the first that differs and the assembly.
+// narrowFunction keeps the stages in view, and spells out the first that differs, that of the lasting difference, and the assembly.
 func (call *diffCall) narrowFunction(f *compare.Function, both [2]*capture.Function) (r functionResult, inView bool) {
 	r.Function, r.compared = *f, f
 	blocks := f.Blocks()
@@ -174,6 +191,9 @@ func (call *diffCall) narrowFunction(f *compare.Function, both [2]*capture.Funct
 			return r, false
 		}
 	}
+	if call.block == "" && (call.stage == "" || call.stage == capture.Asm) { // It is about the final code.
+		r.Lasting = f.Lasting()
+	}
 	for _, stage := range r.Stages {
 		name := cmp.Or(stage.B, stage.A)
 		if name == capture.Trace {
@@ -186,7 +206,7 @@ func (call *diffCall) narrowFunction(f *compare.Function, both [2]*capture.Funct
 			continue
 		}
 		r.First = cmp.Or(r.First, name)
-		if name == r.First || name == capture.Asm {
+		if name == r.First || name == capture.Asm || r.Lasting != nil && stage == r.Lasting.Row {
 			r.Changes = append(r.Changes, changesAt(f, stage, name, both, blocks)...)
 		}
 	}

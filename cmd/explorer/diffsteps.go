@@ -11,14 +11,14 @@ import (
 )
 
 // addFirstSteps compiles both sides again with their steps, to find where the functions part.
-// Beside the first function it takes as many as fit compare.ChangedBudget.
-func (r *diffResult) addFirstSteps(ctx context.Context, compilers [2]*compiler.Compiler) error {
+// Beside the first function it takes as many as have budget bytes of assembly together.
+func (r *diffResult) addFirstSteps(ctx context.Context, compilers [2]*compiler.Compiler, budget int) error {
 	a, b := r.captures[0], r.captures[1]
 	if a.Origin != capture.FromProbe || b.Origin != capture.FromProbe {
 		return nil
 	}
 	var chosen []*functionResult
-	requests, budget := r.requests, compare.ChangedBudget
+	requests := r.requests
 	for side := range requests {
 		requests[side].Wanted, requests[side].Detailed, requests[side].NoNames = capture.Only(), true, true
 	}

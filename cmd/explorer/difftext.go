@@ -30,11 +30,19 @@ func verdict(first string, assemblyOnly int) string {
 	return text
 }
 
-// verdict also says what became of the final code, unless "no difference" covers that.
+// verdict also says what became of the final code, unless "no difference" covers that, and from where it differs for good.
 func (r *diffResult) verdict() string {
 	first, caveat, _ := strings.Cut(verdict(r.First, r.AssemblyOnly), "\n")
 	if r.Differs || r.Output.Differs() {
 		first += "\n" + r.sentence
+	}
+	if l, sharing, all := r.commonLasting(); l != nil && all > 1 {
+		first += fmt.Sprintf("\nlasting difference: %s, in %d of %d functions", l, sharing, all)
+	} else if l != nil {
+		first += fmt.Sprintf("\nlasting difference: %s", l)
+	}
+	if r.Continued != nil {
+		caveat += strings.Join(r.Continued.Notes, "\n") + "\n"
 	}
 	return first + "\n" + caveat
 }
@@ -121,7 +129,7 @@ func functionTable(functions []functionResult) string {
 			}
 		}
 	}
-	rows := [][]string{slices.Concat([]string{"function", "first difference"}, columns, []string{"opcodes"})}
+	rows := [][]string{slices.Concat([]string{"function", "first difference"}, columns, []string{"lasting difference", "opcodes"})}
 	for _, f := range functions {
 		row := []string{either(f.A, f.B), firstCell(f)}
 		switch {
@@ -139,8 +147,14 @@ func functionTable(functions []functionResult) string {
 		}
 		if f.First != "" && f.SameCode() {
 			mix = []string{"(same assembly)"}
+		} else if f.SameInstructions {
+			mix = []string{"(same instructions)"}
 		}
-		rows = append(rows, append(row, strings.Join(mix, ", ")))
+		lasting := "n/a"
+		if f.Lasting != nil {
+			lasting = cmp.Or(f.Lasting.Stage, "unknown")
+		}
+		rows = append(rows, append(row, lasting, strings.Join(mix, ", ")))
 	}
 	return table(rows) + minimums(functions)
 }
@@ -210,7 +224,7 @@ func wantsColour(w io.Writer) bool {
 }
 
 // lineStyles holds a terminal's style for each way that a line can start.
-var lineStyles = map[string]string{"+": "32", "-": "31", "@@": "36", "== ": "1", "first difference: ": "1"}
+var lineStyles = map[string]string{"+": "32", "-": "31", "@@": "36", "== ": "1", "first difference: ": "1", "lasting difference: ": "1"}
 
 func writeDiff(w io.Writer, text string, colour bool) error {
 	for line := range strings.Lines(text) {

@@ -113,6 +113,14 @@ func (call *diffCall) wholeExport(r *diffResult) web.Export {
 		Base:    &web.Compile{Request: r.requests[0], Capture: r.captures[0]},
 		URL:     call.link.address, OpcodesOnly: call.opcodes,
 	}
+	for _, f := range r.Functions {
+		if f.FirstStep != nil && e.FirstStep == nil {
+			e.FirstStep, e.FirstStepFunc = f.FirstStep, f.B
+		}
+	}
+	if r.Continued != nil {
+		e.Notes = r.Continued.Notes
+	}
 	if call.format == "html" { // A file shows the source anyway. A comment does not, and its link would.
 		e.URL = call.link.or(localExplorer)
 	}

@@ -93,6 +93,9 @@ func Captures(a, b *capture.Capture, o Options) *Report {
 	case r.Data != nil, r.Output == CodeDiffers, unknownOutput && whole && a.Asm != b.Asm:
 		r.First = capture.Asm
 	}
+	if r.Output == CodeDiffers && !slices.ContainsFunc(r.Functions, (*Function).InstructionsDiffer) {
+		r.Output = DataDiffers // in the functions' own directives and constants
+	}
 	r.Differs = r.First != ""
 	return r
 }

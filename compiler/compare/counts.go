@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -34,6 +35,8 @@ type point struct {
 func (p point) name() string { return cmp.Or(p.B, p.A) }
 
 func (p point) changes() []OpcodeChange { return opcodeChanges(p.counts[0], p.counts[1]) }
+
+func (p point) opcodesDiffer() bool { return len(p.changes()) > 0 }
 
 // points counts both sides' instructions along the pipeline, up to the assembly.
 func (f *Function) points() (points []point) {
@@ -166,33 +169,51 @@ func countNodes(p phases) counts {
 	return c
 }
 
-// sharedOpcodes lists a side's instructions in order. It keeps the opcodes that both sides
-// have equally often, since releases rename some.
-func (p point) sharedOpcodes(side int) (opcodes []string) {
-	for opcode := range syntax.Instructions(p.kind, p.texts[side].Text) {
-		if count := p.counts[0][opcode]; count > 0 && count == p.counts[1][opcode] {
-			opcodes = append(opcodes, opcode)
-		}
+// A description returns the words that stand for an instruction at a point, in one of the measures.
+type description func(p point, opcode, line string) []string
+
+// sharedOpcode keeps only the opcodes that both sides have equally often, since releases rename some.
+func sharedOpcode(p point, opcode, _ string) []string {
+	if count := p.counts[0][opcode]; count == 0 || count != p.counts[1][opcode] {
+		return nil
 	}
-	return opcodes
+	return []string{opcode}
 }
 
-// physicalRegisters lists those that a side's instructions name.
-func (p point) physicalRegisters(side int) (registers []string) {
-	for opcode, line := range syntax.Instructions(p.kind, p.texts[side].Text) {
-		if !bookkeeping[opcode] || opcode == "COPY" {
-			registers = append(registers, syntax.ParseInstruction(line).Physical...)
-		}
+func physicalRegisters(_ point, opcode, line string) []string {
+	if bookkeeping[opcode] && opcode != "COPY" || !strings.Contains(line, "$") {
+		return nil
 	}
-	return registers
+	return syntax.ParseInstruction(line).Physical
 }
 
-// shapes lists a side's instructions without their registers.
-func (p point) shapes(side int) (shapes []string) {
-	for opcode, line := range syntax.Instructions(p.kind, p.texts[side].Text) {
-		if !bookkeeping[opcode] {
-			shapes = append(shapes, syntax.Shape(p.kind, line))
+func shape(p point, opcode, line string) []string {
+	if bookkeeping[opcode] {
+		return nil
+	}
+	return []string{syntax.Shape(p.kind, line)}
+}
+
+// differsIn reports whether the sides' instructions, in order, are described differently. It stops at the first word that is.
+func (p point) differsIn(describe description) bool {
+	words := func(side int) iter.Seq[string] {
+		return func(yield func(string) bool) {
+			for opcode, line := range syntax.Instructions(p.kind, p.texts[side].Text) {
+				for _, word := range describe(p, opcode, line) {
+					if !yield(word) {
+						return
+					}
+				}
+			}
 		}
 	}
-	return shapes
+	next, stop := iter.Pull(words(1))
+	defer stop()
+	for word := range words(0) {
+		if other, _ := next(); other != word {
+			return true
+		}
+	}
+	_, hasMore := next()
+	return hasMore
 }

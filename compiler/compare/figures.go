@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -37,6 +38,9 @@ type OpcodeChange struct {
 	A      int    `json:"a"`
 	B      int    `json:"b"`
 }
+
+// String spells the change, such as "+2 v_mov_b32".
+func (c OpcodeChange) String() string { return fmt.Sprintf("%+d %s", c.B-c.A, c.Opcode) }
 
 // MoreIsBetter reports whether it is good when the figure of that name rises.
 func MoreIsBetter(figure string) bool { return target.FigureNamed(figure).MoreIsBetter }

@@ -18,6 +18,8 @@ type Function struct {
 
 	// CodeDiffers says that its final code differs, and not just earlier stages.
 	CodeDiffers bool `json:"code_differs,omitempty"`
+	// SameInstructions says that what differs in that code is only directives or data.
+	SameInstructions bool `json:"same_instructions,omitempty"`
 	// AssemblyOnly says that a side's earlier stages were not captured. Then only the
 	// assembly is compared, and the function may differ before First, or without one.
 	AssemblyOnly bool `json:"assembly_only,omitempty"`
@@ -33,6 +35,9 @@ type Function struct {
 
 // SameCode reports whether both sides have the function's assembly, and it is the same.
 func (f *Function) SameCode() bool { return f.hasAssembly && !f.CodeDiffers }
+
+// InstructionsDiffer reports whether its final code differs in more than directives and data.
+func (f *Function) InstructionsDiffer() bool { return f.CodeDiffers && !f.SameInstructions }
 
 // A Stage is a stage of either pipeline, with its partner if it has one.
 type Stage struct {

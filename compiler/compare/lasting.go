@@ -16,7 +16,7 @@ type Lasting struct {
 	Stage   string `json:"stage,omitempty"`   // B's name for it, or A's where B has none; "" if it is unknown
 	Only    string `json:"only,omitempty"`    // "a" or "b", where only that side runs the pass or phase
 	Unknown string `json:"unknown,omitempty"` // why there is no Stage
-	Measure string `json:"measure,omitempty"` // what parts there: the first of the measures below in which the final code differs
+	Measure string `json:"measure,omitempty"` // what differs from there: the first of the measures below in which the final code differs
 	// Opcodes has those whose counts differ after the stage, and by another number than before it.
 	Opcodes []OpcodeChange `json:"opcodes,omitempty"`
 
@@ -36,24 +36,57 @@ const (
 
 var measureWords = map[string]string{
 	ByOutcome:      "only one side goes on",
-	ByInstructions: "the instruction counts part",
-	ByOpcodes:      "the opcodes part",
-	ByOrder:        "the order of the instructions parts",
-	ByRegisters:    "the registers part",
-	ByOperands:     "the operands part",
+	ByInstructions: "the number of instructions starts to differ",
+	ByOpcodes:      "the opcodes start to differ",
+	ByOrder:        "the order of the instructions starts to differ",
+	ByRegisters:    "the registers start to differ",
+	ByOperands:     "the operands start to differ",
 	ByDirectives:   "only directives and figures differ",
 }
 
-// Reason says in a clause what happens at the Stage, or why that is unknown.
-func (l *Lasting) Reason() string {
-	if l.Only != "" {
-		return fmt.Sprintf("%s; only %s has this stage", measureWords[l.Measure], map[string]string{"a": "A", "b": "B"}[l.Only])
+// Reason says in a clause what happens at the Stage, or why that is unknown. It calls the sides by the given names.
+func (l *Lasting) Reason(a, b string) string {
+	reason := cmp.Or(l.Unknown, measureWords[l.Measure])
+	if l.Measure == ByRegisters && len(l.Opcodes) > 0 {
+		reason = "the opcodes start to differ, and later the registers"
 	}
-	return cmp.Or(l.Unknown, measureWords[l.Measure])
+	if l.Only != "" {
+		reason += fmt.Sprintf("; only %s runs it", map[string]string{"a": a, "b": b}[l.Only])
+	}
+	return reason
 }
 
 // String is the Stage, or "unknown", with the Reason.
-func (l *Lasting) String() string { return cmp.Or(l.Stage, "unknown") + " (" + l.Reason() + ")" }
+func (l *Lasting) String() string {
+	return cmp.Or(l.Stage, "unknown") + " (" + l.Reason("A", "B") + ")"
+}
+
+// Largest returns at most n of the Opcodes, those that differ most first.
+func (l *Lasting) Largest(n int) []OpcodeChange {
+	sorted := slices.SortedStableFunc(slices.Values(l.Opcodes), func(x, y OpcodeChange) int { return abs(y.B-y.A) - abs(x.B-x.A) })
+	return sorted[:min(n, len(sorted))]
+}
+
+// CommonLasting returns the Lasting that most of the functions have, how many do, and of how many that have any.
+// A known stage beats an unknown one, and one where instructions part beats one where only their details do.
+func CommonLasting(functions []*Function) (common *Lasting, sharing, all int) {
+	weight := func(l *Lasting) int {
+		return map[string]int{ByOutcome: 4, ByInstructions: 3, ByOpcodes: 3, ByOrder: 2, ByRegisters: 2, ByOperands: 2, ByDirectives: 1}[l.Measure]
+	}
+	counts := map[[2]string]int{}
+	for _, f := range functions {
+		l := f.Lasting()
+		if l == nil {
+			continue
+		}
+		all++
+		key := [2]string{l.Stage, l.Measure}
+		if counts[key]++; common == nil || cmp.Or(weight(l)-weight(common), counts[key]-sharing) > 0 {
+			common, sharing = l, counts[key]
+		}
+	}
+	return common, sharing, all
+}
 
 // Lasting returns nil if the function ends alike on both sides. The result is shared, so it must not be changed.
 func (f *Function) Lasting() *Lasting { return f.lasting() }
@@ -75,8 +108,8 @@ func (w *walk) findLasting() *Lasting {
 		return &Lasting{Unknown: "only one side has the function"}
 	case w.AssemblyOnly:
 		return &Lasting{Unknown: "the earlier stages were not captured"}
-	case a.Stages[0].Name != capture.Input || b.Stages[0].Name != capture.Input:
-		return &Lasting{Unknown: "a log shows only some stages"}
+	case w.hasLog:
+		return &Lasting{Unknown: "a log may show only some stages"}
 	}
 	points := w.points()
 	if len(points) == 0 {
@@ -103,7 +136,7 @@ func (w *walk) findLasting() *Lasting {
 	} else if p.B == "" && !runs(b) {
 		l.Only = "a"
 	}
-	if measure == ByInstructions || measure == ByOpcodes {
+	if measure != ByOrder && measure != ByOperands {
 		l.Opcodes = p.changes()
 		if from > 0 && points[from-1].kind == p.kind {
 			before := points[from-1].counts
@@ -148,24 +181,25 @@ func (w *walk) follow(points []point, final []OpcodeChange) (measure string, fro
 			return 8*abs(growthOf(p.changes())) >= abs(growth) || p.kind == capture.KindMIR && sizeOf(p.changes()) >= abs(growth)
 		})
 	case len(final) > 0:
-		from = lastRun(points, func(p point) bool { return len(p.changes()) > 0 })
+		from = lastRun(points, point.opcodesDiffer)
 		return ByOpcodes, firstFrom(points, from, func(p point) bool { return 4*sizeOf(p.changes()) >= sizeOf(final) })
 	}
 	asm := [2]string{w.sides[0].Assembly(), w.sides[1].Assembly()}
-	if w.hasAssembly && equalInstructions(asm) {
+	if w.SameInstructions {
 		return ByDirectives, len(points)
 	}
 	// Another order leads to other registers, and those to another order, so the earlier is the cause.
-	registers := lastRunInMIR(points, point.physicalRegisters)
+	registers := lastRunInMIR(points, physicalRegisters)
 	if !w.hasAssembly || !equalTexts(capture.KindAsm, asm[0], asm[1], Options{OpcodesOnly: true}) {
-		if from = lastRunInMIR(points, point.sharedOpcodes); from <= registers {
+		if from = lastRunInMIR(points, sharedOpcode); from <= registers {
 			return ByOrder, from
 		}
 	}
 	if registers < len(points) {
-		return ByRegisters, registers
+		// Opcodes that print alike may still take other registers, as AMDGPU's 16-bit ones do.
+		return ByRegisters, min(registers, lastRun(points, point.opcodesDiffer))
 	}
-	return ByOperands, lastRunInMIR(points, point.shapes)
+	return ByOperands, lastRunInMIR(points, shape)
 }
 
 // lastRun returns the index from which holds is true of every point.
@@ -178,10 +212,10 @@ func lastRun(points []point, holds func(point) bool) int {
 }
 
 // lastRunInMIR returns the index from which the sides' MIR is described differently at every point.
-func lastRunInMIR(points []point, describe func(p point, side int) []string) int {
+func lastRunInMIR(points []point, describe description) int {
 	var differing [2]*capture.Stage // most passes change nothing
 	return lastRun(points, func(p point) bool {
-		if p.kind != capture.KindMIR || p.texts != differing && slices.Equal(describe(p, 0), describe(p, 1)) {
+		if p.kind != capture.KindMIR || p.texts != differing && !p.differsIn(describe) {
 			return false
 		}
 		differing = p.texts

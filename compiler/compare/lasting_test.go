@@ -54,6 +54,7 @@ func TestLasting(t *testing.T) {
 		{name: "another order", text: loads, a: "22 -enable-post-misched=0", b: "22 -enable-post-misched=0 -enable-misched=0", want: "machine-scheduler order"},
 		{name: "another constant", text: loads, a: "22", b: "22", edit: [2]string{"255", "127"}, want: "aarch64-isel operands"},
 		{name: "other registers", text: loads, a: "22", b: "22 -mattr=+reserve-x9", want: "virtregrewriter registers"},
+		{name: "opcodes that print alike", text: source(t, "fma-f16"), a: "22", b: "22 -mattr=-real-true16", want: "selected registers"},
 		{name: "only a directive", text: loads, a: "22", b: "22", edit: [2]string{"%x) {", "%x) align 64 {"}, want: "asm directives"},
 		{name: "two selectors", text: source(t, "gisel-wide-mul-mad-chain"), a: "22 -global-isel=0", b: "22", want: "instruction-select opcodes"},
 		{name: "no assembly", text: remainder, a: "19 -stop-after=finalize-isel", b: "22 -stop-after=finalize-isel", want: "expand-ir-insts instructions"},

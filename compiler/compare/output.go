@@ -12,8 +12,8 @@ type Output string
 // The verdicts on the output.
 const (
 	SameOutput       Output = "same"
-	CodeDiffers      Output = "code"       // the assembly of a function, or which functions there are
-	DataDiffers      Output = "data"       // only variables, sections, symbols, metadata and the like
+	CodeDiffers      Output = "code"       // the instructions of a function, or which functions there are
+	DataDiffers      Output = "data"       // only directives, variables, sections, symbols, metadata and the like
 	DebugInfoDiffers Output = "debug-info" // and nothing else
 	ProcessorDiffers Output = "processor"  // only the directives that name it and its features
 	OutcomeDiffers   Output = "outcome"    // a side fails, and the other does not, or not in that way
@@ -91,6 +91,7 @@ func (w *walk) compareCode(bothEnded bool) {
 	switch {
 	case w.hasAssembly:
 		w.CodeDiffers = slices.ContainsFunc(w.Stages, func(s Stage) bool { return s.B == capture.Asm && s.Differs })
+		w.SameInstructions = w.CodeDiffers && equalInstructions([2]string{a.Assembly(), b.Assembly()})
 	case !bothEnded:
 	case a.Assembly() != b.Assembly(): // A log may just not show it.
 		w.CodeDiffers = w.A == "" || w.B == "" || a.Removed != nil || b.Removed != nil

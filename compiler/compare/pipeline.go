@@ -38,6 +38,21 @@ func passName(s *capture.Stage) string {
 	return withoutCount(s.Name)
 }
 
+// Align pairs the stages of two functions as Function.Stages does, without comparing them.
+func Align(a, b *capture.Function) (rows []Stage) {
+	for _, pair := range alignStages(a.Stages, b.Stages) {
+		var row Stage
+		if pair[0] >= 0 {
+			row.A = a.Stages[pair[0]].Name
+		}
+		if pair[1] >= 0 {
+			row.B = b.Stages[pair[1]].Name
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
 // alignStages pairs the stages of two pipelines. Passes that changed the code
 // on both sides weigh most, and pair even across a change of name.
 func alignStages(a, b []*capture.Stage) []align.Pair {

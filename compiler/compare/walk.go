@@ -19,6 +19,7 @@ type walk struct {
 	*Function
 	sides     [2]*side
 	identical bool
+	hasLog    bool // on either side
 
 	names    renaming.Map // set by bindNames
 	matching graph.Options
@@ -86,6 +87,7 @@ func walkFunctions(captures [2]*capture.Capture, functions [2]*capture.Function,
 	a, b := w.sides[0], w.sides[1]
 	w.A, w.B = a.Name, b.Name
 	w.blocks = sync.OnceValue(func() [][2]int { return alignBlocks(functions[0], functions[1]) })
+	w.hasLog = captures[0].Origin == capture.FromLog || captures[1].Origin == capture.FromLog
 	w.lasting = sync.OnceValue(w.findLasting)
 	w.identical = slices.EqualFunc(a.Stages, b.Stages, identicalStages)
 	w.matching.TwoReleases = captures[0].LLVM != captures[1].LLVM

@@ -62,6 +62,17 @@ func withoutLabel(line string) string {
 	return line
 }
 
+// IRWithin returns the module of IR at the head of the MIR that llc writes.
+func IRWithin(mir string) string {
+	var ir strings.Builder
+	_, indented, _ := strings.Cut(mir, "--- |\n")
+	indented, _, _ = strings.Cut(indented, "\n...\n")
+	for line := range strings.Lines(indented) {
+		ir.WriteString(strings.TrimPrefix(line, "  "))
+	}
+	return ir.String()
+}
+
 // DefinedName returns the name in a "define" line, without its quotes and escapes.
 func DefinedName(line string) string {
 	_, name, _ := strings.Cut(line, "@")

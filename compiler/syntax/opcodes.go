@@ -74,7 +74,6 @@ func (r *OpcodeReader) Operands(line string) string {
 // Instructions yields the opcode and the first line of each instruction in a function's IR or MIR.
 func Instructions(kind capture.Kind, text string) iter.Seq2[string, string] {
 	return func(yield func(opcode, line string) bool) {
-		var tokens []Token
 		inBlocks := kind == capture.KindIR
 		for line := range linesOf(text) {
 			opcode := ""
@@ -83,8 +82,7 @@ func Instructions(kind capture.Kind, text string) iter.Seq2[string, string] {
 				inBlocks = true
 			case !inBlocks || !strings.HasPrefix(line, "  "):
 			case kind == capture.KindMIR && IsInstruction(line):
-				tokens = splitMIR(tokens[:0], line)
-				opcode = at(tokens, opcodeIndex(tokens))
+				opcode = mirOpcode(line)
 			case kind == capture.KindIR && !strings.HasPrefix(line, "   ") && !strings.HasPrefix(line, "  ]"):
 				opcode = Opcode(kind, line)
 			}
@@ -93,6 +91,22 @@ func Instructions(kind capture.Kind, text string) iter.Seq2[string, string] {
 			}
 		}
 	}
+}
+
+// mirOpcode reads no further than it must, and so is far quicker than Opcode.
+func mirOpcode(line string) string {
+	inDefinitions := false
+	for word := range strings.FieldsSeq(line) {
+		switch {
+		case word == "=":
+			inDefinitions = false
+		case word[0] == '%' || word[0] == '$':
+			inDefinitions = true
+		case !inDefinitions && !beforeOpcode[word]:
+			return word
+		}
+	}
+	return ""
 }
 
 // HasNoVirtualRegisters reports whether the header of a function's MIR says that all its registers are allocated.

@@ -118,6 +118,7 @@ const socket = new Socket(new URL(start.link ? `ws?link=${start.link.id}` : "ws"
     if (progress !== undefined) byId("progress").textContent = progress;
     panes.receive(patch);
     if (!latest) return;
+    if (result?.continued) return store.jump(result.continued);
     if (result) takeResult(result);
     answered ||= Boolean(done);
     panes.show().then((shown) => {

@@ -5,6 +5,7 @@ import { changedMark, resumeChanges, stepChange } from "../panes/changes.js";
 import { all, byId, classify, first, on, scrollTo } from "./dom.js";
 import { nothing } from "../graph/kin.js";
 import { enableLists } from "../panes/lists.js";
+import { enableTable } from "../panes/table.js";
 
 /**
  * @typedef {{func: string, stage: string, block: number, centre?: string}} Place
@@ -148,6 +149,7 @@ canvas.update(() => canvas.select(main.dataset.node ?? ""));
 lightLinked();
 markPlace();
 enableLists();
+enableTable();
 
 on("click", "[role=tab]", (tab) => go({ stage: tab.dataset.stage }));
 on("keydown", "[role=tab]", (tab, { key }) => {

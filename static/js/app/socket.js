@@ -14,6 +14,7 @@
  * @property {import("../graph/kin.js").Highlight} highlight
  * @property {Failure} [failure]
  * @property {{name: string, text: string}} [download]
+ * @property {State} [continued] to go to, in which both sides go on from one's MIR
  * @property {string} [problem]
  *
  * @typedef {object} Reply
@@ -61,7 +62,7 @@ export class Socket {
   #seen = 0;
   #retry = 0;
   #posted = Promise.resolve();
-  /** @type {{share?: boolean, shareEarlier?: boolean, forget?: boolean, arrived?: "opened" | "pasted", download?: string, scan?: string, reduce?: object, search?: string}} sent with every update until they are granted */
+  /** @type {{share?: boolean, shareEarlier?: boolean, forget?: boolean, arrived?: "opened" | "pasted", download?: string, continue?: string, scan?: string, reduce?: object, search?: string}} sent with every update until they are granted */
   wishes = {};
   #url;
   #state;

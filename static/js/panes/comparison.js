@@ -2,6 +2,7 @@
 
 import { byId, on } from "../app/dom.js";
 import { editorText } from "../app/files.js";
+import { arrangeTable, enableTable } from "./table.js";
 
 /**
  * @param {import("../app/store.js").Store} store
@@ -9,6 +10,8 @@ import { editorText } from "../app/files.js";
  */
 export function enableComparison(store, panes) {
   panes.register("comparison", { hasControls: true });
+  panes.register("function-table", { patched: arrangeTable });
+  enableTable();
   const otherText = byId("base-source", HTMLTextAreaElement);
   const field = (/** @type {HTMLElement} */ control) => control.dataset.set?.split(".")[1] ?? "";
 

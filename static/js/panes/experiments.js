@@ -21,6 +21,12 @@ export function enableExperiments(store, socket) {
   });
   on("click", "[data-do=scan-again]", () => scan("processors"));
 
+  on("click", "[data-do=continue]", (button) => {
+    socket.wishes.continue = button.value;
+    byId("stage").ariaBusy = "true";
+    socket.send();
+  });
+
   on("click", "[data-do=use-settings]", ({ value }) => store.set(JSON.parse(value)));
 
   /** @param {HTMLElement} row of a feature that a scan found to matter */

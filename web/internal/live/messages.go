@@ -25,6 +25,7 @@ type update struct {
 	// Forget says that the input is a new one, for which the last good view does not stand in.
 	Forget   bool           `json:"forget"`
 	Download string         `json:"download"` // "lit" or "mir"
+	Continue string         `json:"continue"` // the stage after which both sides are to go on from one's MIR
 	Scan     string         `json:"scan"`     // "features", "processors" or "stop"
 	Search   string         `json:"search"`   // for the part of a graph that is not drawn
 	Reduce   *reduceCommand `json:"reduce"`
@@ -83,7 +84,8 @@ type result struct {
 	Highlight scene.Highlight  `json:"highlight"`
 	Failure   *capture.Failure `json:"failure,omitempty"`
 	Download  *download.File   `json:"download,omitempty"`
-	Problem   string           `json:"problem,omitempty"` // why there is no download
+	Continued *state.State     `json:"continued,omitempty"`
+	Problem   string           `json:"problem,omitempty"` // why there is no download, or no continuation
 }
 
 func resultOf(u update, sc *scene.Scene) *result {

@@ -95,7 +95,7 @@ func (r *renderer) render(ctx context.Context, u update) {
 		// A difference does not wait for the search for its first step.
 		isEarly = isEarly || sc != nil && sc.WantsParting()
 		// The browser takes any result as the answer to its wishes.
-		if isEarly && u.Download == "" && !u.awaitsProcessor() {
+		if isEarly && u.Download+u.Continue == "" && !u.awaitsProcessor() {
 			r.showEarly(ctx, u, sc)
 		}
 		select {
@@ -227,6 +227,8 @@ func (r *renderer) show(ctx context.Context, u update, sc *scene.Scene, isFinal 
 	first := reply{Seq: u.Seq, Result: resultOf(u, sc)}
 	if u.Download != "" {
 		first.Result.Download, first.Result.Problem = r.download(ctx, u.Download, sc)
+	} else if u.Continue != "" {
+		first.Result.Continued, first.Result.Problem = r.continued(ctx, u.Continue, sc)
 	}
 
 	drawn := make(chan struct{})

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/lineage"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
@@ -18,6 +19,11 @@ import (
 type Options struct {
 	Link    string // a permalink, or an address that holds the whole state
 	Mermaid bool   // add a graph of the changed nodes, for hosts that draw it
+
+	// FirstStep is of the function FirstStepFunc. Without it, the scene may know that of the function in view.
+	FirstStep     *lineage.Parting
+	FirstStepFunc string
+	Notes         []string // on how the sides were compiled, where the scene does not say
 }
 
 // Scope is the Kind of the note which says that a Capture was cut down to the note's Function.
@@ -27,6 +33,7 @@ const Scope = "scope"
 const (
 	maxSize     = 16 << 10 // Gerrit's limit, the lowest of the hosts'
 	linkShare   = 6 << 10
+	shortLink   = 500 // as a permalink is
 	graphShare  = 4 << 10
 	tableShare  = 3 << 10
 	leftOutRoom = 1 << 10
@@ -40,7 +47,7 @@ type draft struct {
 	head     string // never cut: each piece of it is clipped
 	link     string
 	table    []string // lines; the first two are its header
-	peaks    string   // never cut: it has a few short lines
+	peaks    string   // never cut: it has a few short lines, and those of the first step
 	graph    string
 	listings []listing
 	leftOut  []string
@@ -48,7 +55,8 @@ type draft struct {
 
 // Markdown returns the comment, which is at most 16 KiB.
 func Markdown(s *scene.Scene, o Options) string {
-	d := draft{head: verdict(s) + "\n\n" + settings(s) + "\n" + failures(s), table: functionTable(s), peaks: livePeaks(s), listings: listings(s)}
+	d := draft{head: verdict(s) + "\n\n" + settings(s) + notes(s, o) + "\n" + failures(s), table: functionTable(s), listings: listings(s)}
+	d.peaks = livePeaks(s) + firstStep(s, o)
 	if o.Link != "" {
 		d.link = "[Open in ISel Explorer](" + destination(o.Link) + ")\n\n"
 	}
@@ -72,8 +80,12 @@ func (d *draft) String() string {
 	if len(d.table) > 0 {
 		b.WriteString(strings.Join(d.table, "") + "\n")
 	}
+	assembly := d.assembly()
+	for _, l := range d.listings[:assembly] {
+		b.WriteString(l.String())
+	}
 	b.WriteString(d.peaks + d.graph)
-	for _, l := range d.listings {
+	for _, l := range d.listings[assembly:] {
 		b.WriteString(l.String())
 	}
 	if len(d.leftOut) > 0 {
@@ -82,14 +94,24 @@ func (d *draft) String() string {
 	return strings.TrimRight(b.String(), "\n") + "\n"
 }
 
+// assembly counts the listings of llc's output, which come first.
+func (d *draft) assembly() int {
+	return slices.IndexFunc(append(slices.Clip(d.listings), listing{}), func(l listing) bool { return !l.isOutput })
+}
+
+// shorten cuts the assembly last: a long link and the graph stay only if it has room beside them.
 func (d *draft) shorten() {
 	room := maxSize - leftOutRoom - len(d.head) - len(d.peaks)
-	if len(d.link) > linkShare {
+	reserved := min(len(strings.Join(d.table, "")), tableShare)
+	for _, l := range d.listings[:d.assembly()] {
+		reserved += len(l.String())
+	}
+	if len(d.link) > max(shortLink, min(linkShare, room-reserved)) {
 		d.leftOut = append(d.leftOut, "the link, which holds all the IR (a permalink is short)")
 		d.link = ""
 	}
 	room -= len(d.link)
-	if len(d.graph) > min(graphShare, room/2) {
+	if d.graph != "" && len(d.graph) > min(graphShare, room/2, room-reserved) {
 		d.graph, d.leftOut = "", slices.DeleteFunc(d.leftOut, func(s string) bool { return strings.HasSuffix(s, " of the graph") })
 		d.leftOut = append(d.leftOut, "the graph")
 	}
@@ -142,37 +164,6 @@ func compared(s *scene.Scene) bool {
 	return len(s.State.Inputs()) > 1 && (s.Base != nil || s.BaseRefusal != "")
 }
 
-func verdict(s *scene.Scene) string {
-	failed := func(c *capture.Capture) bool { return c == nil || c.Failure != nil }
-	switch d := s.Diff; {
-	case d != nil && d.Report != nil && d.Report.Differs:
-		text := "**First difference: " + code(d.Report.First) + "**"
-		if changed := len(changedFunctions(s)); changed > 0 && len(d.Report.Functions) > 1 {
-			text += fmt.Sprintf(" (%d of %d functions changed)", changed, len(d.Report.Functions))
-		}
-		return text + "\n\n" + d.Report.OutputSentence()
-	case compared(s) && failed(s.Base) && failed(s.Latest):
-		return "**Both sides fail**"
-	case compared(s) && failed(s.Base):
-		return "**Only the side before fails**"
-	case compared(s) && failed(s.Latest):
-		return "**Only the side after fails**"
-	case d != nil && d.Report != nil && d.Report.AssemblyOnly > 0:
-		return "**The same assembly**"
-	case d != nil && d.Report != nil:
-		return "**No difference**"
-	case compared(s) && len(s.Latest.Functions) == 0 && len(s.Base.Functions) > 0:
-		return "**The side after has no " + functionName(s.Base.Functions[0].Name) + "**\n\nThe final code differs."
-	case s.Now.Stage == nil && failed(s.Latest):
-		return "**The input was not compiled**"
-	case s.Now.Stage == nil:
-		return "**The input defines no function**"
-	case d != nil && d.Obstacle == "":
-		return "**" + functionName(s.Now.Function.Name) + " from " + code(d.Then.Stage.Name) + " to " + code(d.Now.Stage.Name) + "**"
-	}
-	return "**" + functionName(s.Now.Function.Name) + " at " + code(s.Now.Stage.Name) + "**"
-}
-
 func settings(s *scene.Scene) string {
 	line := func(label string, in state.Input, c *capture.Capture) string {
 		request, _ := s.State.Request(in) // flags that cannot be read are reported as the failure
@@ -222,12 +213,7 @@ func failures(s *scene.Scene) string {
 		}
 		f := c.Failure
 		text += label + cmp.Or(failureWords[c.Status], "LLVM failed")
-		if f.Pass != "" {
-			text += " in " + code(clip(f.Pass, maxName))
-		}
-		if f.Function != "" {
-			text += " on " + functionName(f.Function)
-		}
+		text += placeOf(c)
 		if f.Line > 0 {
 			text += fmt.Sprintf(" at line %d", f.Line)
 		}

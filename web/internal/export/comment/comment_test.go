@@ -126,15 +126,17 @@ func TestWhatACommentSays(t *testing.T) {
 		want  string // a pattern
 	}{
 		"a difference": {generations(t, f),
-			"^..First difference: `.*- Before: LLVM 2.*-mcpu=fiji`\n- After: LLVM 2.*-mcpu=gfx1100`.*\\(http://x/l/1\\).*\\| `@f` +\\| `selected` +\\| 3 .*```diff.*`@f` at `asm`.*\n-\\s*v_fma_f16"},
-		"the view first":     {generations(t, f).At(state.View{Stage: "asm"}), "\\|\n\n`@f` at `asm`:\n\n```diff\n[^`]*```\n\n`@f` at `[^`]*`:\n\n```diff\n[^`]*```\n$"},
+			"^..First difference: `.*Lasting difference: `.*- Before: LLVM 2.*-mcpu=fiji`\n- After: LLVM 2.*-mcpu=gfx1100`.*\\(http://x/l/1\\).*\\| `@f` +\\| `selected` +\\| 3 +\\| `[^`]+` +\\|\n\n`@f` at `asm`[^@]*@@[^`]*\n-\\s*v_fma_f16"},
+		"the assembly before the view": {generations(t, f).At(state.View{Stage: "selected"}), "\\|\n\n`@f` at `asm`:\n\n```diff\n[^`]*```\n\n`@f` at `selected`:\n\n```diff\n"},
+		"only a directive": {sceneOf(t, state.View{}, side{strings.Replace(f, ") {", ") align 64 {", 1), "-mcpu=fiji"}, fiji),
+			"`asm`.., where only directives[^\n]*\n\nThe instructions are the same.*\\(same instructions\\)"},
 		"resources":          {sceneOf(t, state.View{}, side{f, "-mcpu=tahiti"}, fiji), `\| instructions .* 3 → \d+ \(\+\d+\)`},
 		"equal sides":        {sceneOf(t, state.View{}, fiji, fiji), "^..No difference.*/l/1\\)\n$"},
 		"no comparison":      {sceneOf(t, state.View{Stage: "selected"}, fiji), "^..`@f` at `selected`.*```text\n.*V_FMA_F16"},
 		"the previous stage": {stages.At(stages.State.View), "^..`@f` from `legal-combined` to `selected`.*```diff\n.*\n\\+[^\n]*V_FMA_F16"},
 		"a lost function":    {sceneOf(t, state.View{}, fiji, side{f + fma("g"), "-mcpu=fiji"}), "1 of 2 functions.*on other IR.*`@g` +\\| removed"},
 		"a failure": {sceneOf(t, state.View{}, side{unselectable, "-mcpu=fiji"}, side{unselectable, "-mcpu=gfx1100"}),
-			"After, LLVM failed in `[^`]*` on `@f`.*Cannot select"},
+			"^..Only the side after fails.. in `[^`]*` on `@f`.*After, LLVM failed in `[^`]*` on `@f`.*Cannot select"},
 		"bad IR before": {sceneOf(t, state.View{}, fiji, side{"\nnonsense", ""}), "^..Only the side before fails.*Before, LLVM refused the input at line 2"},
 		"bad IR":        {sceneOf(t, state.View{}, side{"nonsense", ""}), "^..The input was not compiled.*expected top-level entity"},
 		"no function":   {sceneOf(t, state.View{}, side{"@g = global i32 0", ""}), "^..The input defines no function"},
@@ -171,6 +173,8 @@ func TestLongCommentCountsWhatItLeavesOut(t *testing.T) {
 		if len(got) < 14<<10 || len(r.rows)+number(`(\d+) of the table's`) != functions ||
 			len(r.blocks["diff"])+number(`(\d+) more listing`) != len(all) ||
 			shown+number(`the last (\d+) of`)+number(`listings? \((\d+) line`) != lines ||
+			strings.Contains(got, "` at `selected`") && strings.Count(got, "` at `asm`") < functions ||
+			size > shortLink && slices.Contains(r.links, link) && strings.Count(got, "` at `asm`") < functions ||
 			slices.Contains(r.links, link) == strings.Contains(r.prose, "the link, which") {
 			t.Fatalf("with a link of %d bytes, %d bytes do not add up to %d listings of %d lines:\n%s", size, len(got), len(all), lines, got)
 		}

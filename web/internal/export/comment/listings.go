@@ -18,6 +18,7 @@ type listing struct {
 	title, language string
 	lines           []string
 	dags            *compare.DAGDiff // if it is the diff of a block
+	isOutput        bool             // it is of the assembly
 }
 
 func (l listing) String() string {
@@ -59,60 +60,72 @@ func titleOf(side scene.Side) string {
 
 var languages = map[capture.Kind]string{capture.KindIR: "llvm", capture.KindAsm: "asm"}
 
-// listings returns the view, then where each changed function first differs, and its assembly.
+// listings returns the changed assembly, then the view, then the stages where each function differs for good, and where it first does.
 func listings(s *scene.Scene) (all []listing) {
 	d := s.Diff
 	differs := d != nil && d.Report != nil && d.Report.Differs
-	switch {
-	case d.Differs():
-		all = append(all, diffListing(titleOf(d.Now), d.DAG, d.Text))
-	case s.Now.Text() != "" && !s.Stale && !differs && (!compared(s) || s.State.View.Stage != ""):
-		all = append(all, newListing(titleOf(s.Now), cmp.Or(languages[s.Now.Stage.Kind], "text"), s.Now.Text()))
-	}
-	if !differs {
-		return all
-	}
 	add := func(l listing) {
-		if len(all) == 0 || all[0].title != l.title || !slices.Equal(all[0].lines, l.lines) {
+		if !slices.ContainsFunc(all, func(shown listing) bool { return shown.title == l.title && slices.Equal(shown.lines, l.lines) }) {
 			all = append(all, l)
 		}
 	}
+	changed := changedFunctions(s)
+	addEach := func(stageOf func(*compare.Function) string) {
+		for _, f := range changed {
+			for _, l := range stageListings(s, f, stageOf(f)) {
+				add(l)
+			}
+		}
+	}
+	if differs {
+		addEach(func(*compare.Function) string { return capture.Asm })
+		if d.Report.Data != nil {
+			add(newListing("Data, symbols and metadata", "diff", d.Report.Data.Hunks()))
+		}
+		for i := range all {
+			all[i].isOutput = true
+		}
+	}
+	switch {
+	case d.Differs():
+		add(diffListing(titleOf(d.Now), d.DAG, d.Text))
+	case s.Now.Text() != "" && !s.Stale && !differs && (!compared(s) || s.State.View.Stage != ""):
+		add(newListing(titleOf(s.Now), cmp.Or(languages[s.Now.Stage.Kind], "text"), s.Now.Text()))
+	}
+	addEach(func(f *compare.Function) string { return cmp.Or(f.Lasting(), &compare.Lasting{}).Stage })
+	addEach(func(f *compare.Function) string { return f.First })
+	return all
+}
+
+// stageListings returns the difference of a function in one stage: of its text, or of each block's DAG.
+func stageListings(s *scene.Scene, f *compare.Function, name string) (found []listing) {
 	base := s.Now.Capture // when two of its functions are compared
 	if compared(s) {
 		base = s.Base
 	}
-	for _, f := range changedFunctions(s) {
-		a, b := base.Function(f.A), s.Now.Capture.Function(f.B)
-		for _, stage := range f.Stages {
-			name := cmp.Or(stage.B, stage.A)
-			if !stage.Differs || name != f.First && name != capture.Asm {
-				continue
-			}
-			// A failure would show as the loss of the whole function.
-			if name != f.First && a != nil && b != nil && (stage.A == "" || stage.B == "") {
-				continue
-			}
-			if text := f.Text(stage); text != nil && text.Differs() {
-				add(diffListing(title(cmp.Or(b, a), name, -1), nil, text))
-			}
-			for _, pair := range f.Blocks() {
-				if dags := f.DAGs(stage, pair); dags != nil && dags.Differs() {
-					owner, block := b, pair[1]
-					if block < 0 {
-						owner, block = a, pair[0]
-					}
-					add(diffListing(title(owner, name, block), dags, nil))
+	a, b := base.Function(f.A), s.Now.Capture.Function(f.B)
+	for _, stage := range f.Stages {
+		// A failure would show as the loss of the whole assembly.
+		if !stage.Differs || cmp.Or(stage.B, stage.A) != name || name == capture.Asm && name != f.First && a != nil && b != nil && (stage.A == "" || stage.B == "") {
+			continue
+		}
+		if text := f.Text(stage); text != nil && text.Differs() {
+			found = append(found, diffListing(title(cmp.Or(b, a), name, -1), nil, text))
+		}
+		for _, pair := range f.Blocks() {
+			if dags := f.DAGs(stage, pair); dags != nil && dags.Differs() {
+				owner, block := b, pair[1]
+				if block < 0 {
+					owner, block = a, pair[0]
 				}
+				found = append(found, diffListing(title(owner, name, block), dags, nil))
 			}
 		}
 	}
-	if d.Report.Data != nil {
-		add(newListing("Data, symbols and metadata", "diff", d.Report.Data.Hunks()))
-	}
-	return all
+	return found
 }
 
-// changedFunctions has the one in view first.
+// changedFunctions has those whose instructions differ first, then those whose output does. Among equals, the one in view leads.
 func changedFunctions(s *scene.Scene) (changed []*compare.Function) {
 	if s.Diff == nil || s.Diff.Report == nil {
 		return nil
@@ -124,6 +137,16 @@ func changedFunctions(s *scene.Scene) (changed []*compare.Function) {
 			changed = append(changed, f)
 		}
 	}
+	rank := func(f *compare.Function) int {
+		switch {
+		case f.SameCode():
+			return 2
+		case f.SameInstructions:
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(changed, func(x, y *compare.Function) int { return rank(x) - rank(y) })
 	return changed
 }
 
@@ -141,13 +164,15 @@ func functionTable(s *scene.Scene) []string {
 			}
 		}
 	}
-	rows := [][]string{append([]string{"function", "first difference"}, columns...)}
+	rows := [][]string{slices.Concat([]string{"function", "first difference"}, columns, []string{"lasting difference"})}
 	for _, f := range changed {
 		row := []string{functionName(cmp.Or(f.B, f.A)), code(clip(f.First, maxName))}
 		if f.AssemblyOnly {
 			row[1] += " or earlier"
 		} else if f.SameCode() {
 			row[1] += " (same assembly)"
+		} else if f.SameInstructions {
+			row[1] += " (same instructions)"
 		}
 		switch {
 		case f.A == "":
@@ -167,7 +192,13 @@ func functionTable(s *scene.Scene) []string {
 			}
 			row = append(row, cell)
 		}
-		rows = append(rows, row)
+		lasting := "n/a"
+		if l := f.Lasting(); l != nil && l.Stage != "" {
+			lasting = code(clip(l.Stage, maxName))
+		} else if l != nil {
+			lasting = "unknown"
+		}
+		rows = append(rows, append(row, lasting))
 	}
 	return table(rows)
 }

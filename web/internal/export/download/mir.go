@@ -11,6 +11,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
+	"github.com/isel-explorer/isel-explorer/compiler/resume"
 	"github.com/isel-explorer/isel-explorer/web/internal/scene"
 )
 
@@ -71,19 +72,11 @@ func (w mirWriter) alternatives(stage *capture.Stage) []*capture.Stage {
 
 // write returns a stage's file, or else why LLVM cannot write it or resume from it.
 func (w mirWriter) write(ctx context.Context, stage *capture.Stage) (text, problem string, err error) {
-	at := slices.Index(w.stages, stage)
-	if at == len(w.stages)-1 && isMIR(w.whole) { // the flags stop here already
+	if stage == w.stages[len(w.stages)-1] && isMIR(w.whole) { // the flags stop here already
 		return w.resume(ctx, stage, w.whole.Asm, "-run-pass=none")
 	}
-	// A pass that only runs because another needs it is no place to stop, but just before the next one is.
-	stops := []string{"after=" + stage.Name}
-	for _, next := range w.stages[at+1 : min(at+4, len(w.stages))] {
-		if stops = append(stops, "before="+next.Name); !next.Unchanged {
-			break
-		}
-	}
 	problem = "it does not stop there"
-	for _, stop := range stops {
+	for _, stop := range resume.Places(w.stages, stage) {
 		request := w.request
 		request.Flags = append(withoutStops(request.Flags, false), "-stop-"+stop)
 		stopped, err := w.compile(ctx, request)
