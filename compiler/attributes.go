@@ -30,7 +30,7 @@ func ProcessorConflict(c *capture.Capture, f *capture.Function) string {
 // BitcodeKeepsAttributes says why -attribute is refused for bitcode.
 const BitcodeKeepsAttributes = "attributes are changed in the text of the IR, and bitcode has none: run llvm-dis on it first"
 
-// WithAttributesInSource returns the request as llc can take it: its -attribute flags are gone, and have edited its IR.
+// WithAttributesInSource returns a request for IR or MIR as llc can take it: its -attribute flags are gone, and have edited its IR.
 func (r Request) WithAttributesInSource() (Request, error) {
 	if !llcflags.Has(r.Flags, llcflags.AttributeFlag) {
 		return r, nil
@@ -102,6 +102,8 @@ func OverridingFlags() []string {
 func OwnAttributes(raw []byte, c *capture.Capture, function string) map[string]string {
 	if source.IsBitcode(raw) {
 		return nil
+	} else if c.Clang != nil {
+		return syntax.FunctionAttributes(c.Clang.IR, function)
 	}
 	return syntax.FunctionAttributes(CleanText(raw), function)
 }

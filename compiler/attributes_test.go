@@ -90,3 +90,12 @@ func TestAttributesThatCannotBeSet(t *testing.T) {
 		t.Errorf("MIR without IR gives %v", got.Diagnostics)
 	}
 }
+
+func TestAttributesHoldForSourceCode(t *testing.T) {
+	const kernel = "kernel void k(global float *p) { p[0] = p[1] / p[2]; }\n"
+	r := request("22", kernel, amdhsa+"gfx900 -attribute=amdgpu-flat-work-group-size=1,64")
+	got := captured(t, shared(t), r, capture.OK)
+	if own := compiler.OwnAttributes(r.Source, got, "k")["amdgpu-flat-work-group-size"]; own != "1,256" || !strings.Contains(got.Asm, "max_flat_workgroup_size: 64") {
+		t.Errorf("clang gave it %q, and then:\n%s", own, got.Asm)
+	}
+}

@@ -40,9 +40,6 @@ func (c *Compiler) BackgroundWorkers() int { return cap(c.background) }
 // the request's source, flags and LLVM, and caches nothing. Its errors are those of Capture.
 func (c *Compiler) Run(ctx context.Context, r Request, job backend.Job) (*backend.Result, error) {
 	r, err := c.Piped(ctx, r)
-	if err == nil {
-		r, err = r.WithAttributesInSource()
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -61,6 +58,13 @@ func (c *Compiler) Run(ctx context.Context, r Request, job backend.Job) (*backen
 }
 
 func (c *Compiler) run(ctx context.Context, r Request, in source.Input, job backend.Job) (*backend.Result, error) {
+	if llcflags.Has(r.Flags, llcflags.AttributeFlag) {
+		edited, _, err := withAttributes(in, r.Flags)
+		if err != nil {
+			return nil, err
+		}
+		in, r.Flags = edited, llcflags.Without(r.Flags, llcflags.AttributeFlag)
+	}
 	job = jobFor(r, in, job)
 	llvm, err := c.accept(r.LLVM, job)
 	if err != nil {

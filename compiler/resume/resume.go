@@ -174,7 +174,7 @@ func continueFrom(ctx context.Context, sides [2]Side, stops [2]stop, from int, f
 	c = &Continuation{From: from, Stage: stops[from].stage.Name, IsIR: stops[from].stage.Kind == capture.KindIR}
 	var captures [2]*capture.Capture
 	run := func(side int) (err error) {
-		r := sides[side].Request
+		r := sides[side].Request.AsIR(sides[side].Capture)
 		flags := llcflags.Without(r.Flags, "start-after", "start-before", "x", llcflags.AttributeFlag)
 		c.Requests[side] = compiler.Request{Source: []byte(mir), LLVM: r.LLVM, Flags: append(flags, "-start-"+stops[side].place), Wanted: capture.Only()}
 		captures[side], err = sides[side].Compile(ctx, c.Requests[side])

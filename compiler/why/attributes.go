@@ -32,7 +32,9 @@ func (i *inquiry) tryChanges(ctx context.Context, own map[string]string, changes
 	var spelled []string
 	for _, change := range changes {
 		fix.Flags = append(fix.Flags, change.Flag())
-		maps.Copy(fix.Lines, syntax.EditAttribute(syntax.WithLines(source, fix.Lines), line, change.Key, change.Value))
+		if i.base.Clang == nil {
+			maps.Copy(fix.Lines, syntax.EditAttribute(syntax.WithLines(source, fix.Lines), line, change.Key, change.Value))
+		}
 		if change.Value == "" {
 			change.Value, word = own[change.Key], "without "
 		}

@@ -59,12 +59,14 @@ func Patch(tests []TouchedTest) string {
 }
 
 func patchHeadline(tests []TouchedTest) string {
-	runs, code, data, early, inTrouble := 0, 0, 0, 0, false
+	runs, failing, code, data, early, inTrouble := 0, 0, 0, 0, 0, false
 	for _, t := range tests {
 		runs, inTrouble = runs+t.Runs, inTrouble || t.InTrouble
 		for _, d := range t.Differences {
 			switch d.Output {
-			case compare.SameOutput:
+			case compare.OutcomeDiffers:
+				failing++
+			case compare.SameOutput, compare.UnknownOutput:
 				early++
 			case compare.DataDiffers, compare.DebugInfoDiffers, compare.ProcessorDiffers:
 				data++
@@ -75,6 +77,8 @@ func patchHeadline(tests []TouchedTest) string {
 	}
 	text := fmt.Sprintf("The generated code differs for %d", code)
 	switch {
+	case failing > 0:
+		text = fmt.Sprintf("A side fails, and the other does not fail alike, for %d", failing)
 	case code > 0 || inTrouble:
 	case data > 0:
 		text = fmt.Sprintf("The instructions are the same for %d", runs)
@@ -82,6 +86,9 @@ func patchHeadline(tests []TouchedTest) string {
 		text = fmt.Sprintf("The assembly is the same for %d", runs)
 	}
 	text = fmt.Sprintf("**%s of %d llc RUN lines** in the tests that this patch touches.", text, runs)
+	if failing > 0 && code > 0 {
+		text += fmt.Sprintf(" For %d, the generated code differs.", code)
+	}
 	if data > 0 {
 		text += fmt.Sprintf(" For %d, only data or directives differ.", data)
 	}
@@ -97,6 +104,8 @@ func (t TouchedTest) item() string {
 		words := fmt.Sprintf("RUN line %d from %s", d.Run, code(clip(d.First, maxName)))
 		if d.Output == compare.SameOutput {
 			words += " (same assembly)"
+		} else if d.Output == compare.OutcomeDiffers {
+			words += " (**a side fails**)"
 		}
 		found = append(found, words)
 	}
