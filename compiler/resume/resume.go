@@ -15,6 +15,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/compare"
+	"github.com/isel-explorer/isel-explorer/compiler/internal/target"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
@@ -181,18 +182,19 @@ func continueFrom(ctx context.Context, sides [2]Side, stops [2]stop, from int, f
 		return err
 	}
 	var dropped []string
-	for {
-		if err := run(1 - from); err != nil {
+	for isMended := true; isMended; {
+		if err := errors.Join(run(0), run(1)); err != nil {
 			return nil, "", err
 		}
-		found := unknownKey.FindStringSubmatch(cmp.Or(captures[1-from].Failure, &capture.Failure{}).Message)
-		if found == nil || slices.Contains(dropped, found[1]) || len(dropped) == mostUnknownKeys {
-			break
+		before := mir
+		for _, got := range captures {
+			message := cmp.Or(got.Failure, &capture.Failure{}).Message
+			mir = cmp.Or(target.RespellMIR(mir, message), mir)
+			if found := unknownKey.FindStringSubmatch(message); found != nil && len(dropped) < mostUnknownKeys {
+				mir, dropped = regexp.MustCompile(`(?m)^ *`+found[1]+`: +\S.*\n`).ReplaceAllString(mir, ""), append(dropped, found[1])
+			}
 		}
-		mir, dropped = regexp.MustCompile(`(?m)^ *`+found[1]+`: +\S.*\n`).ReplaceAllString(mir, ""), append(dropped, found[1])
-	}
-	if err := run(from); err != nil {
-		return nil, "", err
+		isMended = mir != before
 	}
 	language := strings.ToUpper(string(stops[from].stage.Kind))
 	whose := fmt.Sprintf("the %s that %s has after %s", language, writer.Name, c.Stage)
@@ -209,7 +211,7 @@ func continueFrom(ctx context.Context, sides [2]Side, stops [2]stop, from int, f
 		if side == from {
 			whose = fmt.Sprintf("its own %s after %s", language, c.Stage)
 		}
-		return nil, fmt.Sprintf("%s %s %s: %s", sides[side].Name, verb, whose, firstLine(got.Failure.Message)), nil
+		return nil, fmt.Sprintf("%s %s %s: %s", sides[side].Name, verb, whose, complaint(got, mir)), nil
 	}
 
 	c.Notes = append([]string{Opening + whose + "."}, outcome([2]*capture.Capture{sides[0].Capture, sides[1].Capture}, captures, function)...)
@@ -220,6 +222,19 @@ func continueFrom(ctx context.Context, sides [2]Side, stops [2]stop, from int, f
 		c.Notes = append(c.Notes, fmt.Sprintf("Left out of the MIR, since %s does not know them: %s.", reader.Name, strings.Join(dropped, ", ")))
 	}
 	return c, "", nil
+}
+
+var verifierFinding = regexp.MustCompile(`Bad machine code: (.*) \*\*\*(?:\n.*){0,3}?\n- instruction: (.*)`)
+
+// complaint returns LLVM's message with the line that it is about, since nobody has seen the source.
+func complaint(failed *capture.Capture, source string) string {
+	message, lines := firstLine(failed.Failure.Message), strings.Split(source, "\n")
+	if found := verifierFinding.FindStringSubmatch(failed.Failure.Message + "\n" + failed.Stderr); found != nil {
+		return fmt.Sprintf("%s, in `%.160s`", found[1], strings.TrimSpace(found[2]))
+	} else if n := failed.Failure.Line; n > 0 && n <= len(lines) {
+		return fmt.Sprintf("%s, in `%.160s`", message, strings.TrimSpace(lines[n-1]))
+	}
+	return message
 }
 
 // outcome says in sentences what became of a function's difference.

@@ -38,7 +38,7 @@ func Page(start Start) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = head(start.title(), start.root(), []string{"base", "page", "settings", "editor", "stage", "listing", "pressure", "graph", "panels", "notices", "palette", "diff", "share", "reduce", "experiments", "schedule", "source"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = head(start.title(), start.root(), []string{"base", "page", "settings", "attributes", "editor", "stage", "listing", "pressure", "graph", "panels", "notices", "palette", "diff", "share", "reduce", "experiments", "schedule", "source"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
