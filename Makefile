@@ -12,6 +12,9 @@ LLVM_TESTS ?= ../shared/llvm-tests
 # Scans run at the lowest priority, and would starve beside tests of the usual one.
 NICE := nice -n 15
 
+# golangci-lint runs all of vet's checks.
+GO_TEST := go test -vet=off
+
 DIST ?= dist
 FUZZ_TIME ?= 10s
 
@@ -107,24 +110,24 @@ bundle:
 
 # These take long and mostly use one core, so all the rest runs beside them.
 browser-tests:
-	go test -count=1 -timeout=40m ./e2e
+	$(GO_TEST) -count=1 -timeout=40m ./e2e
 
 other-tests:
-	go test -count=1 -timeout=40m $$(go list ./... | grep -v '/e2e$$')
+	$(GO_TEST) -count=1 -timeout=40m $$(go list ./... | grep -v '/e2e$$')
 	@$(MAKE) --no-print-directory -j1 race cross checks
 
 # The packages and tests that share memory between goroutines. Only the detector's runtime needs cgo.
 race:
-	CGO_ENABLED=1 go test -race -timeout=30m ./internal/... ./compiler/scan ./compiler/internal/probe ./viz/... ./web ./web/internal/live ./web/internal/links
-	CGO_ENABLED=1 go test -race -timeout=30m -run 'Concurrent|Cancelled|Background|Flood|Cache|Rebuilt|APair|ScanFinds|WhySendmsg|Timeout' ./compiler
+	CGO_ENABLED=1 $(GO_TEST) -race -timeout=30m ./internal/... ./compiler/scan ./compiler/internal/probe ./viz/... ./web ./web/internal/live ./web/internal/links
+	CGO_ENABLED=1 $(GO_TEST) -race -timeout=30m -run 'Concurrent|Cancelled|Background|Flood|Cache|Rebuilt|APair|ScanFinds|WhySendmsg|Timeout' ./compiler
 
+# Unoptimized, which is quicker and finds the same errors.
 cross:
-	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/explorer
-	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/explorer
+	GOOS=darwin GOARCH=arm64 go build -gcflags='all=-N -l -dwarf=false' -ldflags=-w -o /dev/null ./cmd/explorer
+	GOOS=windows GOARCH=amd64 go build -gcflags='all=-N -l -dwarf=false' -ldflags=-w -o /dev/null ./cmd/explorer
 
 checks:
 	go tool templ generate -path web -check
-	go vet ./...
 	golangci-lint run
 	npm --prefix static run --silent lint
 	find compiler/internal/probe/src \( -name '*.cpp' -o -name '*.h' \) -exec clang-format-22 --dry-run --Werror {} +

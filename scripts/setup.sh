@@ -53,7 +53,7 @@ describe() {
 	test-llvm-21) title="conda-forge's LLVM 21" conda='llvmdev=21 cxx-compiler zstd zlib' ;;
 	node) title='Node.js' apt='nodejs npm' dnf='nodejs npm' conda='nodejs>=20' programs='node npm' ;;
 	npm-packages) title="the editor's and the checkers' packages" ;;
-	chromium) title='Chromium' apt='chromium' ;;
+	chromium) title="Chromium's headless shell" apt='chromium-headless-shell' ;;
 	fonts) title='the DejaVu and Liberation fonts' apt='fonts-dejavu-core fonts-liberation fontconfig' ;;
 	graphviz) title="Graphviz's dot" apt='graphviz' conda='graphviz' programs='dot' ;;
 	clang-format) title='clang-format 22' apt='clang-format-22' conda='clang-format=22' programs='clang-format-22' ;;
@@ -76,7 +76,7 @@ have() {
 	test-llvm-21) have_llvm "$data/$1" 2>/dev/null ;;
 	node) on_path npm && on_path node && node -e 'process.exit(parseInt(process.versions.node) < 18 ? 1 : 0)' ;;
 	npm-packages) cmp -s "$root/static/package-lock.json" "$root/static/node_modules/.installed-lock.json" ;;
-	chromium) on_path chromium || on_path chromium-browser || on_path google-chrome ;;
+	chromium) on_path chromium-headless-shell || on_path chromium || on_path chromium-browser || on_path google-chrome ;;
 	fonts) on_path fc-list && [[ $(fc-list 'DejaVu Sans Mono') && $(fc-list 'Liberation Mono') ]] ;;
 	graphviz) on_path dot ;;
 	clang-format) on_path clang-format-22 ;;
