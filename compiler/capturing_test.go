@@ -22,7 +22,7 @@ func TestWhatDoesNotFitKeepsItsAssembly(t *testing.T) {
 	}
 	p := probe.New(probe.Config{
 		Toolchain: llvm, CacheDir: filepath.Join(dir, "isel-explorer"), Progress: func(string) {},
-		Limits: backend.Limits{Time: time.Minute, Memory: 2 << 30, Output: 1 << 20},
+		Limits: backend.Limits{Time: time.Minute, Memory: 2 << 30, Output: 256 << 10},
 	})
 	defer p.Close()
 	job := backend.Job{Flags: []string{"-mtriple=amdgcn", "-mcpu=gfx900"}}

@@ -86,6 +86,8 @@ func (t *translation) place(ofIR *capture.Capture, about *capture.Translation) *
 		// clang gives each OpenCL kernel a twin that is none, so every kernel with local memory would be warned of.
 		if strings.Contains(d.Message, "__clang_ocl_kern_imp_") && strings.Contains(d.Message, "local memory global used by non-kernel function") {
 			c.Diagnostics[i].Severity = capture.Remark
+		} else if d.At.File == clang.MainFile {
+			c.Diagnostics[i].Line, c.Diagnostics[i].At = d.At.Line, capture.Pos{}
 		} else if d.Line > 0 && d.Kind != capture.FromClang {
 			_, c.Diagnostics[i].Line = t.at(d.Line)
 		}

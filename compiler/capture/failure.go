@@ -88,6 +88,7 @@ type Diagnostic struct {
 
 	Line   int `json:"line,omitempty"` // in the source, from 1
 	Column int `json:"column,omitempty"`
+	At     Pos `json:"at,omitzero"` // of a remark, from the input's debug info
 
 	Instruction *Value `json:"instruction,omitempty"` // at which a detailed function fell back
 	Unknown     string `json:"unknown,omitempty"`     // the triple, processor or signed feature that LLVM does not know

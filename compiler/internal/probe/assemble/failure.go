@@ -68,6 +68,9 @@ func (a *Assembler) addDiagnostic(e report.Diagnostic) {
 		Severity: e.Severity, Kind: e.Kind, Message: syntax.WithoutAddresses(here.Message),
 		Function: cmp.Or(e.Function, here.Function), Pass: here.Pass,
 	}
+	if e.At.Line > 0 {
+		d.At = e.At
+	}
 	a.capture.Diagnostics = append(a.capture.Diagnostics, d)
 	if e.IsFallback {
 		d.Severity, d.Kind, d.Instruction = capture.Warning, capture.FellBack, here.Instruction

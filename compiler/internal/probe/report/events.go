@@ -27,6 +27,7 @@ type (
 		Line, Column            int
 		IsFallback              bool // from GlobalISel to SelectionDAG
 		Culprit                 Culprit
+		At                      capture.Pos // of a remark, from debug info
 	}
 	// A Culprit is the instruction or node that an error is about. It has no Kind if there is none.
 	Culprit struct {
@@ -238,6 +239,7 @@ func (r *Reader) event(tag byte) Event {
 		return Diagnostic{
 			capture.Severity(r.word()), r.word(), r.word(), r.text(), r.number(), r.number(), r.flag(),
 			Culprit{culpritKinds[r.number()], r.number(), r.number(), r.word(), r.flag()},
+			capture.Pos{File: r.word(), Line: r.number()},
 		}
 	case '!':
 		return Fatal(r.text())

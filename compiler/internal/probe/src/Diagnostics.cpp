@@ -10,6 +10,7 @@
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/LLVMContext.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace llvm;
@@ -23,13 +24,15 @@ struct Diagnostic {
   unsigned Line = 0, Column = 0;
   bool IsFallback = false;
   Culprit Blamed;
+  DiagnosticLocation Place; // of a remark, from debug info
 
   void report() const {
-    Event(Tag::Diagnostic) << Severity << Kind << Function << Message
-                           << (Line ? Line : Blamed.Line) << Column
-                           << IsFallback << Blamed.Kind << Blamed.ID
-                           << Blamed.Ordinal << Blamed.Function
-                           << Blamed.IsInlineAsm;
+    Event(Tag::Diagnostic)
+        << Severity << Kind << Function << Message
+        << (Line ? Line : Blamed.Line) << Column << IsFallback << Blamed.Kind
+        << Blamed.ID << Blamed.Ordinal << Blamed.Function << Blamed.IsInlineAsm
+        << (Place.isValid() ? sys::path::filename(Place.getRelativePath()) : "")
+        << Place.getLine();
   }
 };
 
@@ -88,6 +91,7 @@ struct Handler : DiagnosticHandler {
                : Remark->isMissed() ? "missed"
                                     : "analysis";
       D.Function = Remark->getFunction().getName();
+      D.Place = Remark->getLocation();
       D.IsFallback = Remark->getRemarkName().starts_with("GISelFailure");
       Message << Remark->getMsg();
       printIfAsked(*Remark);
