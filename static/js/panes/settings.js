@@ -44,7 +44,7 @@ export function enableSettings(store, panes) {
     },
     patched() {
       filterFeatures();
-      if (focused) first(byId("features"), `[data-feature="${CSS.escape(focused)}"]`)?.focus();
+      if (focused) first(byId("features"), `[data-feature="${CSS.escape(focused)}"]:not(:focus)`)?.focus();
     },
   });
   panes.register("runs", { hasControls: true, patched: () => document.body.classList.toggle("is-log", Boolean(document.getElementById("is-log"))) });

@@ -61,7 +61,8 @@ const foldable = new Map([
   ["ir", /, !dbg !\d+/g],
   ["mir", new RegExp([
     raw`^\d+B\t|^\t`,
-    raw`(?<=^(?:\d+B)?\s.*)(?:,? debug-(?:location|instr-number) .*| :: \(.*?(?=(?: \{)?$))`,
+    raw`(?:,? debug-(?:location|instr-number) | :: \().*?(?=(?: \{)?$)`, // all but the brace that opens a bundle
+    raw`(?<=successors:) [^;]*;`, // raw probabilities, which follow as percentages
     raw`,? implicit(?:-def)?(?: (?:killed|dead|undef|internal|renamable|early-clobber))* [$%][\w.:]+(?:\([^)]*\))*`,
     raw`,? <regmask [^>]*>`,
     raw`\brenamable `,
