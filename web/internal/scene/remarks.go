@@ -31,7 +31,8 @@ type RemarkGroup struct {
 type Remark struct {
 	Message string
 	Count   int
-	Lines   []int // of the input, ascending, where LLVM gave them
+	Lines   []int         // of the input, ascending, where LLVM gave them
+	Places  []capture.Pos // in other files, which the input's debug info names
 }
 
 var remarkKinds = []string{"missed", "passed", "analysis"}
@@ -52,6 +53,8 @@ func (s *Scene) RemarkGroups() (groups []RemarkGroup) {
 		r.Count++
 		if at, isListed := slices.BinarySearch(r.Lines, d.Line); d.Line > 0 && !isListed && !s.Stale {
 			r.Lines = slices.Insert(r.Lines, at, d.Line)
+		} else if d.Line == 0 && d.At.Line > 0 && !slices.Contains(r.Places, d.At) {
+			r.Places = append(r.Places, d.At)
 		}
 	}
 	for _, g := range groups {
