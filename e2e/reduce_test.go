@@ -18,7 +18,8 @@ define i32 @f(ptr %p) {
 	p.click("#why button", "Reduce")
 	p.sees("#reduction", "Cannot select: intrinsic %llvm.wasm.memory.atomic.notify")
 	// A reduction has the lowest priority, so beside the other tests it may not come far.
-	eval[any](p, `document.querySelector("#reduction button[data-do=reduce]")?.click()`)
+	const stop = `document.querySelector("#reduction button[data-do=reduce]")?.click()`
+	eval[any](p, stop)
 	p.click("#reduction label", "Report")
 	p.sees("#reduced-report", "$ llc -mtriple=wasm32", "**affected**")
 	p.until(`document.querySelector("#reduced-report").checkVisibility()`)
@@ -33,6 +34,8 @@ define i32 @f(ptr %p) {
 	p.click(diffRegion+" button", "Reduce")
 	p.sees("#reduction", "with -mattr=+atomics, it compiles")
 	p.sees("#reduce-choices option", "the instruction memory.atomic.notify")
+	eval[any](p, stop)
+	p.sees("#reduced-test", "-check-prefix=B")
 
 	opened := visit(t, address)
 	opened.sees("#why", "cannot select llvm.wasm.memory.atomic.notify")

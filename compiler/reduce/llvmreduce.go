@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
@@ -66,11 +67,23 @@ func (t *tool) reduce(ctx context.Context, text string, args []string, keep func
 	return t.run(ctx, []byte(text), nil, append(args, "-o", os.DevNull), keep)
 }
 
+// newScratch makes llvm-reduce's folder, and removes those that an explorer left when it was killed.
+func newScratch() (string, error) {
+	const prefix, abandonedAfter = "isel-explorer-reduce-", 24 * time.Hour // Each candidate touches the folder.
+	others, _ := filepath.Glob(filepath.Join(os.TempDir(), prefix+"[0-9]*"))
+	for _, other := range others {
+		if info, err := os.Lstat(other); err == nil && info.IsDir() && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.RemoveAll(other) // It may be another user's.
+		}
+	}
+	return os.MkdirTemp("", prefix)
+}
+
 // A toolError says that llvm-reduce itself failed.
 type toolError struct{ error }
 
 func (t *tool) run(ctx context.Context, source []byte, stdout io.Writer, args []string, keep func(candidate string) (bool, error)) error {
-	scratch, err := os.MkdirTemp("", "isel-explorer-reduce-")
+	scratch, err := newScratch()
 	if err != nil {
 		return fmt.Errorf("making a folder for llvm-reduce: %w", errors.Unwrap(err))
 	}

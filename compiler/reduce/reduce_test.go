@@ -105,10 +105,14 @@ func brokenSGEMM(t testing.TB) string {
 `), "")
 }
 
-// leavesNothing gives a test a temporary folder of its own, which must be empty and unused at its end.
+// leavesNothing gives a test a temporary folder with what a killed explorer left. It must be empty and unused at the end.
 func leavesNothing(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("TMPDIR", dir)
+	abandoned, longAgo := filepath.Join(dir, "isel-explorer-reduce-1"), time.Now().AddDate(0, 0, -2)
+	if err := errors.Join(os.Mkdir(abandoned, 0o700), os.Chtimes(abandoned, longAgo, longAgo)); err != nil {
+		t.Fatal(err)
+	}
 	t.Cleanup(func() {
 		if left := must(os.ReadDir(dir)); len(left) > 0 {
 			t.Errorf("%s is left behind", left[0].Name())
