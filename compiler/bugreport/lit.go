@@ -1,6 +1,7 @@
 package bugreport
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -65,7 +66,7 @@ func LitTest(ctx context.Context, c *compiler.Compiler, r *reduce.Result) (strin
 		}
 		checks += "\n"
 	}
-	return reduce.WithoutPaths(runs + "\n" + checks + r.Text), nil
+	return runs + "\n" + reduce.WithoutPaths(checks+r.Text), nil
 }
 
 func betterSide(g reduce.Goal) int {
@@ -135,14 +136,18 @@ func runLLC(ctx context.Context, c *compiler.Compiler, r *reduce.Result, side re
 	if err != nil {
 		return "", false, cmp.Or(ctx.Err(), fmt.Errorf("the llc of LLVM %s does not load", side.LLVM.Version))
 	}
-	flags := side.Flags
+	request, err := side.Request(r.Text).WithAttributesInSource()
+	if err != nil {
+		return "", false, err
+	}
+	flags := request.Flags
 	if r.IsMIR {
 		flags = llcflags.Layer(flags, []string{"-x=mir"})
 	}
 	cmd := program.Command(limited, sandbox.Policy{Memory: limits.Memory}, flags...)
 	said := &sandbox.BoundedText{Room: limits.Output, Full: kill}
 	cmd.Env = append(cmd.Env, "LLVM_DISABLE_SYMBOLIZATION=1")
-	cmd.Stdin, cmd.Stderr = strings.NewReader(r.Text), said
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(request.Source), said
 	if err := cmd.Run(); err == nil || cmd.ProcessState == nil || limited.Err() != nil {
 		return "", false, cmp.Or(ctx.Err(), errors.New("there is no lit test, because llc itself did not repeat the failure"))
 	}

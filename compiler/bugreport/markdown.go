@@ -87,22 +87,25 @@ func capturesOf(ctx context.Context, c *compiler.Compiler, r *reduce.Result) (ca
 
 func code(text string) string { return markdown.Code(reduce.WithoutPaths(text)) }
 
-func (r *report) quote(language, text string) {
+// excerpt returns the start of what LLVM printed, without paths.
+func excerpt(text string) string {
 	if text = reduce.WithoutPaths(text); len(text) > largestQuote {
 		text = text[:strings.LastIndexByte(text[:largestQuote], '\n')+1] + "…"
 	}
-	r.WriteString(markdown.Fenced(language, text))
+	return text
 }
+
+func (r *report) quote(language, text string) { r.WriteString(markdown.Fenced(language, text)) }
 
 // writeSide gives a side's version and command, and what comes of it.
 func (r *report) writeSide(i int) {
 	side, c := r.Sides[i], r.captures[i]
 	fmt.Fprintf(r, "With LLVM %s:\n\n", code(side.LLVM.Version))
-	command := "$ " + llcflags.Join(slices.Concat([]string{"llc"}, side.Flags, []string{r.FileName(), "-o", "-"})) + "\n"
+	command := "$ " + r.Command("", side.Flags, r.FileName()) + "\n"
 	f, failure := c.Function(r.Goal.Func), c.Failure
 	switch trouble := r.Goal.Troubles[i]; {
 	case failure != nil:
-		r.quote("console", command+failure.Message)
+		r.quote("console", command+excerpt(failure.Message))
 		r.writePlace(c)
 	case trouble.IsRemoval() && f != nil && f.Removed != nil:
 		r.quote("console", command)
@@ -111,7 +114,7 @@ func (r *report) writeSide(i int) {
 		r.quote("console", command)
 		fmt.Fprintf(r, "%s\n\n", code(c.Fallback(r.Goal.Func).Message))
 	default:
-		r.quote("console", command+instructionsOf(f))
+		r.quote("console", command+excerpt(instructionsOf(f)))
 	}
 }
 
@@ -135,7 +138,7 @@ func instructionsOf(f *capture.Function) (text string) {
 // writePlace says where in LLVM a compile failed.
 func (r *report) writePlace(c *capture.Capture) {
 	failure := c.Failure
-	subject := why.SubjectOf(c)
+	subject := why.DefaultSubject(c)
 	line := ""
 	if lines := strings.Split(r.Text, "\n"); failure.Line > 0 && failure.Line <= len(lines) {
 		line = strings.TrimSpace(lines[failure.Line-1])
@@ -151,7 +154,7 @@ func (r *report) writePlace(c *capture.Capture) {
 	}
 	if r.WriteString("\n"); failure.Stack != nil {
 		r.WriteString("Stack, innermost first:\n\n")
-		r.quote("text", strings.Join(failure.Stack, "\n"))
+		r.quote("text", excerpt(strings.Join(failure.Stack, "\n")))
 	}
 }
 
@@ -200,6 +203,6 @@ func (r *report) writeExplanation(e *why.Explanation) {
 	}
 	if lines != nil {
 		r.WriteString("What other compiles of this input show:\n\n")
-		r.quote("text", strings.Join(slices.Compact(lines), "\n"))
+		r.quote("text", excerpt(strings.Join(slices.Compact(lines), "\n")))
 	}
 }

@@ -55,6 +55,23 @@ func (r *reduction) read(ctx context.Context, requests []compiler.Request) (err 
 	}
 	r.isOneSidesIR = modules[0] != modules[len(modules)-1]
 	r.OriginalLines, r.Lines = linesIn(r.Text), linesIn(r.Text)
+	if err != nil {
+		return err
+	}
+	return r.writeSharedAttributes()
+}
+
+// writeSharedAttributes moves the flags' attributes into the text, unless they are what sets the sides apart.
+func (r *reduction) writeSharedAttributes() error {
+	a, _ := llcflags.Attributes(r.Sides[0].Flags) // The first compile refuses what cannot be read.
+	if b, _ := llcflags.Attributes(r.Sides[len(r.Sides)-1].Flags); a == nil || !slices.Equal(a, b) {
+		return nil
+	}
+	edited, err := r.oldest.Request(r.Text).WithAttributesInSource()
+	r.Text, r.oldest.Flags = string(edited.Source), edited.Flags
+	for i, side := range r.Sides {
+		r.Sides[i].Flags = llcflags.Without(side.Flags, llcflags.AttributeFlag)
+	}
 	return err
 }
 

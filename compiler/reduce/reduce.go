@@ -72,15 +72,27 @@ func (s Side) Request(text string) compiler.Request {
 	return compiler.Request{Source: []byte(text), Flags: s.Flags, LLVM: s.LLVM.Name}
 }
 
-// RunLine returns a RUN line that calls llc with the flags, between two other parts of a command.
-func (r *Result) RunLine(before string, flags []string, after string) string {
-	input := "< %s"
-	if r.IsMIR {
-		input = "-o - %s"
+// Command returns a shell command that gives llc a file and the flags, and prints the code. A wrapper, such as "not", may be empty.
+// Attributes among the flags are set by sed.
+func (r *Result) Command(wrapper string, flags []string, file string) string {
+	plain := llcflags.Command(llcflags.Without(flags, llcflags.AttributeFlag))
+	llc := strings.TrimSpace(wrapper + " " + plain)
+	switch sed, isPiped := strings.CutSuffix(llcflags.Command(flags), " | "+plain); {
+	case isPiped && r.IsMIR:
+		return sed + " " + file + " | " + llc + " -x=mir"
+	case isPiped:
+		return sed + " " + file + " | " + llc
+	case r.IsMIR: // llc knows MIR by the file's name.
+		return llc + " -o - " + file
 	}
-	command := strings.Fields(before + " llc")
-	command = append(command, strings.ReplaceAll(llcflags.Join(flags), "%", "%%"), input, after)
-	return r.Comment("RUN: " + strings.Join(slices.DeleteFunc(command, func(part string) bool { return part == "" }), " "))
+	return llc + " < " + file
+}
+
+// RunLine returns the Command as a RUN line, with more at its end.
+func (r *Result) RunLine(wrapper string, flags []string, more string) string {
+	const file = "\x00"
+	command := strings.NewReplacer("%", "%%", file, "%s").Replace(r.Command(wrapper, flags, file))
+	return r.Comment(strings.TrimSpace("RUN: " + command + " " + more))
 }
 
 // Comment returns a line of comment in the result's language.

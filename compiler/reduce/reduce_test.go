@@ -79,7 +79,7 @@ func passesLit(t *testing.T, llvm, test string) bool {
 		}
 	}
 	cmd := exec.CommandContext(t.Context(), "bash", "-c", script)
-	cmd.Env = []string{"PATH=" + tool(llvm, ""), "LLVM_DISABLE_SYMBOLIZATION=1"}
+	cmd.Env = []string{"PATH=" + tool(llvm, "") + ":" + os.Getenv("PATH"), "LLVM_DISABLE_SYMBOLIZATION=1"}
 	out, err := cmd.CombinedOutput()
 	t.Logf("%s\n%s", test, out)
 	return err == nil && strings.Contains(script, "FileCheck")
@@ -193,7 +193,7 @@ func TestADifferenceBetweenVersionsReduces(t *testing.T) {
 	if test := must(bugreport.LitTest(t.Context(), shared(), result)); !passesLit(t, "22", test) || passesLit(t, "19", test) {
 		t.Error("the lit test should pass with LLVM 22 alone")
 	}
-	requireAll(t, must(bugreport.Markdown(t.Context(), shared(), why.New(shared()), result)), "-mattr=+zbb reduced.ll", "`slli`: 2 |", "`slli`: 1 |", "first stage that differs")
+	requireAll(t, must(bugreport.Markdown(t.Context(), shared(), why.New(shared()), result)), "-mattr=+zbb < reduced.ll", "`slli`: 2 |", "`slli`: 1 |", "first stage that differs")
 }
 
 func requireAll(t *testing.T, text string, parts ...string) {
@@ -274,15 +274,18 @@ func TestWhatHasNothingToKeepIsRefused(t *testing.T) {
 var unreduced = reduce.Options{TimeLimit: time.Nanosecond}
 
 func TestLitTestsPassWithLLVMsOwnTools(t *testing.T) {
+	const framed = "define void @f() {\n  ret void\n}\n"
 	zbb := reported("19", "riscv-zbb-extra-shift")
 	for name, sides := range map[string][]compiler.Request{
-		"node":     {reported("19", "aarch64-sve-bf16-round")},
-		"generic":  {reported("19", "gisel-reduce-not-legalized")},
-		"fallback": {reported("19", "gisel-reduce-not-legalized", "-global-isel-abort=2")},
-		"crash":    {reported("22", "cache-intrinsic-wrong-gpu", "-mcpu=gfx1100")},
-		"error":    {request("22", "define i8 @f() {\n  %r = call i8 asm \"\", \"=w\"()\n  ret i8 %r\n}\n", "-mtriple=aarch64")},
-		"removal":  {request("22", "define void @f() \"target-features\"=\"+gfx11-insts\" {\n  ret void\n}\n", "-mtriple=amdgcn -mcpu=gfx900")},
-		"flags":    {zbb, reported("19", "riscv-zbb-extra-shift", "-mattr=-zbb")},
+		"node":             {reported("19", "aarch64-sve-bf16-round")},
+		"generic":          {reported("19", "gisel-reduce-not-legalized")},
+		"fallback":         {reported("19", "gisel-reduce-not-legalized", "-global-isel-abort=2")},
+		"crash":            {reported("22", "cache-intrinsic-wrong-gpu", "-mcpu=gfx1100")},
+		"error":            {request("22", "define i8 @f() {\n  %r = call i8 asm \"\", \"=w\"()\n  ret i8 %r\n}\n", "-mtriple=aarch64")},
+		"removal":          {request("22", "define void @f() \"target-features\"=\"+gfx11-insts\" {\n  ret void\n}\n", "-mtriple=amdgcn -mcpu=gfx900")},
+		"attribute":        {request("22", framed, "-mtriple=riscv64"), request("22", framed, "-mtriple=riscv64 -attribute=frame-pointer=all")},
+		"shared attribute": {request("22", framed, "-mtriple=amdgcn -mcpu=gfx900 -attribute=target-features=+gfx11-insts")},
+		"flags":            {zbb, reported("19", "riscv-zbb-extra-shift", "-mattr=-zbb")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			test := must(bugreport.LitTest(t.Context(), shared(), reduced(t, unreduced, sides...)))
@@ -311,7 +314,7 @@ define i32 @f(ptr %p) !dbg !3 {
 	result := reduced(t, unreduced, request("22", source, "-mtriple=wasm32"))
 	result.Unfinished = "" // so that why is asked
 	report := must(bugreport.Markdown(t.Context(), shared(), why.New(shared()), result))
-	requireAll(t, report, "```llvm\n", "DIFile(filename: \"a.c\"", "$ llc -mtriple=wasm32 reduced.ll", "Cannot select: intrinsic %llvm.wasm.memory.atomic.notify",
+	requireAll(t, report, "```llvm\n", "DIFile(filename: \"a.c\"", "$ llc -mtriple=wasm32 < reduced.ll", "Cannot select: intrinsic %llvm.wasm.memory.atomic.notify",
 		"- Pass: `wasm-isel`", "- Node: `t", "SelectionDAGISel::CannotYetSelect", "MEMORY_ATOMIC_NOTIFY", "-mattr=+atomics")
 	for _, llvm := range shared().Toolchains() {
 		requireAll(t, report, fmt.Sprintf("| `%s` | **affected** |", llvm.Version))

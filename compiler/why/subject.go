@@ -72,8 +72,8 @@ func hasError(c *capture.Capture, f *capture.Function) bool {
 	return slices.ContainsFunc(c.Diagnostics, func(d capture.Diagnostic) bool { return d.Severity == capture.Error && d.Function == f.Name })
 }
 
-// SubjectOf returns what the zero Question is about.
-func SubjectOf(c *capture.Capture) Subject { return troubleOf(c, nil) }
+// DefaultSubject returns what the zero Question is about.
+func DefaultSubject(c *capture.Capture) Subject { return troubleOf(c, nil) }
 
 // troubleOf returns the trouble of a function, or with nil, of the compile.
 func troubleOf(c *capture.Capture, f *capture.Function) Subject {
