@@ -3,8 +3,9 @@ export PATH := $(or $(XDG_DATA_HOME),$(HOME)/.local/share)/isel-explorer/bin:$(P
 export CGO_ENABLED ?= 0
 
 EDITOR_NEEDS := 'node?' 'npm-packages?'
+SOURCE_NEEDS := 'clang?' 'libclc?'
 LINT_NEEDS := node npm-packages clang-format golangci-lint
-TEST_NEEDS := llvm-22 llvm-19 llc-14 'test-llvm-21?' chromium fonts graphviz $(LINT_NEEDS)
+TEST_NEEDS := llvm-22 llvm-19 llc-14 'test-llvm-21?' clang libclc chromium fonts graphviz $(LINT_NEEDS)
 
 LLVM ?= 22
 LLVM_TESTS ?= ../shared/llvm-tests
@@ -18,16 +19,16 @@ GO_TEST := go test -vet=off
 DIST ?= dist
 FUZZ_TIME ?= 10s
 
-.PHONY: build run dist test lint fuzz soak bench generate agreement suite-agreement lineage-coverage pattern-coverage binary bundle browser-tests other-tests cross race checks
+.PHONY: build run dist test lint fuzz soak bench generate agreement suite-agreement lineage-coverage pattern-coverage clang-agreement binary bundle browser-tests other-tests cross race checks
 
 # Build bin/explorer.
 build:
-	@scripts/setup.sh 'llvm?' $(EDITOR_NEEDS)
+	@scripts/setup.sh 'llvm?' $(SOURCE_NEEDS) $(EDITOR_NEEDS)
 	@$(MAKE) --no-print-directory binary
 
 # Build and serve. ARGS go to the server: make run ARGS='-addr 127.0.0.1:9000 test.ll'
 run:
-	@scripts/setup.sh $(if $(filter -llvm --llvm -llvm=% --llvm=%,$(ARGS)),,'llvm?') $(EDITOR_NEEDS)
+	@scripts/setup.sh $(if $(filter -llvm --llvm -llvm=% --llvm=%,$(ARGS)),,'llvm?' $(SOURCE_NEEDS)) $(EDITOR_NEEDS)
 	@$(MAKE) --no-print-directory binary
 	@bin/explorer serve $(ARGS)
 
@@ -59,13 +60,14 @@ soak:
 
 # Measure the figures of docs/performance.md.
 bench:
-	@scripts/setup.sh llvm-22 llvm-19 clang 'rustc?' chromium fonts graphviz node npm-packages
+	@scripts/setup.sh llvm-22 llvm-19 clang libclc 'rustc?' chromium fonts graphviz node npm-packages
 	@$(MAKE) --no-print-directory bundle
 	go test ./e2e -run '^$$' -bench 'Capture|Page' -benchtime=45x -timeout=20m
 	go test ./e2e -run '^$$' -bench 'Module|LargeFunction|Growth|LitTests' -benchtime=5x -timeout=20m
 	go test ./compiler/internal/probe -run '^$$' -bench FunctionNames -benchtime=25x
 	go test ./compiler/reduce -run '^$$' -bench Reduce -benchtime=3x
 	go test ./e2e -run '^$$' -bench 'IdleMemory|LargeDAG' -benchtime=3x -timeout=20m
+	go test ./e2e -run '^$$' -bench SourceEdit -benchtime=15x
 	go test ./e2e -run '^$$' -bench Suite -benchtime=1x -timeout=20m
 
 # Write the Go code of the templ views.
@@ -94,6 +96,11 @@ pattern-coverage:
 	@scripts/setup.sh llvm-$(LLVM)
 	go test ./compiler -run '^TestReplayCoverage$$' -count=1 -v -timeout=0 \
 		-agreement.all -agreement.llvm=$(LLVM) -agreement.tests='$(abspath $(LLVM_TESTS))'
+
+# Compare the assembly of source code with that of clang -S, for several targets and at every level of optimization.
+clang-agreement:
+	@scripts/setup.sh llvm-22 clang libclc
+	go test ./compiler -run '^TestAgreementWithClang$$' -count=1 -v -timeout=0 -clang.all
 
 # The steps below install nothing.
 

@@ -184,7 +184,7 @@ func New(options Options) (*Compiler, error) {
 	}
 	if len(options.LLVM) == 0 {
 		c.noLLVM = errors.New("no LLVM is installed; " + toolchain.InstallAdvice(toolchain.Newest))
-		for _, t := range sortByProbeSupport(toolchain.Installed()) {
+		for _, t := range toolchain.SortByProbeSupport(toolchain.Installed()) {
 			c.add(t, options)
 		}
 	}

@@ -16,6 +16,8 @@ type Installation struct {
 	Path    string // the folder that holds bin, include and lib
 	CXX     string // the C++ compiler that builds its probe, or ""
 	Missing string // why the probe cannot be built and what mends it, or "" if it can
+
+	NoClang, NoLibclc string // how to get each, or "" if it is there
 }
 
 // Installations returns the machine's LLVMs, newest first. Where there are
@@ -23,7 +25,13 @@ type Installation struct {
 func Installations() []Installation {
 	var found []Installation
 	for _, t := range toolchain.Installed() {
-		found = append(found, Installation{Version: t.Version, Path: t.Prefix, CXX: t.CXX, Missing: t.Missing})
+		llvm := Installation{Version: t.Version, Path: t.Prefix, CXX: t.CXX, Missing: t.Missing}
+		if t.Clang() == "" {
+			llvm.NoClang = t.ClangAdvice()
+		} else if !t.HasLibclc() {
+			llvm.NoLibclc = t.LibclcAdvice()
+		}
+		found = append(found, llvm)
 	}
 	return found
 }

@@ -1,7 +1,6 @@
 package compiler
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,21 +43,6 @@ type build struct {
 	llc    *llc.Runner // once the probe is ruled out
 	spare  *llc.Runner // for jobs that will not wait for the probe's build
 	closed bool
-}
-
-// sortByProbeSupport puts first the LLVMs that are likeliest to give DAGs.
-func sortByProbeSupport(toolchains []toolchain.Toolchain) []toolchain.Toolchain {
-	rank := func(t toolchain.Toolchain) int {
-		switch {
-		case t.Missing != "":
-			return 2
-		case t.Major > toolchain.Newest:
-			return 1
-		}
-		return 0
-	}
-	slices.SortStableFunc(toolchains, func(a, b toolchain.Toolchain) int { return cmp.Compare(rank(a), rank(b)) })
-	return toolchains
 }
 
 func (c *Compiler) add(t toolchain.Toolchain, options Options) *install {

@@ -102,15 +102,25 @@ func (t *translation) place(ofIR *capture.Capture, about *capture.Translation) *
 		f = new(*f)
 		f.IRLine, f.SourceLines, f.Lineage = f.Line, t.lines[f.Name], slices.Clone(f.Lineage)
 		_, f.Line = t.at(f.IRLine)
+		neighbours := t.neighboursIn(f)
 		for j := range f.Lineage {
 			if d := &f.Lineage[j]; d.Line > 0 {
-				d.IRLine = d.Line
-				d.At, d.Line = t.at(d.IRLine)
+				d.IRLine, d.Inferred = d.Line, d.Inferred || neighbours[d.Line] > 0
+				d.At, d.Line = t.at(cmp.Or(neighbours[d.IRLine], d.IRLine))
 			}
 		}
 		c.Functions[i] = f
 	}
 	return c
+}
+
+// neighboursIn returns the instructions whose places those without one borrow, by their lines in the IR.
+func (t *translation) neighboursIn(f *capture.Function) map[int]int {
+	if f.Lineage == nil || f.IRLine == 0 {
+		return nil
+	}
+	body, _, _ := strings.Cut(strings.SplitAfterN(t.IR, "\n", f.IRLine)[f.IRLine-1], "\n}\n")
+	return syntax.Neighbours(body, f.IRLine, func(line int) bool { return t.debug.At(line) != nil })
 }
 
 // failed returns the Capture of source code that clang made no IR of. columns were cut from the start of each line.

@@ -1,6 +1,7 @@
 package scripts
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -54,5 +55,26 @@ func TestSetupChoosesWhatTheSystemOffers(t *testing.T) {
 				t.Errorf("it said:\n%s", out)
 			}
 		})
+	}
+}
+
+func TestSetupPutsClangBesideTheLLVM(t *testing.T) {
+	data := t.TempDir()
+	prefix := filepath.Join(data, "isel-explorer", "llvm")
+	for path, text := range map[string]string{
+		"bin/llc": "", "conda-meta/history": "", "include/llvm/Config/llvm-config.h": `#define LLVM_VERSION_STRING "21.1.8"`,
+		"tools/micromamba": "#!/bin/sh\necho \"$*\" >" + prefix + "/bin/clang-21\n",
+	} {
+		path = filepath.Join(prefix, path)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o700)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	cmd := exec.CommandContext(t.Context(), "./setup.sh", "clang")
+	cmd.Env = append(os.Environ(), "PATH="+prefix+"/tools:"+os.Getenv("PATH"), "XDG_DATA_HOME="+data, "ISEL_EXPLORER_LLVM_PATH="+prefix, "ISEL_EXPLORER_INSTALLER=conda")
+	out, err := cmd.CombinedOutput()
+	call, _ := os.ReadFile(filepath.Join(prefix, "bin/clang-21")) // absent if nothing was installed
+	if err != nil || !strings.HasPrefix(string(call), "install -y -q -p "+prefix+" ") || !strings.HasSuffix(string(call), " clang=21\n") {
+		t.Errorf("%v; it ran %q, and said:\n%s", err, call, out)
 	}
 }

@@ -13,7 +13,8 @@ Installs each NEED that is missing:
   test-llvm-21   conda-forge's LLVM 21, which the tests use as a user's own tree
   node           Node.js and npm
   npm-packages   CodeMirror, esbuild, tsc and eslint, into static/node_modules
-  clang, rustc   compilers that make the inputs of the benchmarks
+  clang, libclc  for the LLVM that the explorer starts on: its clang, and OpenCL's built-ins
+  rustc          which makes an input of the benchmarks
   chromium, fonts, graphviz, clang-format, golangci-lint
 A NEED that ends in "?" is optional: failing to install it is only reported.
 
@@ -34,9 +35,9 @@ golangci_version=2.12.2
 say() { printf 'setup: %s\n' "$*" >&2; }
 on_path() { command -v "$1" >/dev/null; }
 
-# describe NEED sets its title, its packages for each installer, and the programs to link from a conda prefix.
+# describe NEED sets its title, its packages for each installer, the conda prefix to install into, and the programs to link from there.
 describe() {
-	apt='' dnf='' conda='' programs=''
+	apt='' dnf='' conda='' programs='' into=$data/$1
 	case $1 in
 	llvm)
 		describe "llvm-${newest_in_apt:-22}"
@@ -57,7 +58,19 @@ describe() {
 	fonts) title='the DejaVu and Liberation fonts' apt='fonts-dejavu-core fonts-liberation fontconfig' ;;
 	graphviz) title="Graphviz's dot" apt='graphviz' conda='graphviz' programs='dot' ;;
 	clang-format) title='clang-format 22' apt='clang-format-22' conda='clang-format=22' programs='clang-format-22' ;;
-	clang) title='clang 22' apt='clang-22' conda='clang=22' programs='clang-22' ;;
+	clang | libclc)
+		# Only the installer that gave the LLVM can put its clang beside it.
+		local major prefix
+		read -r major _ _ prefix <<<"$(default_llvm)"
+		major=${major:-${newest_in_apt:-22}}
+		title="$1 for LLVM $major"
+		case $1:$prefix in
+		*:/usr) dnf=$1 ;;
+		libclc:* | clang:/usr/lib/llvm-*) apt=$1-$major ;;
+		clang:"$data"/*) conda="clang=$major" programs=clang-$major into=$prefix ;;
+		clang:) apt=clang-$major dnf=clang ;;
+		esac
+		;;
 	rustc) title='Rust' conda='rust' programs='rustc' ;;
 	golangci-lint) title="golangci-lint $golangci_version" conda="golangci-lint=$golangci_version" programs='golangci-lint' ;;
 	*)
@@ -80,7 +93,8 @@ have() {
 	fonts) on_path fc-list && [[ $(fc-list 'DejaVu Sans Mono') && $(fc-list 'Liberation Mono') ]] ;;
 	graphviz) on_path dot ;;
 	clang-format) on_path clang-format-22 ;;
-	clang) on_path clang-22 ;;
+	clang) [[ $(default_llvm | cut -d ' ' -f 2) == true ]] ;;
+	libclc) [[ $(default_llvm | cut -d ' ' -f 3) == true ]] ;;
 	rustc) on_path rustc ;;
 	golangci-lint)
 		# conda-forge's build does not know its own version.
@@ -92,6 +106,9 @@ have() {
 
 # The explorer's own search decides, so that the two cannot disagree.
 have_llvm() { (cd "$root" && go run ./compiler/internal/toolchain/usable "$1"); }
+
+# default_llvm prints nothing if there is none.
+default_llvm() { (cd "$root" && go run ./compiler/internal/toolchain/usable -default); }
 
 as_root() {
 	if ((EUID == 0)); then "$@"; else sudo "$@"; fi
@@ -155,7 +172,7 @@ explain() {
 	case $2 in
 	apt) echo "apt-get install $apt" ;;
 	dnf) echo "dnf install $dnf" ;;
-	conda) echo "$conda from conda-forge, into $data/$1" ;;
+	conda) echo "$conda from conda-forge, into $into" ;;
 	go) echo "go install, into $data/bin" ;;
 	npm) echo "npm ci, into static/node_modules" ;;
 	esac
@@ -171,7 +188,7 @@ install_with_dnf() { as_root dnf install -y -q $dnf; }
 
 # shellcheck disable=SC2086 # $conda is a list
 install_with_conda() {
-	local prefix=$data/$1 verb=create program
+	local prefix=$into verb=create program
 	if [[ -d $prefix/conda-meta ]]; then verb=install; fi
 	mkdir -p "$data/bin" && "$conda_program" $verb -y -q -p "$prefix" --override-channels -c conda-forge $conda || return
 	for program in $programs; do

@@ -19,6 +19,7 @@ import (
 // merged names what LLVM itself has put into the function's code, such as a callee that it inlined.
 func (e Export) Alone(function, baseFunction string) (_ Export, merged []string) {
 	cut := func(c Compile, name string) Compile {
+		c = asIR(c)
 		source, lines := extract(c, name)
 		if source == "" && (c.Capture.Function(name) != nil || c.Capture.Status == capture.InvalidInput) {
 			e.URL = ""
@@ -49,6 +50,29 @@ func (e Export) Alone(function, baseFunction string) (_ Export, merged []string)
 	return e, slices.Compact(merged)
 }
 
+// asIR returns a compile of source code as one of its IR, which unlike the source can be cut down to a function.
+func asIR(c Compile) Compile {
+	if c.Capture.Clang == nil || c.Capture.Clang.IR == "" {
+		return c
+	}
+	ofIR := new(*c.Capture)
+	ofIR.Clang, ofIR.Functions = nil, nil
+	for _, f := range c.Capture.Functions {
+		f = new(*f)
+		f.Line, f.IRLine, f.SourceLines, f.Lineage = f.IRLine, 0, nil, slices.Clone(f.Lineage)
+		for i := range f.Lineage {
+			d := &f.Lineage[i]
+			d.Line, d.IRLine = d.IRLine, 0
+		}
+		ofIR.Functions = append(ofIR.Functions, f)
+	}
+	if ofIR.Failure != nil {
+		ofIR.Failure = new(*ofIR.Failure)
+		ofIR.Failure.Line, ofIR.Failure.IRLine = ofIR.Failure.IRLine, 0
+	}
+	return Compile{c.Request.AsIR(c.Capture), ofIR}
+}
+
 // extract returns a compile's source cut down to a function, with the numbers that its lines had, or "".
 func extract(c Compile, name string) (source string, lines []int) {
 	if c.Capture.Function(name) == nil || c.Capture.Origin == capture.FromLog || compiler.IsBitcode(c.Request.Source) {
@@ -71,7 +95,11 @@ func partOf(whole *capture.Capture, name string, lines []int) *capture.Capture {
 	}
 	if f := whole.Function(name); f != nil {
 		part.Functions = append(part.Functions, new(*f))
-		part.Functions[0].Line = renumber(f.Line)
+		part.Functions[0].Line, part.Functions[0].Lineage = renumber(f.Line), slices.Clone(f.Lineage)
+		for i := range f.Lineage {
+			d := &part.Functions[0].Lineage[i]
+			d.Line, d.At = renumber(d.Line), nil // Debug info names the functions that were inlined.
+		}
 	}
 	if failure := whole.Failure; failure != nil && failure.Function == name {
 		part.Failure = new(*failure)
@@ -81,6 +109,7 @@ func partOf(whole *capture.Capture, name string, lines []int) *capture.Capture {
 	}
 	for _, d := range whole.Diagnostics {
 		if d.Function == name || d.Function == "" && d.IsUnknownSetting() {
+			d.Line, d.Column = 0, 0
 			part.Diagnostics = append(part.Diagnostics, d)
 		}
 	}

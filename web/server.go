@@ -34,6 +34,7 @@ import (
 type Options struct {
 	Compiler *compiler.Compiler
 	Source   []byte // what a new page opens; nil for the first example
+	Clang    string // clang's flags for it, if it is source code
 	Log      *slog.Logger
 
 	// Tests, if there are any, are compared as Suite says, and their table is the first page.
@@ -112,7 +113,7 @@ func New(options Options) (*Server, error) {
 		}
 	}
 	if s.file = examples.All()[0].State; options.Source != nil {
-		s.file = state.Open(options.Source)
+		s.file = state.OpenWith(options.Source, options.Clang)
 	}
 	s.renderer = viz.NewRenderer()
 	s.closed, s.close = context.WithCancel(context.Background())

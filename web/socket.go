@@ -82,7 +82,7 @@ func (s *Server) Announce(progress string) {
 
 // SetSource replaces Options.Source. Open pages follow, unless their text was edited.
 func (s *Server) SetSource(source []byte) {
-	file := state.Open(source)
+	file := state.OpenWith(source, s.options.Clang)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.file, s.saved = file, true

@@ -34,6 +34,14 @@ func doctor(ctx context.Context, args []string, s streams) error {
 		} else {
 			report("llc only", "LLVM %s in %s: %s", llvm.Version, llvm.Path, llvm.Missing)
 		}
+		switch {
+		case llvm.NoClang != "":
+			report("note", "  it has no clang, for source code: %s", llvm.NoClang)
+		case llvm.NoLibclc != "":
+			report("note", "  its clang has no libclc, for OpenCL's built-ins: %s", llvm.NoLibclc)
+		default:
+			report("ok", "  it has clang and libclc")
+		}
 	}
 	if why := compiler.Unsandboxed(); why == "" {
 		report("ok", "LLVM runs in a Landlock sandbox")

@@ -17,6 +17,7 @@ import (
 	"github.com/adrg/xdg"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/web"
 )
 
@@ -27,6 +28,7 @@ type serveOptions struct {
 	unsandboxed   bool
 	quota, source uint // in MB
 	limits        limits
+	clang         clangFlags
 	llvm          compiler.Options
 	site          web.Options
 }
@@ -40,6 +42,7 @@ func (o *serveOptions) register(options *flag.FlagSet) {
 		return nil
 	})
 	registerSources(options, &o.llvm.Sources)
+	o.clang.register(options)
 	registerSides(options, &o.site.Suite)
 	options.StringVar(&o.site.Token, "token", "", "ask visitors for this access `TOKEN` (default: $"+tokenVariable+", which other users cannot see)")
 	options.BoolVar(&o.site.PublicLinks, "public-links", false, "serve panels, pictures, comments and files of links without the token")
@@ -128,6 +131,7 @@ func serve(ctx context.Context, args []string, s streams) error {
 		return err
 	}
 	path := options.Arg(0)
+	var file compiler.Request
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		if err := o.takeTests(path); err != nil {
 			return err
@@ -139,7 +143,10 @@ func serve(ctx context.Context, args []string, s streams) error {
 		if err != nil {
 			return err
 		}
-		o.site.Source = in.source
+		if file, err = (compiler.Request{Source: in.source, Flags: o.clang}).ForFile(path); err != nil {
+			return err
+		}
+		o.site.Source, o.site.Clang = in.source, llcflags.ParseSettings(file.Flags).Clang
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.addr)
 	if err != nil {
@@ -171,9 +178,20 @@ func serve(ctx context.Context, args []string, s streams) error {
 	}
 	defer server.Close()
 
+	// Visitors get the headers that the file includes, and not the rest of its folder.
+	shareHeaders := func(source []byte) {
+		file.Source = source
+		if err := o.site.Compiler.ShareHeaders(ctx, file); err != nil && ctx.Err() == nil {
+			o.site.Log.Warn(err.Error())
+		}
+	}
+	shareHeaders(file.Source)
 	server.RunTests()
 	if path != "" && path != "-" && o.site.Tests == nil {
-		if err := watchFile(ctx, path, server.SetSource); err != nil {
+		if err := watchFile(ctx, path, func(source []byte) {
+			shareHeaders(source)
+			server.SetSource(source)
+		}); err != nil {
 			o.site.Log.Warn("the page will not follow changes to the file", "reason", err)
 		}
 	}

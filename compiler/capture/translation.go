@@ -1,6 +1,9 @@
 package capture
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // A Translation is what clang made of an input that is source code.
 type Translation struct {
@@ -39,13 +42,16 @@ func (p Pos) String() string {
 // IsWritten reports whether the descent is that of an instruction of the input.
 func (d *Descent) IsWritten() bool { return d.Line > 0 || d.IRLine > 0 }
 
+// BorrowsPlace reports whether clang gave the instruction no place, so that it has a neighbour's.
+func (d *Descent) BorrowsPlace() bool { return d.IRLine > 0 && d.Inferred }
+
 // Lines returns the lines of the input that an instruction of it belongs to: its own, and those of the calls that it was inlined at.
 func (d *Descent) Lines() (lines []int) {
 	if d.Line > 0 {
 		lines = append(lines, d.Line)
 	}
 	for _, p := range d.At {
-		if p.File == "" && p.Line != d.Line {
+		if p.File == "" && !slices.Contains(lines, p.Line) {
 			lines = append(lines, p.Line)
 		}
 	}

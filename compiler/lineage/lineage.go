@@ -36,7 +36,7 @@ func New(f *capture.Function) *Graph {
 // OnLine returns the function's instructions on a line of the source, with those of the calls that were inlined there.
 func OnLine(f *capture.Function, line int) (values []capture.Value) {
 	for _, d := range f.Lineage {
-		if slices.Contains(d.Lines(), line) {
+		if slices.Contains(d.Lines(), line) && !d.BorrowsPlace() {
 			values = append(values, d.Value)
 		}
 	}

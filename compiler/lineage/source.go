@@ -10,6 +10,16 @@ import (
 // SourceLine returns the line of the source at which a value's History starts, or 0.
 func (g *Graph) SourceLine(v capture.Value) int { return g.ancestry(v)[0].Line }
 
+// OnIRLine returns the function's instructions on a line of the IR that clang made.
+func OnIRLine(f *capture.Function, line int) (values []capture.Value) {
+	for _, d := range f.Lineage {
+		if d.IRLine == line && line > 0 {
+			values = append(values, d.Value)
+		}
+	}
+	return values
+}
+
 // IRLines returns the lines of the IR that clang made at which some of the kin were written, in order.
 func (g *Graph) IRLines(kin Kin) (lines []int) {
 	for _, d := range g.f.Lineage {
@@ -21,8 +31,13 @@ func (g *Graph) IRLines(kin Kin) (lines []int) {
 	return lines
 }
 
-// SourceLines returns every line that a value belongs to: that of SourceLine, and those of the calls that it was inlined at.
-func (g *Graph) SourceLines(v capture.Value) []int { return g.ancestry(v)[0].Lines() }
+// SourceLines returns the lines whose OnLine has the instruction at which a value's History starts.
+func (g *Graph) SourceLines(v capture.Value) []int {
+	if d := g.ancestry(v)[0]; !d.BorrowsPlace() {
+		return d.Lines()
+	}
+	return nil
+}
 
 // written tells where an instruction of the input is from.
 func written(e Event) string {

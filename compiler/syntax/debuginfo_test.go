@@ -30,3 +30,16 @@ func TestDebugInfoOfInstructionsOnSeveralLines(t *testing.T) {
 		}
 	}
 }
+
+func TestInstructionsWithoutAPlaceBorrowOne(t *testing.T) {
+	got := Neighbours(`define void @f(ptr %p) {
+  %hoisted = load i32, ptr %p
+loop:
+  %sum = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %next = add i32 %sum, %hoisted
+  %after = phi i32 [ %sum, %loop ]
+  %alone = freeze i32 poison`, 11, func(line int) bool { return line == 15 })
+	if want := "map[12:15 14:15 16:15]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}

@@ -1,22 +1,26 @@
-// CodeMirror, set up for LLVM IR. This is the only code that is bundled.
+// CodeMirror, set up for LLVM IR and source code. This is the only code that is bundled.
 
 import { defaultKeymap, history, historyKeymap, toggleComment } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { diagnosticCount, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
-import { Annotation, EditorState, StateEffect, StateField } from "@codemirror/state";
+import { Annotation, Compartment, EditorState, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, EditorView, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
+import { costGutter, costsEffect } from "./costs.js";
 import { tokens } from "../js/panes/syntax.js";
 
 /** Marks the changes that are not the user's typing. */
 const fromPage = Annotation.define();
 
-/** @param {EditorView} view */
-function colours(view) {
+/**
+ * @param {string} grammar
+ * @param {EditorView} view
+ */
+function colours(grammar, view) {
   const marks = [];
   for (let at = view.viewport.from; at <= view.viewport.to; ) {
     const line = view.state.doc.lineAt(at);
-    for (const { from, to, kind } of tokens("ir", line.text)) {
+    for (const { from, to, kind } of tokens(grammar, line.text)) {
       marks.push(Decoration.mark({ class: `tok-${kind}` }).range(line.from + from, line.from + to));
     }
     at = line.to + 1;
@@ -57,9 +61,19 @@ const [problem, setProblem] = settable();
 const [kin, setKin] = settable();
 
 /**
+ * @param {string} name of the language of source code, or empty for IR
+ * @param {(line: number) => void} followed
+ */
+const languageSupport = (name, followed) => [
+  EditorState.languageData.of(() => [{ commentTokens: { line: name ? "//" : ";" } }]),
+  EditorView.decorations.of((view) => colours(name ? "c" : "ir", view)),
+  name ? [costGutter(followed), EditorView.contentAttributes.of({ "aria-description": `${name} source code` })] : [],
+];
+
+/**
  * @param {HTMLElement} parent
  * @param {string} doc
- * @param {import("../js/app/editor.js").Edited} edited
+ * @param {import("../js/app/editor.js").Edited | undefined} edited without it, the text cannot be changed
  * @param {(line: number) => void} followed
  * @returns {import("../js/app/editor.js").Editor}
  */
@@ -69,12 +83,14 @@ export function mount(parent, doc, edited, followed) {
     if (state.selection.main.empty) followed(state.doc.lineAt(state.selection.main.head).number);
     return true;
   }
+  const [language, isReadOnly] = [new Compartment(), !edited];
+  let languageName = "";
   const view = new EditorView({
     parent,
     doc,
     extensions: [
       lineNumbers(),
-      history(),
+      isReadOnly ? EditorState.readOnly.of(true) : [history(), EditorView.domEventHandlers({ beforeinput: replaceSelection })],
       search({ top: true }),
       bracketMatching(),
       highlightActiveLine(),
@@ -82,11 +98,10 @@ export function mount(parent, doc, edited, followed) {
       problem,
       kin,
       keymap.of([{ key: "Mod-Enter", run: follow }, { key: "Mod-/", run: toggleComment }, ...defaultKeymap, ...historyKeymap, ...searchKeymap]),
-      EditorState.languageData.of(() => [{ commentTokens: { line: ";" } }]),
+      language.of(languageSupport("", followed)),
       EditorView.lineWrapping,
-      EditorView.domEventHandlers({ beforeinput: replaceSelection, click: (_, view) => !follow(view) }),
-      EditorView.decorations.of(colours),
-      EditorView.contentAttributes.of({ "aria-label": "IR", tabindex: "0" }),
+      EditorView.domEventHandlers({ click: (_, view) => !follow(view) }),
+      EditorView.contentAttributes.of({ "aria-label": isReadOnly ? "What clang made" : "IR", tabindex: "0" }),
       EditorView.cspNonce.of(document.querySelector("script")?.nonce ?? ""),
       EditorView.updateListener.of((update) => {
         if (!update.docChanged || update.transactions.some((t) => t.annotation(fromPage))) return;
@@ -97,7 +112,7 @@ export function mount(parent, doc, edited, followed) {
         });
         const rest = whole.slice(done);
         whole = next + rest;
-        edited(whole, !kept && !rest.trim());
+        edited?.(whole, !kept && !rest.trim());
       }),
     ],
   });
@@ -117,19 +132,26 @@ export function mount(parent, doc, edited, followed) {
       view.dispatch({ changes: { from, to: old.length - tail, insert: text.slice(from, text.length - tail) }, annotations: fromPage.of(true) });
       view.dispatch({ effects: EditorView.scrollIntoView(from) });
     },
-    showFailure(failure) {
-      if (!failure?.line) {
-        // An edit may have deleted either of the two.
-        if (view.state.field(problem).size || diagnosticCount(view.state)) view.dispatch(setDiagnostics(view.state, []), { effects: setProblem.of(Decoration.none) });
-        return;
-      }
-      const line = lineAt(failure.line);
-      const start = failure.column ? Math.min(failure.column - 1, line.length) : line.length - line.text.trimStart().length;
-      const length = failure.column ? line.text.slice(start).search(/\s|$/) : line.text.trim().length;
-      const [from, message] = [line.from + start, failure.message.split("\n")[0]];
-      // The style sheet shows the message. CodeMirror reads typing back from its elements, and loses the line break after a block widget.
-      const note = Decoration.line({ class: "cm-problem", attributes: { "data-message": message } }).range(line.from);
-      view.dispatch(setDiagnostics(view.state, [{ from, to: from + length, severity: "error", message }]), { effects: setProblem.of(Decoration.set(note)) });
+    showFailure(failure, others = []) {
+      const problems = [...(failure ? [{ ...failure, severity: "error" }] : []), ...others].filter(({ line }) => line);
+      // An edit may have deleted either of the two.
+      if (!problems.length && !view.state.field(problem).size && !diagnosticCount(view.state)) return;
+      const placed = problems.map(({ line: number = 0, column, message, severity }) => {
+        const line = lineAt(number);
+        const start = column ? Math.min(column - 1, line.length) : line.length - line.text.trimStart().length;
+        const length = column ? line.text.slice(start).search(/\s|$/) : line.text.trim().length;
+        return { line, from: line.from + start, to: line.from + start + length, severity: /** @type {"error" | "warning"} */ (severity === "error" ? severity : "warning"), message };
+      });
+      // The style sheet shows each line's first message. CodeMirror reads typing back from its elements, and loses the line break after a block widget.
+      const notes = placed
+        .filter(({ line }, i) => i === placed.findIndex((other) => other.line.from === line.from))
+        .map(({ line, severity, message }) => Decoration.line({ class: `cm-problem ${severity}`, attributes: { "data-message": message.split("\n")[0] } }).range(line.from));
+      view.dispatch(setDiagnostics(view.state, placed), { effects: setProblem.of(Decoration.set(notes, true)) });
+    },
+    showCode(code) {
+      const name = code?.language ?? "";
+      if (name !== languageName) view.dispatch({ effects: language.reconfigure(languageSupport((languageName = name), followed)) });
+      if (code) view.dispatch({ effects: costsEffect(view.state.doc, code.costs) });
     },
     light(lines) {
       if (!lines.length && !view.state.field(kin).size) return;

@@ -55,6 +55,9 @@ func (t Toolchain) Libclc(triple, processor string) string {
 	return ""
 }
 
+// HasLibclc reports whether there is one for the GPU that OpenCL is compiled for by default.
+func (t Toolchain) HasLibclc() bool { return t.Libclc("amdgcn-amd-amdhsa", "") != "" }
+
 // LibclcAdvice says how to get libclc.
 func (t Toolchain) LibclcAdvice() string {
 	if strings.HasPrefix(t.Prefix, "/usr/lib/llvm-") {

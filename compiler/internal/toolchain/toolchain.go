@@ -68,6 +68,21 @@ func Installed() []Toolchain {
 	return found
 }
 
+// SortByProbeSupport puts first the LLVMs that are likeliest to give DAGs.
+func SortByProbeSupport(toolchains []Toolchain) []Toolchain {
+	rank := func(t Toolchain) int {
+		switch {
+		case t.Missing != "":
+			return 2
+		case t.Major > Newest:
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(toolchains, func(a, b Toolchain) int { return cmp.Compare(rank(a), rank(b)) })
+	return toolchains
+}
+
 // Resolve returns the LLVM that spec names: a major version, or the path of an
 // llc, an install or a build tree. The probe may not be able to use it; see
 // Toolchain.Missing.

@@ -10,13 +10,13 @@ import { byId, first, on } from "./dom.js";
  * @param {Settings} others
  */
 function difference(settings, others) {
-  const spell = (/** @type {Settings} */ { triple, cpu, features, opt, selector, more }) => [triple, cpu, ...features, opt && `-O${opt}`, selector, more].filter(Boolean);
+  const spell = (/** @type {Settings} */ { triple, cpu, features, opt, selector, more, clang }) => [triple, cpu, ...features, opt && `-O${opt}`, selector, more, clang].filter(Boolean);
   return spell(settings).filter((part) => !spell(others).includes(part)).join(" ");
 }
 
 /**
  * @param {import("./store.js").Store} store
- * @returns {(settings: Settings) => void} takes the settings that the server found for another input
+ * @returns {(settings: Settings, language?: string) => void} takes the settings that the server found for another input, which may be source code
  */
 export function enableAdoption(store) {
   const notice = byId("adopted");
@@ -37,15 +37,16 @@ export function enableAdoption(store) {
     if (cause === "open" || (cause !== "tidy" && (difference(input, adopted) || difference(adopted, input)))) close();
   });
 
-  return (settings) => {
+  return (settings, language) => {
     byId("function-filter", HTMLInputElement).value = "";
-    const { triple, cpu, features, opt, selector, more } = store.state.input;
-    const before = { llvm: settings.llvm, triple, cpu, features, opt, selector, more };
+    const { triple, cpu, features, opt, selector, more, clang = "" } = store.state.input;
+    const before = { llvm: settings.llvm, triple, cpu, features, opt, selector, more, clang };
     const [taken, dropped] = [difference(settings, before), difference(before, settings)];
     if (!taken && !dropped) return;
     store.tidy(settings);
     [earlier, adopted, notice.hidden] = [before, store.state.input, false];
-    first(notice, "span")?.replaceChildren(taken ? `Using this input's own ${taken}.` : "The last input's settings were dropped.");
+    const using = language ? `Compiling ${language} with` : "Using this input's own";
+    first(notice, "span")?.replaceChildren(taken ? `${using} ${taken}.` : "The last input's settings were dropped.");
     first(notice, "[value=undo]")?.replaceChildren(dropped ? `Go back to ${dropped}` : "Undo");
   };
 }

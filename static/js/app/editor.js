@@ -1,16 +1,30 @@
-// The IR editor: a textarea, which CodeMirror takes over in builds that bundle it.
+// The editor: a textarea, which CodeMirror takes over in builds that bundle it.
 
 import { byId } from "./dom.js";
 
 /**
- * @typedef {object} Editor
+ * @typedef {object} Viewer
  * @property {(text: string) => void} setText
- * @property {(failure: import("./socket.js").Failure | undefined) => void} showFailure
- * @property {(line?: number) => void} focus
+ * @property {(failure: import("./socket.js").Failure | undefined, others?: import("./sourcecode.js").Problem[]) => void} showFailure
  * @property {(lines: number[]) => void} light
+ *
+ * @typedef {Viewer & {focus: (line?: number) => void, showCode: (code: import("./sourcecode.js").Code | undefined) => void}} Editor
  *
  * @typedef {(text: string, replacesAll: boolean) => void} Edited
  */
+
+/** @returns {Promise<typeof import("../../editor/main.js")> | undefined} */
+const loadBundle = () => ("bundled" in document.body.dataset ? import(new URL("../../bundle/editor.js", import.meta.url).href) : undefined);
+
+/**
+ * Shows IR that cannot be edited. Without the bundle, the text that is in the element stays in view.
+ * @param {HTMLElement} parent
+ * @param {(line: number) => void} followed
+ * @returns {Promise<Viewer>}
+ */
+export async function createViewer(parent, followed) {
+  return (await loadBundle())?.mount(parent, "", undefined, followed) ?? { setText() {}, showFailure() {}, light() {} };
+}
 
 /**
  * @param {string} text
@@ -20,9 +34,8 @@ import { byId } from "./dom.js";
  */
 export async function createEditor(text, edited, followed) {
   const area = byId("source", HTMLTextAreaElement);
-  if ("bundled" in document.body.dataset) {
-    /** @type {typeof import("../../editor/main.js")} */
-    const bundle = await import(new URL("../../bundle/editor.js", import.meta.url).href);
+  const bundle = await loadBundle();
+  if (bundle) {
     const editor = bundle.mount(byId("editor"), text, edited, followed);
     area.remove();
     return editor;
@@ -37,6 +50,7 @@ export async function createEditor(text, edited, followed) {
   area.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && follow());
   return {
     light() {}, // a textarea cannot colour a line; the history names it
+    showCode() {},
     setText(text) {
       if (area.value !== text) area.value = text;
     },

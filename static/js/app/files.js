@@ -53,7 +53,7 @@ export function enableFiles(store, socket, complain) {
     try {
       if (file.size > largestFile) throw new Error(`it is larger than ${largestFile >> 20} MB`);
       const input = { ...store.state.input, ...(await read(file)) };
-      socket.wishes.arrived = "opened";
+      Object.assign(socket.wishes, { arrived: "opened", fileName: file.name });
       store.open({ ...store.state, input, compare: {}, view: {} });
     } catch (error) {
       complain(`${file.name} cannot be opened: ${/** @type {Error} */ (error).message}.`);

@@ -22,6 +22,7 @@ import { enableReducing } from "../panes/reduce.js";
 import { enableSearch } from "../panes/search.js";
 import { enableSettings } from "../panes/settings.js";
 import { enableSharing } from "../panes/share.js";
+import { enableSourceCode } from "./sourcecode.js";
 import { enableSources } from "../panes/source.js";
 import { Socket } from "./socket.js";
 import { registerStage } from "../panes/stage.js";
@@ -66,6 +67,7 @@ registerStage(panes, canvas, enableSearch(canvas, (text) => {
 enableFolding(store);
 enableNotices(store, panes);
 enableLists();
+const showInEditors = await enableSourceCode(store, panes, editor);
 enableSettings(store, panes);
 enableAttributes(store, panes);
 enableComparison(store, panes);
@@ -96,17 +98,16 @@ function revealPeak() {
 function takeResult(result) {
   stored = result.stored;
   store.parsed = result.parsed;
-  editor.showFailure(result.failure);
   if (result.download) save(result.download.name, new Blob([result.download.text]));
   if (result.problem) complain(result.problem);
-  if (result.adopted) adopt(result.settings);
+  if (result.adopted) adopt(result.settings, result.code?.language);
   isToPeak ||= store.state.view.node === peak;
   store.resolve(result.view);
   store.markGone(result.gone ?? []);
   canvas.rename(result.view.node ?? "");
   canvas.lightKin(result.highlight, followed !== result.view.node);
   followed = result.view.node;
-  editor.light(result.highlight.source);
+  showInEditors(result);
   tidied = result.settings;
   if (document.activeElement !== byId("more")) store.tidy(tidied);
 }

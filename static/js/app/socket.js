@@ -2,7 +2,7 @@
 
 /**
  * @typedef {import("./store.js").State} State
- * @typedef {{message: string, line?: number, column?: number}} Failure
+ * @typedef {{message: string, line?: number, column?: number, ir_line?: number}} Failure
  *
  * @typedef {object} Result
  * @property {boolean} parsed
@@ -13,6 +13,7 @@
  * @property {import("./store.js").View} view
  * @property {import("../graph/kin.js").Highlight} highlight
  * @property {Failure} [failure]
+ * @property {import("./sourcecode.js").Code} [code] if the input is source code
  * @property {{name: string, text: string}} [download]
  * @property {State} [continued] to go to, in which both sides go on from one's MIR
  * @property {string} [problem]
@@ -62,7 +63,7 @@ export class Socket {
   #seen = 0;
   #retry = 0;
   #posted = Promise.resolve();
-  /** @type {{share?: boolean, shareEarlier?: boolean, forget?: boolean, arrived?: "opened" | "pasted", download?: string, continue?: string, scan?: string, reduce?: object, search?: string}} sent with every update until they are granted */
+  /** @type {{share?: boolean, shareEarlier?: boolean, forget?: boolean, arrived?: "opened" | "pasted", fileName?: string, download?: string, continue?: string, scan?: string, reduce?: object, search?: string}} sent with every update until they are granted */
   wishes = {};
   #url;
   #state;

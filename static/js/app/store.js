@@ -9,6 +9,7 @@
  * @property {string} selector
  * @property {string[]} features
  * @property {string} more
+ * @property {string} [clang]
  * @property {number} [run] the RUN line that makes llc's input from the source
  *
  * @typedef {Settings & {source: string, base64?: boolean}} Input
@@ -34,6 +35,7 @@
  * @property {number} [region]
  * @property {string} [anchor]
  * @property {boolean} [cycles]
+ * @property {boolean} [madeIR]
  * @property {boolean} [fullText]
  * @property {boolean} [dagAsText]
  * @property {boolean} [codeAsGraph]
@@ -141,6 +143,7 @@ export class Store {
     const view = { ...this.state.view };
     // Typing moves lines, and another selector or target takes other steps.
     if ("source" in change && view.node?.startsWith("L")) view.node = "";
+    if (view.node?.startsWith("R")) view.node = "";
     view.anchor &&= "";
     if ("selector" in change || "triple" in change) view.step = 0;
     this.#change(cause, { input: { ...input, ...change }, compare: { ...compare, ...last }, view });
@@ -169,7 +172,7 @@ export class Store {
    */
   tidy(settings) {
     const input = { ...this.state.input, ...settings };
-    const differs = Object.entries(settings).some(([key, value]) => String(value) !== String(Reflect.get(this.state.input, key)));
+    const differs = Object.entries(settings).some(([key, value]) => String(value) !== String(Reflect.get(this.state.input, key) ?? ""));
     if (differs) this.#change("tidy", { input });
   }
 

@@ -5,7 +5,7 @@ import { all, classify } from "../app/dom.js";
 /**
  * The nodes and lines map to whether the link to them is inferred.
  * @typedef {{nodes: Record<string, boolean>, lines: Record<string, boolean>, own: number[], source: number[],
- *   causes?: Record<string, boolean>, registers?: string[], definitions?: number[]}} Highlight
+ *   ir?: number[], causes?: Record<string, boolean>, registers?: string[], definitions?: number[]}} Highlight
  */
 
 /** @type {Highlight} */

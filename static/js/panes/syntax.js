@@ -1,4 +1,4 @@
-// Splits a line of IR, DAG, MIR or assembly into tokens to colour.
+// Splits a line of C, IR, DAG, MIR or assembly into tokens to colour.
 
 const raw = String.raw;
 const number = raw`(?<![\w.])[-#]?(?:0x[\dA-Za-z]+|\d+(?:\.\d+)?(?:e[-+]?\d+)?)\b`;
@@ -18,6 +18,15 @@ const grammars = {
     ["opcode", raw`(?<=(?:^|= )\s*(?:tail |musttail )?)[a-z_]+\b`],
     ["type", raw`\b(?:i\d+|half|bfloat|float|double|fp128|x86_fp80|ptr|void|label|vscale|addrspace)\b`],
     ["number", number],
+  ],
+  c: [
+    ["comment", raw`//.*|/\*.*?(?:\*/|$)|^\s*\*(?:/|$| (?!.*[;=])).*`],
+    ["minor", raw`^\s*#\s*\w+`],
+    ["string", raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)+'|(?<=#\s*include\s*)<[^>]*>`],
+    ["opcode", raw`\b(?:if|else|for|while|do|switch|case|default|break|continue|return|goto|sizeof|typedef|struct|class|union|enum|namespace|template|typename|using|try|catch|throw|new|delete|asm)\b`],
+    ["symbol", raw`\b(?:(?:__)?(?:kernel|global|local|constant|private|device|shared|host|restrict|attribute)(?:__)?|const|constexpr|static|extern|inline|volatile|virtual|public)\b`],
+    ["type", raw`\b(?:void|bool|auto|(?:un)?signed|\w+_t|(?:u?(?:char|short|int|long)|half|float|double)\d*)\b`],
+    ["number", raw`(?<![\w.])\.?\d(?:[\w.']|(?<=[eEpP])[-+])*`],
   ],
   dag: [
     ["comment", "^SelectionDAG.*"],

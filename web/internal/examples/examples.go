@@ -8,7 +8,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
-//go:embed *.ll
+//go:embed *.ll *.cl
 var files embed.FS
 
 // An Example is a source, opened where it has most to show.
@@ -28,6 +28,7 @@ func All() []Example {
 		open("lds-atomic.ll", "An atomic whose result is unused", capture.Selected),
 		open("sendmsg-rtn.ll", "An intrinsic that only some GPUs have", capture.Trace),
 		combines,
+		open("sgemm.cl", "A tiled matrix multiplication, from its OpenCL source", capture.Asm),
 	}
 }
 

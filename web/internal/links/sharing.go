@@ -86,6 +86,9 @@ func Contents(s *scene.Scene, withEarlier bool) (included []string, earlier stri
 		whole = "all of the file that is open"
 	}
 	included = []string{whole, "the llc flags, and what LLVM made of the text"}
+	if s.Translation() != nil {
+		included[1] = "the flags, and what clang and LLVM made of the text, which has the code that it takes from headers"
+	}
 	inputs := s.State.Inputs()
 	if len(inputs) == 1 {
 		return included, ""

@@ -3,7 +3,9 @@ package live
 import (
 	"slices"
 
+	"github.com/isel-explorer/isel-explorer/compiler"
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/web/internal/state"
 )
 
@@ -24,7 +26,8 @@ func (r *renderer) adopt(u *update) {
 	if u.Arrived == pasted && state.IsVersionOf(u.State.Input.Bytes(), last) {
 		return
 	}
-	u.State.Input, u.isAdopted = u.State.Input.Replacing(last), true
+	clang := llcflags.ParseSettings(compiler.FlagsForName(u.FileName, u.State.Input.Bytes(), nil)).Clang
+	u.State.Input, u.isAdopted = u.State.Input.Arriving(clang, last), true
 	u.State.View.Func, u.State.View.Block, u.State.View.Node, u.State.View.Opening = "", 0, "", true
 }
 

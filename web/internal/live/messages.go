@@ -21,7 +21,8 @@ type update struct {
 	// ShareEarlier includes the text before the last change in what is shared.
 	ShareEarlier bool `json:"shareEarlier"`
 	// Arrived says that the input has just come whole, and may bring settings of its own.
-	Arrived arrival `json:"arrived"`
+	Arrived  arrival `json:"arrived"`
+	FileName string  `json:"fileName"` // of the input that has arrived, if it was a file
 	// Forget says that the input is a new one, for which the last good view does not stand in.
 	Forget   bool           `json:"forget"`
 	Download string         `json:"download"` // "lit" or "mir"
@@ -83,6 +84,7 @@ type result struct {
 	View      state.View       `json:"view"` // with the selection resolved
 	Highlight scene.Highlight  `json:"highlight"`
 	Failure   *capture.Failure `json:"failure,omitempty"`
+	Code      *code            `json:"code,omitempty"` // if the input is source code
 	Download  *download.File   `json:"download,omitempty"`
 	Continued *state.State     `json:"continued,omitempty"`
 	Problem   string           `json:"problem,omitempty"` // why there is no download, or no continuation
@@ -90,7 +92,7 @@ type result struct {
 
 func resultOf(u update, sc *scene.Scene) *result {
 	r := &result{Parsed: scene.Parsed(sc.Latest), Stored: sc.Stored, Settings: sc.Settings(), View: sc.State.View, Highlight: sc.Highlight()}
-	r.Adopted, r.Gone = u.isAdopted, links.GoneNames(sc)
+	r.Adopted, r.Gone, r.Code = u.isAdopted, links.GoneNames(sc), codeOf(sc)
 	if sc.Latest != nil {
 		r.Failure = sc.Latest.Failure
 	}

@@ -76,6 +76,7 @@ const patience = 80 * time.Millisecond
 // render sends the panes of an update: early ones while its jobs are slow, and the final ones once all have ended.
 func (r *renderer) render(ctx context.Context, u update) {
 	isEarly, early := false, time.After(patience)
+	var costs []compiler.Request // wanted once all else is shown
 	for {
 		for _, s := range r.sides {
 			s.refresh(r.jobs)
@@ -88,14 +89,21 @@ func (r *renderer) render(ctx context.Context, u update) {
 		if !slices.ContainsFunc(r.sides, func(s *side) bool { return !s.isKnown() }) {
 			sc = r.scene(ctx, u, false)
 		}
-		if !r.jobs.want(requestsFor(u, r.sides, sc)) && sc != nil && !r.hasNews() {
-			r.finish(ctx, u, sc)
-			return
+		if !r.jobs.want(append(requestsFor(u, r.sides, sc), costs...)) && sc != nil && !r.hasNews() {
+			if costs != nil || costsRequest(r.sides[0], sc) == nil {
+				r.finish(ctx, u, sc)
+				return
+			}
+			r.show(ctx, u, sc, true)
+			if u.Download, u.Continue, u.Share, costs = "", "", false, costsRequest(r.sides[0], sc); !awaitIdle(ctx) {
+				return
+			}
+			continue
 		}
 		// A difference does not wait for the search for its first step.
 		isEarly = isEarly || sc != nil && sc.WantsParting()
 		// The browser takes any result as the answer to its wishes.
-		if isEarly && u.Download+u.Continue == "" && !u.awaitsProcessor() {
+		if isEarly && costs == nil && u.Download+u.Continue == "" && !u.awaitsProcessor() {
 			r.showEarly(ctx, u, sc)
 		}
 		select {
@@ -286,16 +294,20 @@ func (r *renderer) awaitLayout(drawn <-chan struct{}, boxes int) {
 	}
 }
 
-// prefetchLayouts lays out the views that may come next, once the page is idle.
-func (r *renderer) prefetchLayouts(ctx context.Context, sc *scene.Scene) {
-	const (
-		idleAfter = 120 * time.Millisecond // until then the browser needs the processor, and typing may go on
-		mostBoxes = 2000                   // a newer update waits for the view under way
-	)
+// awaitIdle reports whether a moment passed with no newer update. Until then the browser needs the processor, and typing may go on.
+func awaitIdle(ctx context.Context) bool {
 	select {
 	case <-ctx.Done():
-	case <-time.After(idleAfter):
+		return false
+	case <-time.After(120 * time.Millisecond):
+		return true
 	}
+}
+
+// prefetchLayouts lays out the views that may come next, once the page is idle.
+func (r *renderer) prefetchLayouts(ctx context.Context, sc *scene.Scene) {
+	const mostBoxes = 2000 // a newer update waits for the view under way
+	awaitIdle(ctx)
 	for _, view := range sc.NextViews() {
 		if ctx.Err() != nil || sc.Plan().Total > mostBoxes {
 			return

@@ -85,7 +85,7 @@ func requestsFor(u update, sides []*side, sc *scene.Scene) (requests []compiler.
 			}
 		}
 		inView := capture.Wanted{Limited: true, Names: slices.DeleteFunc(slices.Clone(names[i]), func(name string) bool { return name == "" }), OrFirst: true}
-		isSmall := !compiler.Wanting(s.input.Source).Limited && s.stored == nil
+		isSmall := compiler.IsSmall(s.input.Source, s.capture) && s.stored == nil
 		isDetailed := i == 0 && (view.NeedsDetail() || u.Share) // a link holds the steps of the function that it shows
 		isDetailed = isDetailed || view.ShowsPressure()         // which is plotted for both sides
 		switch {

@@ -26,6 +26,9 @@ func ValueName(v capture.Value) string {
 // withFunctionOfLine moves the view to the function that holds the selected line of the source.
 func withFunctionOfLine(c *capture.Capture, view state.View) state.View {
 	ref := view.Ref()
+	if c.Clang != nil && c.Origin == capture.FromProbe && (ref.Kind == state.SourceLine || ref.Kind == state.IRLine) {
+		return withFunctionOfCode(c, view)
+	}
 	if ref.Kind != state.SourceLine || c.Origin != capture.FromProbe {
 		return view
 	}
@@ -56,6 +59,8 @@ func (s *Scene) follow() *Selected {
 	switch number := ref.Number; ref.Kind {
 	case state.SourceLine:
 		values = lineage.OnLine(f, number)
+	case state.IRLine:
+		values = lineage.OnIRLine(f, number)
 	case state.ListingLine:
 		view.Node = ""
 		if lines := s.lines(); number >= 1 && number <= len(lines) && lines[number-1].ID != 0 {
@@ -101,9 +106,10 @@ func (s *Scene) lines() []capture.Line {
 // Highlight lists what the browser should highlight, each with whether the link to it is inferred.
 type Highlight struct {
 	Nodes  map[string]bool `json:"nodes"`
-	Lines  map[int]bool    `json:"lines"`  // of the text in view
-	Own    []int           `json:"own"`    // those of them that are the selection itself
-	Source []int           `json:"source"` // lines of the editor
+	Lines  map[int]bool    `json:"lines"`        // of the text in view
+	Own    []int           `json:"own"`          // those of them that are the selection itself
+	Source []int           `json:"source"`       // lines of the editor
+	IR     []int           `json:"ir,omitempty"` // and of the IR that clang made
 
 	// Causes has the lines that the selection waits for or was made for, with whether that is inferred.
 	Causes map[int]bool `json:"causes,omitempty"`
@@ -128,6 +134,7 @@ func (s *Scene) Highlight() Highlight {
 	kin := s.Selected.Kin
 	if !s.Stale {
 		lights.Source = append(lights.Source, kin.Lines...)
+		lights.IR = s.Selected.graph.IRLines(kin)
 	}
 	if dag := s.DAG(); dag != nil {
 		for _, n := range dag.Nodes {

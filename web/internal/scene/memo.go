@@ -39,6 +39,9 @@ type Memo struct {
 	attributed *capture.Function
 	attributes map[string]string
 
+	costed costsKey
+	costs  *Costs
+
 	source string
 	runs   []lit.RunLine
 }

@@ -91,10 +91,20 @@ func (s *Scene) warnings(c *capture.Capture) (notices []Notice) {
 		isSaid := d.IsUnknownSetting() || d.Kind == capture.FellBack || c.Failure != nil && c.Failure.Message == d.Message ||
 			slices.ContainsFunc(notices, func(n Notice) bool { return n.Text == d.Message })
 		if (d.Severity == capture.Warning || d.Severity == capture.Error) && !isSaid && len(notices) < maxWarnings {
-			notices = append(notices, Notice{Severity: d.Severity, Title: "LLVM's " + string(d.Severity), Text: d.Message})
+			notices = append(notices, Notice{Severity: d.Severity, Title: titleOf(d), Text: d.Message, Line: d.Line})
 		}
 	}
 	return notices
+}
+
+func titleOf(d capture.Diagnostic) string {
+	switch d.Kind {
+	case capture.FromClang:
+		return "clang's " + string(d.Severity)
+	case capture.Unresolved:
+		return "The figures are not real"
+	}
+	return "LLVM's " + string(d.Severity)
 }
 
 // unknownSettings says that LLVM did not compile for the machine that was asked for.
@@ -234,6 +244,8 @@ func failureNotice(c *capture.Capture) Notice {
 	n := Notice{Severity: capture.Error, Title: failureTitles[c.Status], Text: f.Message, Line: f.Line, Failure: f}
 	if c.Origin == capture.FromLog && c.Status == capture.InvalidInput {
 		n.Title = "This log has nothing to show"
+	} else if c.Clang != nil && c.Clang.IR == "" {
+		n.Title = "clang made no IR"
 	}
 	if f.Pass != "" {
 		n.Title += " in " + f.Pass

@@ -117,6 +117,9 @@ func (s *Scene) Command() string {
 	if err != nil || s.IsLog() {
 		return ""
 	}
+	if t := s.Translation(); t != nil {
+		return CommandOf(t)
+	}
 	if s.Latest != nil && s.Latest.Origin == capture.FromLLC {
 		flags = s.Latest.Flags // an old llc needs flags of its own
 	}

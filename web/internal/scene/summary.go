@@ -98,7 +98,7 @@ func (s *Scene) BaseSummary() string {
 		return "LLVM before it was rebuilt"
 	}
 	if base.Source != now.Source {
-		parts = append(parts, "other IR")
+		parts = append(parts, "other "+s.TextName())
 	}
 	return cmp.Or(strings.Join(parts, ", "), "the same input")
 }

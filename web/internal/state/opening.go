@@ -12,9 +12,7 @@ import (
 )
 
 // Open returns the state that shows a source with its own settings.
-func Open(source []byte) State {
-	return State{Version: Version, Input: InputOf(source, SettingsOf("", nil)).Replacing(nil), View: View{Opening: true}}
-}
+func Open(source []byte) State { return OpenWith(source, "") }
 
 // Replacing returns the input with the settings that it takes when it comes in place of the last source, whose settings it has so far.
 // They are those of its default RUN line, or else its own triple and processor, or else all that did not belong to the last source.
@@ -66,6 +64,9 @@ func flagsOf(source []byte) []string {
 // IsVersionOf reports whether a source is an edited copy of another: it is in the same language,
 // asks for the same settings, and shares a function with it.
 func IsVersionOf(source, other []byte) bool {
+	if compiler.Language(source, nil) != "" {
+		return isVersionOfCode(source, other)
+	}
 	if !slices.Equal(ownSettings(source), ownSettings(other)) {
 		return false
 	}

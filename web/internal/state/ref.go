@@ -21,6 +21,7 @@ const (
 	IRInstruction RefKind = 'i'
 	MachineInstr  RefKind = 'm'
 	SourceLine    RefKind = 'L'
+	IRLine        RefKind = 'R' // of the IR that clang made
 	ListingLine   RefKind = '#' // of the text in view
 	Peak          RefKind = '^' // "^0" is the instruction at which most registers of View.Kind are live
 )
@@ -32,7 +33,7 @@ func ParseRef(text string) Ref {
 	}
 	number, err := strconv.ParseUint(text[1:], 10, 31)
 	switch kind := RefKind(text[0]); kind {
-	case DAGNode, IRInstruction, MachineInstr, SourceLine, ListingLine, Peak:
+	case DAGNode, IRInstruction, MachineInstr, SourceLine, IRLine, ListingLine, Peak:
 		if err == nil {
 			return Ref{kind, int(number)}
 		}

@@ -61,8 +61,9 @@ type Settings struct {
 	Opt      string   `json:"opt"`
 	Selector string   `json:"selector"`
 	Features []string `json:"features"`
-	More     string   `json:"more"` // further flags, as typed
-	Run      int      `json:"run"`  // the RUN line, from 1, that makes llc's input from the source; 0 for the source as it is
+	More     string   `json:"more"`  // further flags, as typed
+	Clang    string   `json:"clang"` // clang's flags, as typed, for source code
+	Run      int      `json:"run"`   // the RUN line, from 1, that makes llc's input from the source; 0 for the source as it is
 }
 
 // A View says what is in sight. It keeps what the user asked for even while
@@ -78,6 +79,8 @@ type View struct {
 	Step     int    `json:"step,omitempty"`     // of the trace or the stage's rewrites, from 1
 	Explain  bool   `json:"explain,omitempty"`  // say what would make the step's false predicates true
 	Stepping bool   `json:"stepping,omitempty"` // show the stage's rewrites one by one
+
+	MadeIR bool `json:"madeIR,omitempty"` // the editor shows the IR that clang made of source code
 
 	Region int    `json:"region,omitempty"` // of a schedule, from 1; 0 for the selection's or the largest. Step is then a pick
 	Anchor string `json:"anchor,omitempty"` // an instruction, to say what orders it and the selected one
@@ -108,7 +111,10 @@ const (
 // SettingsOf sorts llc flags into the pickers.
 func SettingsOf(llvm string, flags []string) Settings {
 	s := llcflags.ParseSettings(flags)
-	return Settings{LLVM: llvm, Triple: s.Triple, CPU: s.CPU, Opt: s.Opt, Selector: s.Selector, Features: append([]string{}, s.Features...), More: llcflags.Join(s.Rest)}
+	if s.Opt != "" && compiler.ClangLevel(s.Clang) != "" { // The backend has a level of its own, which the picker cannot say.
+		s.Opt, s.Rest = "", append(llcflags.Settings{Opt: s.Opt}.Flags(), s.Rest...)
+	}
+	return Settings{Clang: s.Clang, LLVM: llvm, Triple: s.Triple, CPU: s.CPU, Opt: s.Opt, Selector: s.Selector, Features: append([]string{}, s.Features...), More: llcflags.Join(s.Rest)}
 }
 
 // SettingsOfRun returns the settings that do what a RUN line does.
@@ -133,7 +139,10 @@ func (s Settings) Flags() ([]string, error) {
 	if err != nil {
 		return nil, &compiler.RefusedError{Reason: fmt.Sprintf("the extra llc flags cannot be read: %v", err)}
 	}
-	picked := llcflags.Settings{Triple: s.Triple, CPU: s.CPU, Opt: s.Opt, Selector: s.Selector, Features: s.Features}
+	picked := llcflags.Settings{Triple: s.Triple, CPU: s.CPU, Opt: s.Opt, Selector: s.Selector, Features: s.Features, Clang: s.Clang}
+	if compiler.ClangLevel(s.Clang) != "" {
+		picked.Opt = ""
+	}
 	// What is typed beats a picker, except that a RUN line's -global-isel=0 must not pin the selector.
 	layered := llcflags.ParseSettings(llcflags.Layer(picked.Flags(), more))
 	if llcflags.ParseSettings(more).Selector == "" && s.Selector != "" {

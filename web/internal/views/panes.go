@@ -78,6 +78,7 @@ func Panes(s *scene.Scene) []Pane {
 		{"inspector", inspector(s)}, {"remarks", remarks(s)}, {"status", status(s)}, {"changes", featureChanges(s)},
 		{"attributes", attributes(s)}, {"pickers", pickers(s)}, {"runs", runs(s)}, {"save", saveMenu(s)}, {"extent", extent(s)},
 		{"in-use", inUse(s)}, {"remark-count", remarkCount(s)},
+		{"source-tabs", sourceTabs(s)}, {"source-foot", sourceFoot(s)}, {"made-ir-text", madeIR(s)},
 	}
 	return append(withSources(s, panes), ExperimentPanes(s)...)
 }

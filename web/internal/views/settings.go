@@ -58,6 +58,8 @@ func processorChoices(s *scene.Scene) []choice {
 	}
 	if named := llcflags.TripleProcessor(cmp.Or(s.Settings().Triple, s.Subtarget.Triple)); named != "" {
 		choices[0].label = named + " (of the triple)"
+	} else if named := s.InForce().CPU; named != "" && s.Settings().CPU == "" {
+		choices[0].label = named + " (default)"
 	}
 	for _, name := range slices.SortedFunc(slices.Values(s.Subtarget.Processors), compareProcessors) {
 		choices = append(choices, choice{name, name})

@@ -52,7 +52,7 @@ func pickers(s *scene.Scene) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = picker("Optimization level", "input.opt", cmp.Or(settings.Opt, "2"), optChoices).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = picker("Optimization level", "input.opt", cmp.Or(settings.Opt, s.InForce().Opt, "2"), optChoices).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

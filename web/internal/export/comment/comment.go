@@ -171,6 +171,9 @@ func settings(s *scene.Scene) string {
 		if c != nil {
 			text += "LLVM " + plain(c.LLVM) + ", "
 		}
+		if c != nil && c.Clang != nil {
+			return text + code(clip(scene.CommandOf(c.Clang), maxFlags))
+		}
 		return text + code(clip(llcflags.Command(request.Flags), maxFlags))
 	}
 	inputs := s.State.Inputs()
@@ -178,7 +181,7 @@ func settings(s *scene.Scene) string {
 	if compared(s) {
 		text = line("Before: ", inputs[1], s.Base) + "\n" + line("After: ", inputs[0], s.Latest)
 		if inputs[0].Source != inputs[1].Source {
-			text += ", on other IR"
+			text += ", on other " + s.TextName()
 		}
 		text += "\n"
 	}

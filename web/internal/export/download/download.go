@@ -49,6 +49,9 @@ func LitTest(s *scene.Scene) (File, error) {
 	if s.Stale || s.Now.Stage == nil || s.Latest.Origin == capture.FromLog {
 		return File{}, errors.New("a lit test needs IR or MIR that compiles")
 	}
+	if s.Latest.Clang != nil {
+		return litTestOfIR(s), nil
+	}
 	text := compiler.CleanText(s.State.Input.Bytes())
 	if strings.ContainsRune(text, 0) { // as all bitcode does
 		return File{}, errors.New("a lit test needs text: run llvm-dis on the bitcode first")
@@ -94,6 +97,14 @@ func LitTest(s *scene.Scene) (File, error) {
 		note, body = first+"\n", rest
 	}
 	return File{fileName(s, ending), note + runs.String() + body}, nil
+}
+
+// litTestOfIR returns the IR that clang made of source code, with one RUN line.
+func litTestOfIR(s *scene.Scene) File {
+	r, _ := compiler.Request{}.AsIR(s.Latest).WithAttributesInSource() // It has compiled.
+	ir, flags := string(r.Source), llcflags.Join(r.Flags)
+	run := fmt.Sprintf("; RUN: llc %s < %%s | FileCheck -check-prefix=%s %%s\n", strings.ReplaceAll(flags, "%", "%%"), checkPrefix(flags, ir))
+	return File{fileName(s, ".ll"), run + ir}
 }
 
 // checkPrefix names a RUN line's checks after its processor, unless the test has that name already.

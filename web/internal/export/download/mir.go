@@ -30,6 +30,7 @@ func MIR(ctx context.Context, compile compileFunc, s *scene.Scene) (File, error)
 	if err != nil {
 		return File{}, err
 	}
+	request = request.AsIR(s.Latest)
 	request.Wanted = capture.Only()
 	w := mirWriter{compile, request, s.Latest, s.Now.Function.Stages}
 	text, problem, err := w.write(ctx, s.Now.Stage)
