@@ -21,6 +21,8 @@ type Lasting struct {
 	Opcodes []OpcodeChange `json:"opcodes,omitempty"`
 
 	Row Stage `json:"-"` // among the Function's Stages; zero if Stage is not one of them
+
+	leadsToRegisters bool // they are still the same after the stage
 }
 
 // The measures of a Lasting.
@@ -47,8 +49,8 @@ var measureWords = map[string]string{
 // Reason says in a clause what happens at the Stage, or why that is unknown. It calls the sides by the given names.
 func (l *Lasting) Reason(a, b string) string {
 	reason := cmp.Or(l.Unknown, measureWords[l.Measure])
-	if l.Measure == ByRegisters && len(l.Opcodes) > 0 {
-		reason = "the opcodes start to differ, and later the registers"
+	if l.leadsToRegisters {
+		reason = "the code starts to differ, and later the registers"
 	}
 	if l.Only != "" {
 		reason += fmt.Sprintf("; only %s runs it", map[string]string{"a": a, "b": b}[l.Only])
@@ -128,6 +130,7 @@ func (w *walk) findLasting() *Lasting {
 	}
 	p := points[from]
 	l := &Lasting{Stage: p.name(), Row: p.Stage, Measure: measure}
+	l.leadsToRegisters = measure == ByRegisters && (p.kind != capture.KindMIR || !p.differsIn(physicalRegisters))
 	runs := func(s *side) bool {
 		return slices.ContainsFunc(s.Stages, func(stage *capture.Stage) bool { return withoutCount(stage.Name) == withoutCount(l.Stage) })
 	}
@@ -196,8 +199,9 @@ func (w *walk) follow(points []point, final []OpcodeChange) (measure string, fro
 		}
 	}
 	if registers < len(points) {
-		// Opcodes that print alike may still take other registers, as AMDGPU's 16-bit ones do.
-		return ByRegisters, min(registers, lastRun(points, point.opcodesDiffer))
+		// The allocator gives other registers to code that reaches it in another order, or with other opcodes that print alike.
+		before := points[:registers]
+		return ByRegisters, min(lastRun(before, point.opcodesDiffer), lastRunInMIR(before, sharedOpcode))
 	}
 	return ByOperands, lastRunInMIR(points, shape)
 }

@@ -81,10 +81,9 @@ func Instructions(kind capture.Kind, text string) iter.Seq2[string, string] {
 			case strings.HasPrefix(line, "bb."):
 				inBlocks = true
 			case !inBlocks || !strings.HasPrefix(line, "  "):
-			case kind == capture.KindMIR && IsInstruction(line):
-				opcode = mirOpcode(line)
-			case kind == capture.KindIR && !strings.HasPrefix(line, "   ") && !strings.HasPrefix(line, "  ]"):
-				opcode = Opcode(kind, line)
+			case kind == capture.KindMIR && IsInstruction(line),
+				kind == capture.KindIR && !strings.HasPrefix(line, "   ") && !strings.HasPrefix(line, "  ]"):
+				opcode = leadingOpcode(line)
 			}
 			if opcode != "" && !yield(opcode, line) {
 				return
@@ -93,8 +92,8 @@ func Instructions(kind capture.Kind, text string) iter.Seq2[string, string] {
 	}
 }
 
-// mirOpcode reads no further than it must, and so is far quicker than Opcode.
-func mirOpcode(line string) string {
+// leadingOpcode reads no further than it must, and so is far quicker than Opcode.
+func leadingOpcode(line string) string {
 	inDefinitions := false
 	for word := range strings.FieldsSeq(line) {
 		switch {
@@ -102,8 +101,8 @@ func mirOpcode(line string) string {
 			inDefinitions = false
 		case word[0] == '%' || word[0] == '$':
 			inDefinitions = true
-		case !inDefinitions && !beforeOpcode[word]:
-			return word
+		case !inDefinitions && !beforeOpcode[word] && !callPrefixes[word]:
+			return strings.TrimSuffix(word, ",")
 		}
 	}
 	return ""
