@@ -39,7 +39,7 @@ const (
 	leftOutRoom = 1 << 10
 	minExcerpt  = 400 // less of a listing says nothing
 
-	maxFlags, maxMessage, maxName, maxLine = 600, 600, 100, 400
+	maxFlags, maxMessage, maxName, maxLine = 1200, 600, 100, 400
 )
 
 // A draft is all that there is to say, before any of it is cut.
