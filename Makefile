@@ -19,7 +19,7 @@ GO_TEST := go test -vet=off
 DIST ?= dist
 FUZZ_TIME ?= 10s
 
-.PHONY: build run dist test lint fuzz soak bench generate agreement suite-agreement lineage-coverage pattern-coverage clang-agreement binary bundle browser-tests other-tests cross race checks
+.PHONY: build run dist test lint fuzz soak bench generate agreement run-lines suite-agreement lineage-coverage pattern-coverage clang-agreement binary bundle browser-tests other-tests cross race checks
 
 # Build bin/explorer.
 build:
@@ -73,6 +73,10 @@ bench:
 # Write the Go code of the templ views.
 generate:
 	go tool templ generate -path web
+
+# Count the llc RUN lines under LLVM_TESTS that cannot be honoured, by reason.
+run-lines:
+	go test ./compiler/lit -run '^TestShareOfRunLines$$' -count=1 -v -tests='$(abspath $(LLVM_TESTS))'
 
 # Compare the probe with llc on every llc RUN line of the .ll and .mir files under LLVM_TESTS.
 agreement:

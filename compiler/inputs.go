@@ -28,7 +28,7 @@ func (c *Compiler) readLog(ctx context.Context, r Request, in source.Input) (*ca
 	return c.captures.Get(ctx, cache.KeyOf(r.Source, "log"), func(context.Context) (*capture.Capture, bool, error) {
 		read := logs.Read(text)
 		if language := in.ForeignLanguage(); language != nil && read.Failure != nil {
-			read = aboutInput(read, fmt.Sprintf("The text also holds %s, which the explorer does not compile. %s", language.Name, language.Advice))
+			read = read.Noting(capture.Note, fmt.Sprintf("The text also holds %s, which the explorer does not compile. %s", language.Name, language.Advice))
 		}
 		return read, true, nil
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/lit"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
+	"github.com/isel-explorer/isel-explorer/compiler/why"
 )
 
 func readPaste(t *testing.T, name string) string {
@@ -91,6 +92,8 @@ func TestAVerifiersDump(t *testing.T) {
 	if c.Origin != capture.FromLog || f == nil || c.Failure.Function != f.Name || f.Stage(c.Failure.Pass) == nil || f.Stage(c.Failure.Pass).Title != "Machine Copy Propagation Pass" {
 		t.Errorf("got %+v", c.Failure)
 	}
+	e := explained(t, compiler.Request{Source: []byte(dump)}, why.Question{})
+	wantAll(t, "why", e.Problem+e.Subject, "after machine-copy-propagation-pass: Using an undefined physical register, in operand 2, $vgpr2.", "V_ADD_U32_e32")
 	// Beside the MIR that it came from, the reason tells whether it is reproduced.
 	mir := strings.NewReplacer("# RUN:", "#", ", $vgpr2\n", "\n").Replace(readPaste(t, "mir-no-final-newline.mir"))
 	report := "```\n" + mir + "\n```\n```\n" + dump + "```\n"
@@ -102,8 +105,11 @@ func TestAVerifiersDump(t *testing.T) {
 
 func TestAReportThatOnlyAnotherLLVMReproduces(t *testing.T) {
 	const report = "$ cat a.ll\ndefine void @f(ptr captures(none) %p) {\n  ret void\n}\n$ llc a.ll\nllc: error: llc: a.ll:1:20: error: expected ')' at end of argument list\n"
-	_, said := pasted(t, report, "")
+	c, said := pasted(t, report, "")
 	wantAll(t, "the report", said, "not reproduced: LLVM 22", "It is reproduced by LLVM 19.")
+	if d := c.Diagnostics[len(c.Diagnostics)-1]; d.LLVM != "19" {
+		t.Errorf("got %+v", d)
+	}
 }
 
 // Each fragment gives the code of the whole module.
@@ -172,6 +178,7 @@ func TestWhatIsNotPlainIsNamed(t *testing.T) {
 		{"Slow:\n```rust\nstruct A { x: u8 }\nfn main() {}\n```\n", "", "This is Rust"},
 		{"export fn twice(x: i32) i32 {\n    return x + x;\n}\n", "", "-femit-llvm-ir"},
 		{"func.func @f() {\n  return\n}\n", "", "mlir-translate"},
+		{"See https://godbolt.org/z/a for it.", "", "opens no links"},
 		{empty, "-march=znver4", "give -mcpu=znver4"},
 		{empty, "-march=armv8.2-a+sve", "-mtriple=aarch64 -mattr=+v8.2a,+sve"},
 		{empty, "-mavx2", "-mattr=+avx2"},

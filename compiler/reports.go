@@ -28,18 +28,19 @@ func (c *Compiler) withInputNotes(ctx context.Context, r Request, in source.Inpu
 		result = withAdvice(result, adviceOn(r, in, result.Failure))
 	}
 	for _, note := range in.Notes {
-		result = aboutInput(result, note)
+		result = withNote(result, capture.Diagnostic{Kind: capture.AboutInput, Message: note})
 	}
 	if reported := reportedIn(in); reported != nil {
-		note, err := c.reproduction(ctx, r, reported, result)
-		return aboutInput(result, note), err
+		note, llvm, err := c.reproduction(ctx, r, reported, result)
+		return withNote(result, capture.Diagnostic{Kind: capture.Reproduction, Message: note, LLVM: llvm}), err
 	}
 	return result, nil
 }
 
-func aboutInput(c *capture.Capture, note string) *capture.Capture {
-	noted := c.Noting(capture.Note, note)
-	noted.Diagnostics[len(noted.Diagnostics)-1].Kind = capture.AboutInput
+func withNote(c *capture.Capture, note capture.Diagnostic) *capture.Capture {
+	noted := new(*c)
+	note.Severity = capture.Note
+	noted.Diagnostics = append(slices.Clip(c.Diagnostics), note)
 	return noted
 }
 
@@ -129,18 +130,18 @@ func (f *reportedFailure) isIn(c *capture.Capture) bool {
 }
 
 // reproduction says whether a compile failed as a report says, and if not, which of the other LLVMs does.
-func (c *Compiler) reproduction(ctx context.Context, r Request, reported *reportedFailure, result *capture.Capture) (string, error) {
+func (c *Compiler) reproduction(ctx context.Context, r Request, reported *reportedFailure, result *capture.Capture) (note, reproducer string, err error) {
 	subject := fmt.Sprintf("The failure on line %d", reported.report.FailureLine)
 	if reported.isIn(result) {
-		return fmt.Sprintf("%s is reproduced by LLVM %s.", subject, result.LLVM), nil
+		return fmt.Sprintf("%s is reproduced by LLVM %s.", subject, result.LLVM), "", nil
 	}
-	note := fmt.Sprintf("%s is not reproduced: LLVM %s %s.", subject, result.LLVM, outcomeOf(result))
+	note = fmt.Sprintf("%s is not reproduced: LLVM %s %s.", subject, result.LLVM, outcomeOf(result))
 	if reported.status == capture.Crashed && result.Status == capture.Crashed {
 		note = fmt.Sprintf("%s may be reproduced: LLVM %s crashes too, but the report does not tell whether in the same place.", subject, result.LLVM)
 	}
 	own, err := c.installNamed(r.LLVM)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
 	var reproducing, outcomes []string
 	for _, llvm := range c.installs {
@@ -150,7 +151,7 @@ func (c *Compiler) reproduction(ctx context.Context, r Request, reported *report
 		other, err := c.outcomeOn(ctx, r, llvm)
 		switch {
 		case ctx.Err() != nil:
-			return "", ctx.Err()
+			return "", "", ctx.Err()
 		case err != nil:
 			outcomes = append(outcomes, fmt.Sprintf("LLVM %s could not be tried", llvm.name))
 		case reported.isIn(other):
@@ -161,7 +162,7 @@ func (c *Compiler) reproduction(ctx context.Context, r Request, reported *report
 	}
 	switch {
 	case reproducing != nil:
-		return fmt.Sprintf("%s It is reproduced by LLVM %s.", note, strings.Join(reproducing, " and LLVM ")), nil
+		return fmt.Sprintf("%s It is reproduced by LLVM %s.", note, strings.Join(reproducing, " and LLVM ")), reproducing[0], nil
 	case outcomes != nil:
 		note += " " + strings.Join(outcomes, ", and ") + "."
 	default:
@@ -170,7 +171,7 @@ func (c *Compiler) reproduction(ctx context.Context, r Request, reported *report
 	if strings.Contains(reported.Message, "Assertion ") || strings.Contains(reported.Message, "UNREACHABLE") {
 		note += " Only an LLVM that is built with assertions makes that check."
 	}
-	return note, nil
+	return note, "", nil
 }
 
 func outcomeOf(c *capture.Capture) string {

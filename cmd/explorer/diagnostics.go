@@ -40,7 +40,7 @@ func reportDiagnostics(w io.Writer, file string, c *capture.Capture) {
 // reportInputNotes is for the commands that print no other notes.
 func reportInputNotes(w io.Writer, file string, c *capture.Capture) {
 	for _, d := range c.Diagnostics {
-		if d.Kind == capture.AboutInput {
+		if d.IsAboutInput() {
 			fmt.Fprintf(w, "%s: note: %s\n", file, d.Message)
 		}
 	}
@@ -98,7 +98,7 @@ func reportFailure(w io.Writer, file string, c *capture.Capture) {
 		add("block", f.Blocks[*failure.Block].String())
 	}
 	if places != nil {
-		fmt.Fprintf(w, "  LLVM %s stopped in %s\n", c.LLVM, strings.Join(places, ", "))
+		fmt.Fprintf(w, "  %s stopped in %s\n", strings.TrimSpace("LLVM "+c.LLVM), strings.Join(places, ", "))
 	}
 	if failure.Step != nil {
 		fmt.Fprintf(w, "  during %s\n", failure.Step)

@@ -93,7 +93,11 @@ type Diagnostic struct {
 	Instruction *Value `json:"instruction,omitempty"` // at which a detailed function fell back
 	Unknown     string `json:"unknown,omitempty"`     // the triple, processor or signed feature that LLVM does not know
 	Instead     string `json:"instead,omitempty"`     // the flags that were probably meant, if a flag gave that name
+	LLVM        string `json:"llvm,omitempty"`        // another on offer, which reproduces the failure that a pasted report tells of
 }
+
+// IsAboutInput reports whether the Diagnostic is a note on a paste or a fragment.
+func (d Diagnostic) IsAboutInput() bool { return d.Kind == AboutInput || d.Kind == Reproduction }
 
 // IsUnknownSetting reports whether the Diagnostic says that LLVM did not compile for the machine that was asked for.
 func (d Diagnostic) IsUnknownSetting() bool { return d.Unknown != "" }
@@ -124,7 +128,8 @@ func (c *Capture) Fallback(function string) *Diagnostic {
 
 // The Kinds of warnings and notes.
 const (
-	AboutInput        = "about-input"          // says what was taken from a paste or supplied to a fragment, or whether its failure was reproduced
+	AboutInput        = "about-input"          // says what was taken from a paste or supplied to a fragment
+	Reproduction      = "reproduction"         // says whether the failure that a pasted report tells of was reproduced
 	DidNotFit         = "did-not-fit"          // names the wanted functions which have only their assembly
 	FellBack          = "fell-back"            // from GlobalISel to SelectionDAG
 	LostFeatures      = "lost-features"        // says what the probe cannot show with this LLVM

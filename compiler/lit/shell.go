@@ -304,7 +304,7 @@ func (sh *shell) callLLC(c call) content {
 		}
 	}
 	if v.dropped != nil {
-		sh.compile.Notes = append(sh.compile.Notes, fmt.Sprintf("Left out, since they only ask for a report: %s.", strings.Join(v.dropped, ", ")))
+		sh.compile.Notes = append(sh.compile.Notes, fmt.Sprintf("Left out what only asks for debug output or a report: %s.", strings.Join(v.dropped, ", ")))
 	}
 	if n := len(sh.compile.Tools); n > 0 {
 		sh.compile.Notes = append(sh.compile.Notes, fmt.Sprintf("llc reads what %s makes of this text, so no instruction leads back to a line of it.", sh.compile.Tools[n-1].Program))

@@ -17,6 +17,13 @@ type Completion struct {
 	Missing  []string // what only its author can supply; the Text is then the fragment itself
 }
 
+// These bound the work. No fragment that someone has cut out comes near them.
+const (
+	mostNames  = 4000
+	mostUses   = 4    // of one global, that are looked at
+	mostTokens = 1024 // on each side of a use
+)
+
 // Complete supplies what a fragment of IR uses and does not define, where its uses tell what that is.
 // It changes no module that LLVM can read.
 func Complete(fragment string) Completion {
@@ -29,7 +36,7 @@ func Complete(fragment string) Completion {
 			}
 		}
 	}
-	if len(undefined) == 0 && !strings.Contains(fragment, " comdat") {
+	if len(undefined) == 0 && !strings.Contains(fragment, " comdat") || len(undefined) > mostNames {
 		return c
 	}
 	m := splitModule(fragment)
@@ -54,7 +61,7 @@ func Complete(fragment string) Completion {
 				if at(e.tokens, i+1) == "(" && i+2 < len(e.tokens) {
 					named = e.tokens[i+2]
 				}
-				if name = "$" + fragment[named.Start+1:named.End]; m.byName["$"+unquoted(named.Text[1:])] == nil && !slices.Contains(c.Declared, name) {
+				if name = "$" + fragment[named.Start+1:named.End]; m.byName["$"+unquoted(named.Text[1:])] == nil && len(c.Declared) < mostNames && !slices.Contains(c.Declared, name) {
 					declare(name, name+" = comdat any")
 				}
 			case !undefined[name] || name[0] != '@' || text[t.Start] == ' ':
@@ -63,7 +70,9 @@ func Complete(fragment string) Completion {
 					uses[name] = &global{name: fragment[t.Start:t.End]}
 					globals = append(globals, uses[name])
 				}
-				uses[name].noteUse(fragment, e.tokens, i)
+				if g, from := uses[name], max(i-mostTokens, 0); g.uses < mostUses {
+					g.noteUse(fragment, e.tokens[from:min(i+mostTokens, len(e.tokens))], i-from)
+				}
 			}
 		}
 	}
@@ -195,6 +204,7 @@ func (m *module) brokenMetadata(undefined map[string]bool) map[string]bool {
 // A global is what the uses of an undefined one tell of it.
 type global struct {
 	name          string
+	uses          int
 	function      string // its declaration, if it is called
 	valueType     string
 	space         string // such as "addrspace(1) "
@@ -204,6 +214,7 @@ type global struct {
 }
 
 func (g *global) noteUse(text string, tokens []Token, i int) {
+	g.uses++
 	// The instruction starts on this line, or this use tells nothing.
 	start := i
 	for start > 0 && !strings.Contains(text[tokens[start-1].End:tokens[start].Start], "\n") {

@@ -129,6 +129,12 @@ func (s Subject) verb() string {
 
 func sentence(message string) string { return strings.TrimRight(firstLine(message), ".!") + "." }
 
+// The verifier's error only counts its complaints. The first follows it.
+var (
+	verifierComplaint = regexp.MustCompile(`\*\*\* Bad machine code: (.*) \*\*\*`)
+	verifierDetail    = regexp.MustCompile(`(?m)^- (instruction|operand \d+): +(.*)`)
+)
+
 func (s *Subject) readFailure(c *capture.Capture) {
 	failure, message := c.Failure, firstLine(c.Failure.Message)
 	s.Line, s.Value = failure.Line, failure.Instruction
@@ -145,6 +151,7 @@ func (s *Subject) readFailure(c *capture.Capture) {
 	if place := cmp.Or(failure.Phase, failure.Pass); place != "" {
 		where = " in " + place
 	}
+	complaint := verifierComplaint.FindStringSubmatch(failure.Message)
 	switch generic := trial.GenericFailure.FindStringSubmatch(message); {
 	case c.PassedLimit():
 		s.Problem = "The compile passed a limit, so no trials were run: " + sentence(message)
@@ -153,6 +160,13 @@ func (s *Subject) readFailure(c *capture.Capture) {
 		s.Problem = fmt.Sprintf("SelectionDAG cannot select %s.", cmp.Or(s.Opcode, s.Text))
 	case generic != nil:
 		s.Problem = "GlobalISel " + s.readGeneric(generic[1], generic[2]) + "."
+	case complaint != nil:
+		s.Kind, s.Problem = OtherError, fmt.Sprintf("The machine verifier found an error%s: %s", strings.Replace(where, " in ", " after ", 1), sentence(complaint[1]))
+		if details := verifierDetail.FindAllStringSubmatch(failure.Message, 2); details != nil {
+			if s.Text = cmp.Or(s.Text, details[0][2]); len(details) > 1 {
+				s.Problem = strings.TrimSuffix(s.Problem, ".") + fmt.Sprintf(", in %s, %s.", details[1][1], details[1][2])
+			}
+		}
 	case c.Status == capture.Crashed:
 		s.Kind, s.Problem = Crash, strings.TrimSuffix(sentence(message), ".")+where+"."
 	default:

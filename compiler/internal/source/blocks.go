@@ -27,8 +27,9 @@ var (
 	printedLine = regexp.MustCompile(`^(LLVM ERROR|PLEASE |UNREACHABLE |EOF$|\*\*\* |# (After|Machine code) |#\d+ +0x|\d+\.\s|(t\d+|0x[0-9a-f]+): |\$( |$)|https?://|` +
 		`([^ ;]+: )*(fatal )?(error|warning|note|remark): |[^ ;]+: .*Assertion |Stack dump|Segmentation fault|Aborted|</?(details|summary|pre|code|p|br|img|a)\b|<!--|##+ |\*\*\w)`)
 	sentence = regexp.MustCompile(`^(([A-Z][a-z']*|[A-Z][A-Z0-9]+,? [a-z]+\b)([,:]? [^;{}=%$]*)?[.:!?]|[A-Z][a-z']*,?( [^ ;{}=%$()]+){3,})$`)
-	irProse  = regexp.MustCompile("^([A-Z].*[ .:!?]|[-*>] |`)")
-	irLike   = regexp.MustCompile(`^([%@!$]\S+ *=|[{}]$|.*@\S+\(|[a-z]\w* [a-z]+ *= *"|(define|declare|attributes|target|source_filename|align|section|ret|br|store|call|unreachable)\b)`)
+	irProse  = regexp.MustCompile("^([A-Z].*[ .:!?]|[-*>|] |`|[^[:ascii:]]|" +
+		`([^=%@{}()<>"]* )?(the|this|these|is|are|it|i|we|on|with|for|when|but|using|see|gives|here)[ ,:][^={}]*$)`)
+	irLike = regexp.MustCompile(`^([%@!$]\S+ *=|[{}]$|.*@\S+\(|[a-z]\w* [a-z]+ *= *"|(define|declare|attributes|target|source_filename|align|section|ret|br|store|call|unreachable)\b)`)
 )
 
 // isProse reports whether a line outside of any brackets cannot be part of a text of that kind.
@@ -37,11 +38,13 @@ func isProse(kind Kind, line string) bool {
 	switch {
 	case line == "", strings.HasPrefix(line, "# RUN:"), isComment(kind, line) && !strings.HasPrefix(line, "# Machine code for function "):
 		return false
+	case kind == IR && irEntity.MatchString(line):
+		return false
 	case printedLine.MatchString(line), kind == IR && irProse.MatchString(line), sentence.MatchString(line) && !strings.Contains(line, "::"):
 		return true
 	}
-	_, _, isShellLine := commandIn(line, false)
-	return isShellLine
+	command, _, isShellLine := commandIn(line, false)
+	return isShellLine || command != "" && !strings.ContainsAny(line, `";{}#`)
 }
 
 func isComment(kind Kind, line string) bool {

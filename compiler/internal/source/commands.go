@@ -15,13 +15,14 @@ type Command struct {
 
 var (
 	// A program, perhaps with its folder and version, and then a flag, a redirection or a file.
-	programCall = regexp.MustCompile("(?:^|[\\s`(>\"'])((?:[^\\s`(>\"']*[/\\\\])?((?:llc|opt|llvm-as|(?:amd)?clang(?:\\+\\+)?|hipcc)(?:-[\\d.]+)?(?:\\.exe)?))\"?\\s+" +
+	programCall = regexp.MustCompile("(?:^|[\\s`(>*\"'])((?:[^\\s`(>*\"']*[/\\\\])?((?:llc|opt|llvm-as|(?:amd)?clang(?:\\+\\+)?|hipcc)(?:-[\\d.]+)?(?:\\.exe)?))\"?\\s+" +
 		"(?:--?[A-Za-z]|[<\\\\%]|[^\\s`]+\\.(?:ll|mir|bc|ir|c|cc|cpp|cxx|cl|hip|cu)\\b)")
 	// What comes before a command that has its line to itself: a prompt, or a program that runs it.
 	shellPrefix = regexp.MustCompile(`^\s*(.*[$%>❯➜»]|\++|#|.*Program arguments:|.*RUN:( at line \d+:?)?|.*[|&])?(\s*\b(\w+=\S*|time|not|env|gdb|lldb|valgrind|timeout \S+)\b|\s+--\w*)*\s*"?$`)
 	shellWord   = regexp.MustCompile(`(?:[^\s'"]|'[^']*'|"[^"]*")+`)
 	heredoc     = regexp.MustCompile(`<<-? *['"]?\w+['"]?`)
 	valuedFlag  = regexp.MustCompile(`^--?(o|x|I|D|p|mtriple|march|mcpu|mattr|target|triple|target-\w+|run-pass|passes|(start|stop)-\w+|\w+-model|filetype|mllvm|Xclang)$`)
+	wrappedFlag = regexp.MustCompile(`^--?[A-Za-z][\w-]*(=\S+)?( |$)`) // starts the rest of a command that mail has wrapped
 	commentMark = regexp.MustCompile(`^\s*(;+|#+|//|>)?\s*(RUN:)?`)
 
 	// Word processors and web pages put these in place of what was typed.
@@ -40,10 +41,12 @@ func commandIn(line string, isVerbatim bool) (command, rest string, isShellLine 
 		return "", "", false
 	}
 	before, program, after := line[:at[2]], line[at[4]:at[5]], strings.TrimPrefix(line[at[5]:], `"`)
-	isShellLine = shellPrefix.MatchString(before)
-	if strings.Contains(before, "`") || strings.HasSuffix(before, "<code>") {
-		if end := strings.Index(strings.Replace(after, "</code>", "`", 1), "`"); end >= 0 {
+	isInString := strings.Count(strings.TrimSuffix(before, `"`), `"`)%2 == 1
+	isShellLine = shellPrefix.MatchString(before) && !isInString
+	for _, marks := range [][2]string{{"`", "`"}, {"<code>", "</code>"}, {"**", "**"}} {
+		if end := strings.Index(after, marks[1]); end >= 0 && strings.Contains(before, marks[0]) {
 			after, rest, isVerbatim = after[:end], after[end:], true
+			break
 		}
 	}
 	isVerbatim = isVerbatim || isShellLine && strings.TrimSpace(before) != ""
@@ -89,10 +92,13 @@ func findCommands(lines []string, wanted, isVerbatim func(i int) bool) (commands
 		}
 		number, verbatim := i+1, isVerbatim(i)
 		parts := []string{strings.TrimSpace(lines[i])}
-		for strings.HasSuffix(parts[len(parts)-1], `\`) && i+1 < len(lines) {
-			i++
-			parts[len(parts)-1] = strings.TrimSuffix(parts[len(parts)-1], `\`)
-			parts, verbatim = append(parts, strings.TrimSpace(commentMark.ReplaceAllLiteralString(lines[i], ""))), true
+		for i+1 < len(lines) {
+			last, next := parts[len(parts)-1], strings.TrimSpace(commentMark.ReplaceAllLiteralString(lines[i+1], ""))
+			if !strings.HasSuffix(last, `\`) && !(wanted(i+1) && wrappedFlag.MatchString(next)) {
+				break
+			}
+			parts[len(parts)-1], verbatim = strings.TrimSuffix(last, `\`), verbatim || strings.HasSuffix(last, `\`)
+			parts, i = append(parts, next), i+1
 		}
 		line := strings.Join(parts, " ")
 		for len(commands) < most {

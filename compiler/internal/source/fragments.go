@@ -137,6 +137,10 @@ func (in Input) Lacks() string {
 	case !strings.Contains(in.Text, "define") && irInstruction.MatchString(in.Text):
 		return "These instructions are in no function, so the types of their inputs and what uses their results are not known: " +
 			"put them in a `define`, with the inputs as its arguments, and end with a `ret`."
+	case !StartsAsIR(in.Text) && strings.Contains(in.Text, "godbolt.org/"):
+		return "The explorer opens no links: copy the code and the flags from Compiler Explorer."
+	case !StartsAsIR(in.Text) && !strings.Contains(in.Text, "define"):
+		return "No IR, MIR, C, C++, OpenCL, HIP or log of llc's was found in this text."
 	case strings.Contains(in.Text, "define"):
 		if missing := append(syntax.UndefinedLocals(in.Text), in.missing...); missing != nil {
 			return fmt.Sprintf("The text does not define %s, and its uses do not tell enough: add what the whole module has.", listOf(missing))

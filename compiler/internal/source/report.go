@@ -43,9 +43,15 @@ type paste struct {
 
 // findFences notes the Markdown code blocks, and blanks their marks. One that is not closed runs to the end.
 func (p *paste) findFences() {
-	opening, start := "", 0
+	opening, start, inComment := "", 0, false
 	for i, line := range p.lines {
-		if !strings.Contains(line, "```") && !strings.Contains(line, "~~~") || isComment(IR, strings.TrimSpace(line)) {
+		// The comments of code have Markdown too.
+		bare := strings.TrimSpace(line)
+		if inComment = inComment || opening == "" && strings.HasPrefix(bare, "/*"); inComment {
+			inComment = !strings.Contains(line, "*/")
+			continue
+		}
+		if !strings.Contains(line, "```") && !strings.Contains(line, "~~~") || isComment(MIR, bare) || isComment(C, bare) || strings.Contains(line, " // ") || strings.Contains(line, " ; ") {
 			continue
 		}
 		marks := fenceMark.FindAllStringIndex(line, 2)
@@ -207,8 +213,8 @@ func KindOfFile(name string) Kind {
 	return IR
 }
 
-// A larger text is searched for code only if it has a fence.
-const maxReportSize = 4 << 20
+// A larger text is not searched for code. If it has fences, they hold it.
+const maxReportSize = 2 << 20
 
 // readPaste cuts the code out of a text that may hold more. Its Report is nil if the text is all code, or has none.
 func readPaste(text string) (in Input) {
@@ -219,19 +225,18 @@ func readPaste(text string) (in Input) {
 	}
 	lines := strings.Split(text, "\n")
 	p := &paste{lines: lines, glued: map[int]string{}}
-	p.findFences()
+	if p.findFences(); len(text) > maxReportSize {
+		return p.whole(text)
+	}
 	for i, line := range p.lines {
 		if strings.HasPrefix(line, "}") && gluedPrompt.MatchString(line) {
 			p.lines[i], p.glued[i] = "}", line[1:]
 		}
 	}
 	if isMixed := p.findCode(); !isMixed && len(p.glued) == 0 || p.blocks == nil {
-		if p.fences != nil { // LLVM says what is wrong with what they hold.
-			text = p.only(p.fences)
-		}
-		return Input{Kind: kindOf(text), Text: text}
+		return p.whole(text)
 	}
-	rest := slices.Clone(p.lines)
+rest := slices.Clone(p.lines)
 	for _, b := range p.blocks {
 		clear(rest[b.from:b.to])
 	}
@@ -258,6 +263,14 @@ func readPaste(text string) (in Input) {
 		in.Notes = notesOnPaste(in, chosen, others, strayFlags)
 	}
 	return in
+}
+
+// whole takes all that the fences hold, or else all of the text. LLVM says what is wrong with it.
+func (p *paste) whole(text string) Input {
+	if p.fences != nil {
+		text = p.only(p.fences)
+	}
+	return Input{Kind: kindOf(text), Text: text}
 }
 
 // only returns the text with blank lines outside of the spans.

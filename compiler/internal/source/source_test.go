@@ -25,6 +25,7 @@ func TestTheCodeOfAPaste(t *testing.T) {
 	)
 	for name, tc := range map[string]struct{ paste, code, note string }{
 		"prose around":        {"Hi all,\n\n; why?\n" + f + "\nthanks\ncc @nobody\n", "; why?\n" + f, "Took the IR from lines 3-6."},
+		"plain prose":         {"this is slow\n" + f + "\n这个很慢\n", f, "lines 2-4"},
 		"prose between":       {f + "It is called by:\n" + g, f + g, "lines 1-3, 5-7"},
 		"many lines":          {"### IR\n" + global + f + "https://godbolt.org/z/a\n", global + f, "is not opened"},
 		"a slip stays":        {"See this:\ntaget triple = \"x\"\n" + f + "\ndefne void @g() {\n}\n", "taget triple = \"x\"\n" + f + "defne void @g() {\n}\n", ""},
@@ -51,7 +52,7 @@ func TestTheCodeOfAPaste(t *testing.T) {
 			t.Errorf("%s: the lines have moved", name)
 		}
 	}
-	for _, text := range []string{global + f, mir, code, f + "oops\n", "module asm \"\nA line in a string.\n\"\n" + f, "; “quoted” ```\n" + f} {
+	for _, text := range []string{f + "@s = constant [9 x i8] c\"$ llc -O1\"\n", code + "char s[] = \"$ clang -O1\";\n", "/// ```\n/// f()\n/// ```\n/*\n```\n*/\n" + code, "define void @h()\nnounwind readnone willreturn\n{\nret void\n}\n", global + f, mir, code, f + "oops\n", "module asm \"\nA line in a string.\n\"\n" + f, "; “quoted” ```\n" + f} {
 		if in := Read([]byte(text), nil); in.Notes != nil || in.Text != text && text[0] != ';' {
 			t.Errorf("got the notes %q, and\n%s", in.Notes, in.Text)
 		}

@@ -42,6 +42,7 @@ func (s *Scene) Notices() (notices []Notice) {
 	if s.Latest != nil && s.Latest.Failure != nil {
 		notices = append(notices, failureNotice(s.Latest))
 	}
+	notices = append(notices, s.inputNotices()...)
 	if notes := s.notes(); notes != "" {
 		n := Notice{Severity: capture.Note, Text: notes}
 		if s.Latest.Origin == capture.FromLLC && len(s.Toolchains) > 0 && s.Toolchains[0].Version != s.Latest.LLVM {
@@ -202,7 +203,7 @@ func (s *Scene) missingStages() []Notice {
 func (s *Scene) notes() string {
 	var notes []string
 	for _, d := range cmp.Or(s.Latest, &capture.Capture{}).Diagnostics {
-		if d.Severity == capture.Note && d.Kind != capture.DidNotFit { // missingStages speaks of the function in view
+		if d.Severity == capture.Note && !d.IsAboutInput() && d.Kind != capture.DidNotFit { // missingStages speaks of the function in view
 			notes = append(notes, d.Message)
 		}
 	}

@@ -25,25 +25,29 @@ type runChoice struct {
 	chosen bool
 }
 
-// runChoices also returns the line that is in use: the one that has the page's settings, or else the one that makes its input.
+func runLabel(run lit.RunLine) string {
+	if run.Pasted {
+		return fmt.Sprintf("Line %d: %s", run.Line, run.Text)
+	}
+	return fmt.Sprintf("RUN %d: %s", run.Number, llcflags.Join(run.Flags))
+}
+
 func runChoices(s *scene.Scene) (choices []runChoice, inUse lit.RunLine) {
-	settings := s.Settings()
-	current, _ := settings.Flags() // none match if they cannot be read
-	found := false
+	inUse, hasSettings := s.RunInUse()
+	llvm := s.Settings().LLVM
 	for _, run := range s.RunLines() {
-		wanted := state.SettingsOfRun(settings.LLVM, run)
-		flags, _ := wanted.Flags() // Join made them
-		c := runChoice{choice{asJSON(wanted), fmt.Sprintf("RUN %d: %s", run.Number, llcflags.Join(run.Flags))}, !found && slices.Equal(flags, current) && wanted.Run == settings.Run}
+		c := runChoice{choice{asJSON(state.SettingsOfRun(llvm, run)), runLabel(run)}, hasSettings && run.Number == inUse.Number}
 		if run.Problem != "" {
 			c.label += " (" + run.Problem + ")"
 		}
-		if c.chosen || run.Number == settings.Run {
-			inUse = run
-		}
-		choices, found = append(choices, c), found || c.chosen
+		choices = append(choices, c)
 	}
-	if !found && choices != nil {
-		choices = slices.Insert(choices, 0, runChoice{choice{"", "Use a RUN line…"}, true})
+	if !hasSettings && choices != nil {
+		label := "Use a RUN line…"
+		if s.RunLines()[0].Pasted {
+			label = "Use a command of the text…"
+		}
+		choices = slices.Insert(choices, 0, runChoice{choice{"", label}, true})
 	}
 	return choices, inUse
 }
@@ -78,7 +82,7 @@ func runs(s *scene.Scene) templ.Component {
 				var templ_7745c5c3_Var2 string
 				templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(c.value).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/views/runs.templ`, Line: 46, Col: 27}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/views/runs.templ`, Line: 50, Col: 27}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 				if templ_7745c5c3_Err != nil {
@@ -101,7 +105,7 @@ func runs(s *scene.Scene) templ.Component {
 				var templ_7745c5c3_Var3 string
 				templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(c.label)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/views/runs.templ`, Line: 46, Col: 62}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/views/runs.templ`, Line: 50, Col: 62}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 				if templ_7745c5c3_Err != nil {
@@ -124,7 +128,7 @@ func runs(s *scene.Scene) templ.Component {
 				var templ_7745c5c3_Var4 string
 				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(fmt.Sprintf("Only the flags of line %d are used: %s.", inUse.Line, inUse.Problem))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/views/runs.templ`, Line: 50, Col: 112}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/views/runs.templ`, Line: 54, Col: 112}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 				if templ_7745c5c3_Err != nil {
@@ -135,50 +139,8 @@ func runs(s *scene.Scene) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, " ")
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			if !inUse.ReadsSource() && inUse.Tools == nil {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<p class=\"notice note\">")
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
-				var templ_7745c5c3_Var5 string
-				templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(fmt.Sprintf("llc reads what line %d makes of this text.", inUse.Line))
-				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/views/runs.templ`, Line: 53, Col: 97}
-				}
-				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</p>")
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
-			}
-			for _, note := range inUse.Notes {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<p class=\"notice note\">")
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
-				var templ_7745c5c3_Var6 string
-				templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(note)
-				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/views/runs.templ`, Line: 56, Col: 32}
-				}
-				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "</p>")
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
-			}
 		} else if s.IsLog() {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<small id=\"is-log\" title=\"No LLVM runs on a log, so it has no settings\">Read as a log</small>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<small id=\"is-log\" title=\"No LLVM runs on a log, so it has no settings\">Read as a log</small>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -87,6 +87,9 @@ func LitTest(s *scene.Scene) (File, error) {
 		if slices.Contains(checked, flags) {
 			continue
 		}
+		if s.State.Input.Run > 0 {
+			return File{}, errors.New("llc reads what a command makes of this text, so a new RUN line cannot be written for it: copy that command's line, and change its flags")
+		}
 		checked = append(checked, flags)
 		fmt.Fprintf(&runs, "%s RUN: llc %s %s | FileCheck -check-prefix=%s %%s\n", comment, strings.ReplaceAll(flags, "%", "%%"), input, checkPrefix(flags, text+runs.String()))
 	}
