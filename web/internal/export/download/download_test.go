@@ -72,3 +72,15 @@ func TestBitcodeGivesNoLitTest(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestALitTestHasChangedAttributesInItsIR(t *testing.T) {
+	const test = "; RUN: llc -mtriple=amdgcn < %s\ndefine void @f() #0 {\n  ret void\n}\nattributes #0 = { nounwind \"target-cpu\"=\"fiji\" }\n"
+	st := state.Open([]byte(test))
+	st.Input.More = "-attribute=target-cpu= -attribute=amdgpu-num-vgpr=32"
+	_, s := compile(t, st)
+	want := "; RUN: llc -mtriple=amdgcn < %s | FileCheck -check-prefix=CHECK %s\n" +
+		"define void @f() #0 \"amdgpu-num-vgpr\"=\"32\" {\n  ret void\n}\nattributes #0 = { nounwind }\n"
+	if file, err := LitTest(s); err != nil || file.Text != want {
+		t.Errorf("got %v:\n%s", err, file.Text)
+	}
+}
