@@ -68,6 +68,12 @@ func TestWhyTheInstructionsOfAGEMMHaveTheirOrder(t *testing.T) {
 func TestMovesAndCyclesOnBothSides(t *testing.T) {
 	p := visit(t, serve(t, example("fdiv-denormals.ll")).url)
 	p.stage("machine-scheduler")
+	p.click("#canvas .tok-opcode", "V_DIV_FIXUP")
+	at := eval[[2]float64](p, `(r => [r.x + 4, r.y + 4])([...document.querySelectorAll("#canvas .tok-opcode")].find(e => e.textContent.includes("V_RCP_F32")).getBoundingClientRect())`)
+	p.do(chromedp.MouseClickXY(at[0], at[1], chromedp.ButtonModifiers(chromedp.ModifierShift)))
+	p.sees(".schedule-facts", "must come before", "V_RCP_F32", "V_DIV_FIXUP")
+	p.click("#form button", "Text")
+
 	p.choose("Diff against", "stage")
 	p.sees(diffRegion, "moved, and 0 lines changed")
 	p.until(`document.querySelector("#diff .added[data-moved]")`)

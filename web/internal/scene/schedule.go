@@ -83,6 +83,11 @@ func (s *Scene) scheduling() *Scheduling {
 // unitNamed finds the unit of an instruction, or of the bundle that it is in.
 func (s *Scene) unitNamed(regions []*schedule.Graph, name string) *Placed {
 	ref := state.ParseRef(name)
+	if ref.Kind == state.ListingLine {
+		if lines := s.lines(); ref.Number >= 1 && ref.Number <= len(lines) && lines[ref.Number-1].ID != 0 {
+			ref = state.Ref{Kind: state.MachineInstr, Number: lines[ref.Number-1].ID}
+		}
+	}
 	if ref.Kind != state.MachineInstr {
 		return nil
 	}
