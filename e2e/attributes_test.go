@@ -29,9 +29,14 @@ func TestAttributesAreControlsThatLeaveTheTextAlone(t *testing.T) {
 	p.lacks("#notices", "overrides")
 
 	p.click("#attributes summary")
+	p.audit("the attributes")
 	p.click("[data-do=undo-attribute][value=amdgpu-num-vgpr]")
 	p.sees("#attributes summary", "VGPR limit 12")
 	if got := p.source(); strings.TrimSpace(got) != strings.TrimSpace(source) {
 		t.Errorf("the text was changed:\n%s", got)
 	}
+
+	p.fill("IR", "# RUN: llc -mtriple=amdgcn -run-pass=dead-mi-elimination < %s\n---\nname: f\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n")
+	p.sees("#attributes", "this MIR has no IR")
+	p.lacks("#attributes summary", "changed")
 }

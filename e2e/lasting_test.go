@@ -39,6 +39,7 @@ func TestFromTheLastingDifferenceToItsCause(t *testing.T) {
 	rows("@store", "@idle", "@rem")
 	p.click("#function-table thead button", "Function")
 	rows("@idle", "@rem", "@store")
+	p.audit("the table of functions")
 	p.fill("Filter the table of functions", "sendmsg")
 	rows("@store")
 	p.click("#function-table tbody button", "si-insert-waitcnts")
