@@ -92,6 +92,14 @@ func reportedIn(in source.Input) *reportedFailure {
 	return &reportedFailure{failure, status, in.Report}
 }
 
+// InputNotes says what is taken from the source and supplied to it, for a caller that shows no Capture.
+func (r Request) InputNotes() []string {
+	if r.unpiped != nil {
+		return r.unpiped.Notes
+	}
+	return source.Read(r.Source, nil).Notes
+}
+
 // ReportsFailure reports whether the source is a bug report that has code, and tells of a failure.
 func (r Request) ReportsFailure() bool {
 	if r.unpiped != nil {

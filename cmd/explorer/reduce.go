@@ -32,9 +32,12 @@ func reduceCommand(ctx context.Context, args []string, s streams) error {
 	if err != nil {
 		return err
 	}
-	_, r, err := call.request(ctx, options, s)
+	in, r, err := call.request(ctx, options, s)
 	if err != nil {
 		return err
+	}
+	for _, note := range r.InputNotes() {
+		fmt.Fprintf(s.err, "%s: note: %s\n", in.name, note)
 	}
 	llvm, err := call.compiler(s)
 	if err != nil {

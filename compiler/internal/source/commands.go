@@ -94,7 +94,7 @@ func findCommands(lines []string, wanted, isVerbatim func(i int) bool) (commands
 		parts := []string{strings.TrimSpace(lines[i])}
 		for i+1 < len(lines) {
 			last, next := parts[len(parts)-1], strings.TrimSpace(commentMark.ReplaceAllLiteralString(lines[i+1], ""))
-			if !strings.HasSuffix(last, `\`) && !(wanted(i+1) && wrappedFlag.MatchString(next)) {
+			if isWrapped := wanted(i+1) && wrappedFlag.MatchString(next); !isWrapped && !strings.HasSuffix(last, `\`) {
 				break
 			}
 			parts[len(parts)-1], verbatim = strings.TrimSuffix(last, `\`), verbatim || strings.HasSuffix(last, `\`)

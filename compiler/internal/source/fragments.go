@@ -30,7 +30,7 @@ func (in *Input) completeIR() {
 	c := syntax.Complete(in.Text)
 	// Many of LLVM's own tests name a group that they do not define.
 	if c.Groups != nil && (c.Text != in.Text || !strings.Contains(in.Text, "RUN:")) {
-		in.note("Took the missing attributes %s as empty, so a processor or features that they named are lost.", listOf(c.Groups))
+		in.note("Took the missing attributes %s as empty. What they set, such as a processor or a work-group's size, is lost, so the code may differ.", listOf(c.Groups))
 	}
 	if c.Declared != nil {
 		in.note("Declared %s, as external and as the text uses them.", listOf(c.Declared))

@@ -236,7 +236,7 @@ func readPaste(text string) (in Input) {
 	if isMixed := p.findCode(); !isMixed && len(p.glued) == 0 || p.blocks == nil {
 		return p.whole(text)
 	}
-rest := slices.Clone(p.lines)
+	rest := slices.Clone(p.lines)
 	for _, b := range p.blocks {
 		clear(rest[b.from:b.to])
 	}

@@ -38,7 +38,7 @@ func (s *Scene) inputNotices() []Notice {
 	if !run.ReadsSource() && run.Tools == nil {
 		notes = slices.Insert(notes, 0, fmt.Sprintf("llc reads what line %d makes of this text.", run.Line))
 	}
-for _, d := range s.Latest.Diagnostics {
+	for _, d := range s.Latest.Diagnostics {
 		switch d.Kind {
 		case capture.Reproduction:
 			notes, n.LLVM = slices.Insert(notes, 0, d.Message), d.LLVM
