@@ -9,8 +9,8 @@ import (
 
 func TestAnUnknownProcessorIsSaidFirstAndCorrected(t *testing.T) {
 	p := visit(t, serve(t).url)
-	p.fill("Extra llc flags", "-mcpu=gfx90a:xnack+")
-	p.sees("#notices .notice:first-child", "does not know gfx90a:xnack+")
+	p.fill("Extra llc flags", "-mcpu=gfx90a+xnack")
+	p.sees("#notices .notice:first-child", "does not know gfx90a+xnack")
 	p.click("#notices button", "-mcpu=gfx90a -mattr=+xnack")
 	p.sees("#command", "-mcpu=gfx90a -mattr=+xnack")
 	p.sees("#notices .notice:first-child", "In the base: LLVM ignored the processor")
