@@ -55,6 +55,9 @@ func (call *diffCall) continued(ctx context.Context, requests [2]compiler.Reques
 	}
 	for i := range c.Requests {
 		c.Requests[i].Wanted, c.Requests[i].Progress = requests[i].Wanted, requests[i].Progress
+		if wanted := requests[i].Wanted; wanted.AllIfSmall { // That asks about the IR of source code, which this no longer is.
+			c.Requests[i].Wanted = compiler.Wanting(c.Requests[i].Source, wanted.Names...)
+		}
 	}
 	return c.Requests, &continuation{[]string{"a", "b"}[c.From], c.Stage, c.Notes}, nil
 }

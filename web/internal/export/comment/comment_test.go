@@ -237,7 +237,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		if !slices.Equal(listed, names) || len(r.blocks["diff"]) != len(listings(s)) {
 			t.Fatalf("the table lists %q, not %q, in:\n%s", listed, names, got)
 		}
-		failed := Markdown(sceneOf(t, state.View{}, side{"@a = global ptr @" + quoted(names[0]), ""}), Options{})
+		failed := Markdown(sceneOf(t, state.View{}, side{strings.Repeat("@"+quoted(names[0])+" = global i32 0\n", 2), ""}), Options{})
 		if r := read(t, failed); strings.Contains(r.prose, "Z") || len(r.blocks["text"]) != 1 || strings.Count(r.blocks["text"][0], "Z") != 2 {
 			t.Fatalf("the message got out of its block:\n%s", failed)
 		}
