@@ -64,6 +64,11 @@ func TestALargeDAGOpensOnANeighbourhood(t *testing.T) {
 	p.stage("legalized")
 	p.sees(".node.kin", "DIV_FIXUP")
 	p.sees("#extent", "Draw all")
+
+	// A node that is drawn only for being kin stays when it is clicked.
+	eval[any](p, `[...document.querySelectorAll(".node.kin")].at(-1).dispatchEvent(new MouseEvent("click", {bubbles: true}))`)
+	p.settle()
+	p.until(isInSight(".node.selected"))
 }
 
 func TestDrawingAllCanBeCancelled(t *testing.T) {

@@ -48,6 +48,7 @@ func TestAKernelFromItsSource(t *testing.T) {
 	eval[any](p, `document.querySelector("#editor > .cm-editor .cm-scroller").scrollTop = 1e4`)
 	p.click("#editor .cm-line", "acc[i][j] = mac(")
 	p.until(`[...document.querySelectorAll("#canvas .kin")].filter(e => e.textContent.includes("v_pk_fma_f32")).length === 512`)
+	p.until(isInSight("#canvas .kin"))
 	p.lacks("#canvas .kin", "global_store")
 	p.until(`document.querySelector(".cost[title='512 instructions, 64 VGPR live at the peak']")`)
 	p.click("#canvas .kin .tok-opcode", "v_pk_fma_f32")

@@ -157,7 +157,9 @@ export function mount(parent, doc, edited, followed) {
       if (!lines.length && !view.state.field(kin).size) return;
       const starts = lines.map((line) => lineAt(line).from);
       view.dispatch({ effects: setKin.of(Decoration.set(starts.map((at) => Decoration.line({ class: "cm-kin" }).range(at)))) });
-      if (starts.length && !view.hasFocus) view.dispatch({ effects: EditorView.scrollIntoView(starts[0], { y: "nearest", yMargin: 30 }) });
+      const { scrollTop, clientHeight } = view.scrollDOM;
+      const isInSight = starts.map((at) => view.lineBlockAt(at)).some(({ top, bottom }) => bottom > scrollTop && top < scrollTop + clientHeight);
+      if (starts.length && !view.hasFocus && !isInSight) view.dispatch({ effects: EditorView.scrollIntoView(starts[0], { y: "nearest", yMargin: 30 }) });
     },
     focus(line) {
       view.focus();

@@ -56,7 +56,12 @@ function takeEdit(source, replacesAll) {
 }
 
 const editor = await createEditor(editorText(store.state.input), takeEdit, (line) => store.look({ node: `L${line}` }));
-const canvas = new Canvas(byId("canvas"), (node) => store.look({ node }));
+/** @type {Canvas} */
+const canvas = new Canvas(byId("canvas"), (node) => {
+  // The part of a large graph that is drawn around the last selection's kin would go with that selection.
+  const isAroundKin = first(byId("canvas"), ".more") && first(byId("canvas"), ".node.kin") && !first(byId("canvas"), ".node.selected") && !canvas.draws(store.state.view.centre ?? "");
+  store.look(isAroundKin && canvas.draws(node) ? { node, centre: node } : { node });
+});
 enableMinimap(byId("minimap", HTMLCanvasElement), byId("canvas"), canvas.camera);
 const panes = new Panes();
 const blocks = enableBlocks(store);
@@ -108,7 +113,9 @@ function takeResult(result) {
   store.markGone(result.gone ?? []);
   canvas.rename(result.view.node ?? "");
   canvas.lightKin(result.highlight, followed !== result.view.node);
-  followed = result.view.node;
+  // The kin of a new selection may come only with a later compile, and are brought into sight then.
+  const { nodes, lines } = result.highlight;
+  if (followed !== result.view.node) followed = Object.keys({ ...nodes, ...lines }).length ? result.view.node : undefined;
   showInEditors(result);
   tidied = result.settings;
   if (document.activeElement !== byId("more")) store.tidy(tidied);

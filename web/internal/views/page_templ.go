@@ -660,7 +660,7 @@ func inputColumn(start Start) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 45, "</div></div><p id=\"file-changed\" class=\"notice warning\" hidden>The file changed on disk. <button class=\"link\">Load it</button></p><p id=\"adopted\" class=\"notice note\" role=\"status\" hidden><span></span> <button class=\"link\" value=\"undo\"></button> <button class=\"link\" value=\"close\">Close</button></p><textarea id=\"source\" aria-label=\"IR\" spellcheck=\"false\" autocomplete=\"off\" wrap=\"off\" hidden></textarea><div id=\"made-ir\"><pre id=\"made-ir-text\" tabindex=\"0\" role=\"group\" aria-label=\"What clang made\"></pre></div><div id=\"source-foot\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 45, "</div></div><p id=\"file-changed\" class=\"notice warning\" hidden>The file changed on disk. <button class=\"link\">Load it</button></p><textarea id=\"source\" aria-label=\"IR\" spellcheck=\"false\" autocomplete=\"off\" wrap=\"off\" hidden></textarea><div id=\"made-ir\"><pre id=\"made-ir-text\" tabindex=\"0\" role=\"group\" aria-label=\"What clang made\"></pre></div><div id=\"source-foot\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -755,7 +755,7 @@ func stageRegion(start Start) templ.Component {
 		var templ_7745c5c3_Var28 string
 		templ_7745c5c3_Var28, templ_7745c5c3_Err = templruntime.NewAttributeExpression(start.Link == nil).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/views/page.templ`, Line: 206, Col: 69}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/views/page.templ`, Line: 201, Col: 69}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var28)
 		if templ_7745c5c3_Err != nil {
@@ -769,7 +769,7 @@ func stageRegion(start Start) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 57, "</div><span class=\"find\"><input id=\"search\" type=\"search\" aria-label=\"Search the stage\" placeholder=\"Search\" spellcheck=\"false\"> <output id=\"matches\" for=\"search\"></output></span></div><p id=\"complaint\" class=\"notice error\" role=\"alert\"></p><div id=\"notices\" role=\"status\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 57, "</div><span class=\"find\"><input id=\"search\" type=\"search\" aria-label=\"Search the stage\" placeholder=\"Search\" spellcheck=\"false\"> <output id=\"matches\" for=\"search\"></output></span></div><p id=\"complaint\" class=\"notice error\" role=\"alert\"></p><p id=\"adopted\" class=\"notice line note\" role=\"status\" hidden><span></span> <button class=\"link\" value=\"undo\"></button> <button class=\"icon\" value=\"close\" aria-label=\"Dismiss this notice\" title=\"Dismiss\">×</button></p><div id=\"notices\" role=\"status\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
