@@ -100,7 +100,6 @@ export function mount(parent, doc, edited, followed) {
       keymap.of([{ key: "Mod-Enter", run: follow }, { key: "Mod-/", run: toggleComment }, ...defaultKeymap, ...historyKeymap, ...searchKeymap]),
       language.of(languageSupport("", followed)),
       EditorView.lineWrapping,
-      EditorView.domEventHandlers({ click: (_, view) => !follow(view) }),
       EditorView.contentAttributes.of({ "aria-label": isReadOnly ? "What clang made" : "IR", tabindex: "0" }),
       EditorView.cspNonce.of(document.querySelector("script")?.nonce ?? ""),
       EditorView.updateListener.of((update) => {
@@ -116,6 +115,8 @@ export function mount(parent, doc, edited, followed) {
       }),
     ],
   });
+  // There is no click if the press makes the editor redraw the text under it. The window hears last, once the cursor is placed.
+  addEventListener("mouseup", ({ button, target }) => button === 0 && target instanceof Node && view.contentDOM.contains(target) && follow(view));
   /** The editor's text. Joining all of its lines at each keystroke would stall the page on a large log. */
   let whole = view.state.doc.toString();
   const lineAt = (/** @type {number} */ number) => view.state.doc.line(Math.min(number, view.state.doc.lines));
