@@ -71,14 +71,8 @@ func ClangLevel(flags string) string { return clang.Named(flags).Opt }
 // Source code may then include headers from its own folder and from those of clang's -I. Those flags
 // move into Folders, so that no link or export comes to hold a local path.
 func (r Request) ForFile(path string) (Request, error) {
-	include, rest := clang.TakeFolders(llcflags.ParseSettings(r.Flags).Clang)
-	if include != nil {
-		r.Flags = llcflags.Without(r.Flags, llcflags.Clang)
-		if rest != "" {
-			r.Flags = append(r.Flags, llcflags.ClangFlag(rest))
-		}
-	}
-	r.Flags, r.Folders = FlagsForName(path, r.Source, r.Flags), Folders{}
+	include, rest := clang.TakeFolders(r.Flags)
+	r.Flags, r.Folders = FlagsForName(path, r.Source, rest), Folders{}
 	for _, dir := range include {
 		resolved, err := realFolder(dir)
 		if err != nil {

@@ -123,6 +123,7 @@ func BenchmarkSourceEdit(b *testing.B) {
 			// The constant is new in each round, and in the loop, which is the block in view.
 			offset := fmt.Sprint(1001 + 2*round + len(stage)%2)
 			text := strings.Replace(source, "+ k0 + c]", "+ k0 + c + "+offset+"]", 1)
+			// The watch starts in the pause that paintedEdit makes before it types.
 			eval[any](p, `{
 				window.stagePainted = undefined;
 				const watcher = new MutationObserver(() => {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/isel-explorer/isel-explorer/compiler/internal/clang"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 )
@@ -23,6 +24,8 @@ func Choose(raw []byte, n int, layers ...[]string) (chosen RunLine, err error) {
 	case n > 0 && len(lines) > 0:
 		chosen = lines[n-1]
 	}
+	// A command lets clang read the folders in its flags, so a text must not name its own.
+	_, chosen.Flags = clang.TakeFolders(chosen.Flags)
 	layers = slices.Clone(layers)
 	for i, layer := range layers {
 		layers[i] = llcflags.Typed(layer)

@@ -108,9 +108,9 @@ func (o option) refusal() string {
 	return ""
 }
 
-// TakeFolders splits a line of clang's flags into the folders that it searches for headers, and all else.
-func TakeFolders(line string) (folders []string, rest string) {
-	words, _ := llcflags.Split(line) // The compile reports a line that cannot be read.
+// TakeFolders splits llc's flags into the folders that clang's among them search for headers, and all else.
+func TakeFolders(flags []string) (folders, rest []string) {
+	words, _ := llcflags.Split(llcflags.ParseSettings(flags).Clang) // The compile reports a line that cannot be read.
 	var kept []string
 	for _, o := range optionsOf(words) {
 		if folder, isFolder := o.folder(); isFolder {
@@ -120,9 +120,12 @@ func TakeFolders(line string) (folders []string, rest string) {
 		}
 	}
 	if folders == nil {
-		return nil, line
+		return nil, flags
 	}
-	return folders, llcflags.Join(kept)
+	if rest = llcflags.Without(flags, llcflags.Clang); kept != nil {
+		rest = append(rest, llcflags.ClangFlag(llcflags.Join(kept)))
+	}
+	return folders, rest
 }
 
 var (

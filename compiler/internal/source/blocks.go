@@ -43,6 +43,9 @@ func isProse(kind Kind, line string) bool {
 	case printedLine.MatchString(line), kind == IR && irProse.MatchString(line), sentence.MatchString(line) && !strings.Contains(line, "::"):
 		return true
 	}
+	if kind == C { // A command in a comment after code leaves it code.
+		line, _, _ = strings.Cut(line, " // ")
+	}
 	command, _, isShellLine := commandIn(line, false)
 	return isShellLine || command != "" && !strings.ContainsAny(line, `";{}#`)
 }
