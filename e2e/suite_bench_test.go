@@ -71,7 +71,7 @@ func BenchmarkSuiteMemory(b *testing.B) {
 			}
 		})
 	}
-	b.ReportMetric(peak(1), "cold-10-files-MB")
+	peak(1) // fills the cache
 	for b.Loop() {
 		b.ReportMetric(peak(50), "500-files-MB")
 		b.ReportMetric(peak(500), "5000-files-MB")

@@ -28,7 +28,7 @@ func review(ctx context.Context, args []string, s streams) error {
 		return err
 	}
 	if len(args) < 3 {
-		return errors.New("too few arguments\nUsage: explorer " + reviewSynopsis)
+		return fmt.Errorf("too few arguments\nUsage: explorer %s", reviewSynopsis)
 	}
 	var call diffCall
 	options := slices.Concat([]string{"-llvm", args[1], "-llvm-b", args[2]}, args[3:], []string{"-format", "markdown", "-"})

@@ -102,9 +102,10 @@ func (t TouchedTest) item() string {
 	var found []string
 	for _, d := range t.Differences {
 		words := fmt.Sprintf("RUN line %d from %s", d.Run, code(clip(d.First, maxName)))
-		if d.Output == compare.SameOutput {
+		switch d.Output {
+		case compare.SameOutput:
 			words += " (same assembly)"
-		} else if d.Output == compare.OutcomeDiffers {
+		case compare.OutcomeDiffers:
 			words += " (**a side fails**)"
 		}
 		found = append(found, words)
