@@ -70,7 +70,7 @@ func TestDroppedBitcodeAndPastedC(t *testing.T) {
 	p.sees(".node", "XORI")
 	p.sees("#editor", "bitcode")
 	p.fill("IR", "#include <hip/hip_runtime.h>\n__global__ void k() {}\n")
-	p.sees("#notices", "clang", "-x hip")
+	p.sees("#function", "k · ")
 }
 
 func TestThePageFollowsItsFile(t *testing.T) {

@@ -55,7 +55,7 @@ func (p *tab) followLine(number int) {
 	p.press("e")
 	p.do(chromedp.KeyEvent(kb.Home, chromedp.KeyModifiers(chromedp.ModifierCtrl)))
 	for range 40 { // Long lines wrap.
-		if eval[int](p, `[...document.querySelectorAll(".cm-line")].findIndex(line => line.contains(getSelection().focusNode))`) == number-1 {
+		if eval[int](p, `[...document.querySelectorAll("[aria-label=IR] .cm-line")].findIndex(line => line.contains(getSelection().focusNode))`) == number-1 {
 			break
 		}
 		p.press(kb.ArrowDown)

@@ -190,7 +190,7 @@ func (p *tab) fill(label, text string) {
 
 func (p *tab) source() string {
 	p.t.Helper()
-	return eval[string](p, `document.querySelector("#source")?.value ?? [...document.querySelectorAll("#editor .cm-line")].map(e => e.textContent).join("\n")`)
+	return eval[string](p, `document.querySelector("#source")?.value ?? [...document.querySelectorAll("[aria-label=IR] .cm-line")].map(e => e.textContent).join("\n")`)
 }
 
 func (p *tab) flip(feature string) {
