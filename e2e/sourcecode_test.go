@@ -109,7 +109,7 @@ func TestSourceCodeInThePage(t *testing.T) {
 	p.dropNamed("regex.cpp", readFile(t, "../compiler/testdata/source/regex.cpp"))
 	p.sees("#source-tabs", "C++")
 	p.sees("#status", "ok")
-	p.sees("#place", "f(std::")
+	p.sees("#place", "basic_regex")
 }
 
 // BenchmarkSourceEdit times an edit of sgemm.cl until its stage is painted, and until all else is, against clang -S.

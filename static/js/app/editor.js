@@ -23,7 +23,17 @@ const loadBundle = () => ("bundled" in document.body.dataset ? import(new URL(".
  * @returns {Promise<Viewer>}
  */
 export async function createViewer(parent, followed) {
-  return (await loadBundle())?.mount(parent, "", undefined, followed) ?? { setText() {}, showFailure() {}, light() {} };
+  const bundle = await loadBundle();
+  /** @type {Viewer | undefined} made for the first text, which most pages never have */
+  let viewer;
+  return {
+    setText(text) {
+      if (text) viewer ??= bundle?.mount(parent, "", undefined, followed);
+      viewer?.setText(text);
+    },
+    showFailure: (failure) => viewer?.showFailure(failure),
+    light: (lines) => viewer?.light(lines),
+  };
 }
 
 /**
