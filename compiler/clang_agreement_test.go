@@ -15,8 +15,10 @@ import (
 
 var allOfClang = flag.Bool("clang.all", false, "compare with clang -S at every level of optimization, and on the slow sources too")
 
-// The comments that name blocks differ, since clang's backend keeps no names. So does HIP's hash of the command line.
-var asmComment = regexp.MustCompile(`(?m)(^|[ \t]+)(;|#|//|@) .*|__hip_cuid_\w+`)
+// The comments that name blocks differ, since clang's backend keeps no names. So does HIP's hash of the
+// command line, and WebAssembly's list of producers takes the language from debug info. At -O0 clang also
+// marks threadIdx and its kin as significant, for uses that are gone from the IR.
+var asmComment = regexp.MustCompile(`(?m)(^|[ \t]+)(;|#|//|@) .*|__hip_cuid_\w+|\t\.addrsig_sym (\w+Idx|\w+Dim)$|\.custom_section\.producers(?s:.*?)"processed-by"`)
 
 func withoutComments(asm string) []string {
 	return strings.FieldsFunc(asmComment.ReplaceAllString(asm, ""), func(r rune) bool { return r == '\n' })
@@ -50,7 +52,7 @@ func TestAgreementWithClang(t *testing.T) {
 		{file: "loops.c", clang: "--target=riscv64 -march=rv64gcv -mcmodel=medany -O3 -ffp-contract=fast", oracle: "-x c"},
 		{file: "loops.c", clang: "--target=wasm32 -msimd128 -O2", oracle: "-x c", isSlow: true},
 		{file: "loops.c", clang: "--target=powerpc64le-linux-gnu -mcpu=pwr9 -ffreestanding -O2", oracle: "-x c", isSlow: true},
-		{file: "loops.c", clang: "--target=arm64-apple-macos -ffreestanding -O2", oracle: "-x c", isSlow: true},
+		{file: "loops.c", clang: "--target=arm64-apple-macos14 -ffreestanding -O2", oracle: "-x c", isSlow: true},
 		{file: "loops.c", clang: "--target=x86_64-pc-windows-msvc -ffreestanding -O2", oracle: "-x c", isSlow: true},
 		{file: "loops.c", clang: "--target=i686-linux-gnu -ffreestanding -fno-pic -O2 -mllvm -unroll-count=2 -mllvm -enable-misched=0", oracle: "-x c", isSlow: true},
 		{file: "shapes.cpp", oracle: "-x c++ -O2"},
