@@ -15,7 +15,8 @@ type FunctionEntry struct {
 	Size        int // in instructions; -1 if that is not known
 }
 
-// Functions lists those of the module. Where short labels would be alike, they have their template arguments and parameters.
+// Functions lists those of the module. Where short labels would be alike, they have their template arguments
+// and parameters, or if those would bury the name, a number.
 func (s *Scene) Functions() []FunctionEntry {
 	c, memo := s.Now.Capture, cmp.Or(s.Memo, &Memo{})
 	if memo.listed == c {
@@ -29,16 +30,21 @@ func (s *Scene) Functions() []FunctionEntry {
 			entries[i].Size = size
 		}
 	}
+	numbers := map[string]int{}
 	for i, e := range entries {
-		if uses[e.Label] > 1 {
-			entries[i].Label = fmt.Sprintf("%.*s", longestLabel, FullName(e.Name))
+		if uses[e.Label] == 1 {
+			continue
+		}
+		numbers[e.Label]++
+		if entries[i].Label = FullName(e.Name); len(entries[i].Label) > longestLabel {
+			entries[i].Label = fmt.Sprint(e.Label, " #", numbers[e.Label])
 		}
 	}
 	memo.listed, memo.functions = c, entries
 	return entries
 }
 
-const longestLabel = 160
+const longestLabel = 72
 
 // A crafted name can demangle to gigabytes, so the result ends at 2 to this power.
 var nameLimit = demangle.MaxLength(11)

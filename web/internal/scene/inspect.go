@@ -115,7 +115,7 @@ func (s *Scene) SelectedText() string {
 
 // HasInspection reports whether the inspector has anything to say.
 func (s *Scene) HasInspection() bool {
-	return s.Now.Stage != nil && (s.State.View.Node != "" || s.Replay != nil || s.Region() != nil || !s.Now.IsDAG() && s.Spills() && !s.State.View.Explain)
+	return s.Now.Stage != nil && (s.State.View.Node != "" || s.Replay != nil || s.Region() != nil)
 }
 
 // HasComparison reports whether the user has chosen a base, or made a change that gave one.
