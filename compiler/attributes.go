@@ -62,6 +62,9 @@ func withAttributes(in source.Input, flags []string) (edited source.Input, misse
 
 // compileWithAttributes compiles an edited copy of the input. The result's Flags still say what was asked for.
 func (c *Compiler) compileWithAttributes(ctx context.Context, r Request, in source.Input) (*capture.Capture, error) {
+	if r.unpiped != nil {
+		return nil, &RefusedError{Reason: "attributes are changed in the text of the IR, and under this RUN line llc reads the bitcode of opt or llvm-as: write them into the text, or choose another RUN line"}
+	}
 	in, missed, err := withAttributes(in, r.Flags)
 	if err != nil {
 		return nil, err

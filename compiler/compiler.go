@@ -89,6 +89,9 @@ type Toolchain struct {
 	Sources string // the folder of its sources, or ""
 }
 
+// Major returns the number of its release, such as 22.
+func (t Toolchain) Major() int { return majorOf(t.Version) }
+
 // A Request asks for what `llc FLAGS < SOURCE` does.
 type Request struct {
 	Source []byte   // IR, MIR, bitcode, a log of llc's or source code, told apart by content

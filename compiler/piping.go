@@ -50,10 +50,9 @@ func (c *Compiler) Piped(ctx context.Context, r Request) (Request, error) {
 	if err != nil {
 		return r, err
 	}
-	client, _ := ctx.Value(clientKey{}).(string)
 	module, err := onCurrentBuild(ctx, llvm, func(b *build) ([]byte, error) {
 		return c.piped.Get(ctx, cache.KeyOf(r.Source, llvm.name, b.stamp.Sum, r.Through), func(ctx context.Context) (module []byte, keep bool, err error) {
-			err = c.queue.Do(ctx, client, func(ctx context.Context) (err error) {
+			err = c.inTurn(ctx, func(ctx context.Context) (err error) {
 				module, err = b.pipe(ctx, r)
 				return err
 			})

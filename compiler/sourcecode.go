@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 
+	"github.com/isel-explorer/isel-explorer/compiler/capture"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/clang"
 	"github.com/isel-explorer/isel-explorer/compiler/internal/source"
 	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
@@ -66,6 +68,19 @@ func DefaultSettings(raw []byte, language, flags string) llcflags.Settings {
 
 // ClangLevel returns what follows -O in a line of clang's flags, or "".
 func ClangLevel(flags string) string { return clang.Named(flags).Opt }
+
+// PinnedProcessor returns the processor that a function keeps whatever -mcpu says, or "". The one that clang
+// wrote into its IR follows -mcpu, unless the source's own attribute or the line of clang's flags names it.
+func PinnedProcessor(c *capture.Capture, f *capture.Function, clangFlags string) string {
+	processor, _ := Attributes(c.Triple, f)
+	if c.Clang == nil || processor != llcflags.ParseSettings(c.Flags).CPU {
+		return processor
+	}
+	if named := clang.Named(clangFlags); named.CPU != "" || slices.Contains(named.Flags, "-march="+processor) {
+		return processor
+	}
+	return ""
+}
 
 // ForFile returns the request for a source that the user named on the command line, or gave on standard input if path is "-".
 // Source code may then include headers from its own folder and from those of clang's -I. Those flags

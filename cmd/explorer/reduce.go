@@ -32,26 +32,15 @@ func reduceCommand(ctx context.Context, args []string, s streams) error {
 	if err != nil {
 		return err
 	}
-	in, r, err := call.request(ctx, options, s)
+	sides, err := call.sides(ctx, options, s)
 	if err != nil {
 		return err
-	}
-	for _, note := range r.InputNotes() {
-		fmt.Fprintf(s.err, "%s: note: %s\n", in.name, note)
 	}
 	llvm, err := call.compiler(s)
 	if err != nil {
 		return err
 	}
 	defer llvm.Close()
-	sides := []compiler.Request{r}
-	if call.isPair {
-		sides = append(sides, r)
-		sides[1].LLVM = call.llvmB
-	}
-	for i := range sides {
-		sides[i].Flags = llcflags.Layer(r.Flags, call.own[i])
-	}
 
 	progress := newProgressLine(s.err)
 	defer progress.clear()
@@ -97,7 +86,7 @@ func (call *reduceCall) parse(args []string, s streams) (*flag.FlagSet, error) {
 	options.StringVar(&call.llvmB, "llvm-b", "", "keep the difference from the LLVM `SPEC`, which is side B")
 	for i, name := range []string{"a", "b"} {
 		options.Func(name, "add llc `flags` to side "+strings.ToUpper(name)+" only, and keep the difference", func(line string) error {
-			words, err := llcflags.Split(line)
+			words, err := llcflags.ReadTyped(line)
 			call.own[i], call.isPair = append(call.own[i], words...), true
 			return err
 		})
@@ -113,6 +102,39 @@ func (call *reduceCall) parse(args []string, s streams) (*flag.FlagSet, error) {
 	}
 	call.isPair = call.isPair || call.llvmB != ""
 	return options, checkFormat(call.format, "ll", "markdown", "lit")
+}
+
+// sides reads the operands, and returns the one compile or the two. As in diff, each LLVM runs a RUN line's tools itself.
+func (call *reduceCall) sides(ctx context.Context, options *flag.FlagSet, s streams) ([]compiler.Request, error) {
+	path, shared, err := operands(options)
+	if err != nil {
+		return nil, err
+	}
+	in, err := readInput(ctx, path, s)
+	if err != nil {
+		return nil, err
+	}
+	sides := []compiler.Request{{}}
+	if call.isPair {
+		sides = append(sides, compiler.Request{})
+	}
+	for i := range sides {
+		run, err := in.choose(call.run, s, call.clang, shared, call.own[i])
+		if err != nil {
+			return nil, err
+		}
+		if sides[i], err = in.request(run); err != nil {
+			return nil, err
+		}
+		for _, note := range sides[i].InputNotes() {
+			fmt.Fprintf(s.err, "%s: note: %s\n", in.name, note)
+		}
+		s.err = io.Discard // Side B has the same notes.
+	}
+	if call.isPair {
+		sides[1].LLVM = call.llvmB
+	}
+	return sides, nil
 }
 
 // compiler offers side A's LLVM first, then side B's, and then the others, which a report tries.

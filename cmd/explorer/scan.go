@@ -56,7 +56,7 @@ func scanCommand(ctx context.Context, args []string, s streams) error {
 	if err != nil {
 		return err
 	}
-	o, err := v.scanOptions(in, base, *processors, s)
+	o, err := v.scanOptions(in, request, base, *processors, s)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func scanCommand(ctx context.Context, args []string, s streams) error {
 }
 
 // scanOptions checks the view against the compile with nothing changed.
-func (v view) scanOptions(in input, base *capture.Capture, processors bool, s streams) (scan.Options, error) {
+func (v view) scanOptions(in input, r compiler.Request, base *capture.Capture, processors bool, s streams) (scan.Options, error) {
 	o := scan.Options{Processors: processors}
 	if base.Origin == capture.FromLog {
 		return o, nil // The scan says why that cannot be.
@@ -102,7 +102,7 @@ func (v view) scanOptions(in input, base *capture.Capture, processors bool, s st
 		o.Func = narrowed.Functions[0].Name
 	}
 	for _, f := range narrowed.Functions {
-		if own, _ := compiler.Attributes(base.Triple, f); processors && own != "" {
+		if own := compiler.PinnedProcessor(base, f, llcflags.ParseSettings(r.Flags).Clang); processors && own != "" {
 			fmt.Fprintf(s.err, "explorer: warning: @%s has \"target-cpu\"=%q, which beats each processor that is tried\n", f.Name, own)
 			break
 		}

@@ -147,6 +147,8 @@ func serve(ctx context.Context, args []string, s streams) error {
 			return err
 		}
 		o.site.Source, o.site.Clang = in.source, llcflags.ParseSettings(file.Flags).Clang
+	} else if o.clang != nil {
+		return errors.New("-clang needs a FILE or a DIR; without one, give clang's flags in the page")
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.addr)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
+	"github.com/isel-explorer/isel-explorer/compiler/llcflags"
 	"github.com/isel-explorer/isel-explorer/compiler/suite"
 )
 
@@ -38,6 +39,7 @@ func (o *serveOptions) takeTests(dir string) (err error) {
 	} else if len(named) == 1 && !o.namesSides() {
 		return errors.New("a folder of tests needs two sides to compare: give -llvm twice, or -llvm-b, -a or -b")
 	}
+	sides.A.Flags, sides.B.Flags = llcflags.Layer(o.clang, sides.A.Flags), llcflags.Layer(o.clang, sides.B.Flags)
 	sides.A.LLVM, sides.B.LLVM = named[0], cmp.Or(sides.B.LLVM, named[min(1, len(named)-1)])
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler"
@@ -32,7 +31,7 @@ func (r *reduction) read(ctx context.Context, requests []compiler.Request) (err 
 		}
 		modules = append(modules, string(request.Source))
 		r.Sides = append(r.Sides, Side{LLVM: llvm, Flags: request.Flags})
-		if i == 0 || majorOf(llvm) < majorOf(r.oldest.LLVM) {
+		if i == 0 || llvm.Major() < r.oldest.LLVM.Major() {
 			r.oldest, input = r.Sides[i], request.Source
 		}
 	}
@@ -111,10 +110,4 @@ func withSharedSubtarget(text, a, b string) string {
 		}
 	}
 	return text
-}
-
-func majorOf(llvm compiler.Toolchain) int {
-	digits, _, _ := strings.Cut(llvm.Version, ".")
-	major, _ := strconv.Atoi(digits) // Toolchains have checked their versions.
-	return major
 }

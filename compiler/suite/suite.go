@@ -71,7 +71,12 @@ func New(ctx context.Context, c *compiler.Compiler, tests []Test, o Options) (*S
 			return nil, err
 		}
 		llvm, _ := c.Toolchain(s.sides[i].LLVM) // Identity has found it.
-		*described = Side{llvm.Version, append([]string{}, s.sides[i].Flags...)}
+		// Reports travel, so they leave out the local folders of clang's -I.
+		withoutFolders, err := compiler.Request{Flags: s.sides[i].Flags}.ForFile("-")
+		if err != nil {
+			return nil, err
+		}
+		*described = Side{llvm.Version, append([]string{}, withoutFolders.Flags...)}
 	}
 	s.store, err = openStore(o.CacheDir)
 	return s, err

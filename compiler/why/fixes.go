@@ -45,8 +45,7 @@ func (i *inquiry) subtargetWith(ctx context.Context, features ...string) (*compi
 }
 
 func (i *inquiry) isPinned() bool {
-	processor, _ := compiler.Attributes(i.base.Triple, i.subject.Function)
-	return processor != ""
+	return compiler.PinnedProcessor(i.base, i.subject.Function, llcflags.ParseSettings(i.request.Flags).Clang) != ""
 }
 
 // tryProcessors returns every processor's trial.
@@ -54,6 +53,10 @@ func (i *inquiry) tryProcessors(ctx context.Context) ([]trial.Trial, error) {
 	const pinned = `Changing -mcpu has no effect, because the function has "target-cpu"=%q.`
 	if i.isPinned() && !i.canExperiment {
 		i.note(pinned, i.subject.Function.TargetCPU)
+		return nil, nil
+	}
+	if cpu := llcflags.ParseSettings(i.base.Flags).CPU; i.base.Clang != nil && i.isPinned() && i.subject.Function.TargetCPU == cpu {
+		i.note("No other processor was tried, because clang's own flags name %s, and they beat -mcpu.", cpu)
 		return nil, nil
 	}
 	var trials []trial.Trial

@@ -315,7 +315,7 @@ func processorTable(s *scene.Scene) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if s.Now.Function != nil {
-				if own, _ := compiler.Attributes(s.Now.Capture.Triple, s.Now.Function); own != "" {
+				if own := compiler.PinnedProcessor(s.Now.Capture, s.Now.Function, s.State.Input.Clang); own != "" {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<p class=\"notice warning\">")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
