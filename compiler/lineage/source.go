@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
+	"github.com/isel-explorer/isel-explorer/compiler/syntax"
 )
 
 // SourceLine returns the line of the source at which a value's History starts, or 0.
@@ -64,4 +65,30 @@ func written(e Event) string {
 		return "Written at " + text
 	}
 	return fmt.Sprintf("Written on line %d, from %s", e.Line, text)
+}
+
+// Typical returns the index of the instruction of the input that best stands for several, as for those of one line
+// of source code: the first with the commonest opcode, and if it can, not one that only moves values about.
+func (g *Graph) Typical(values []capture.Value) (best int) {
+	input := g.f.Stage(capture.Input)
+	if input == nil || len(values) < 2 {
+		return 0
+	}
+	texts := map[int]string{}
+	for _, line := range g.f.Lines(input) {
+		texts[line.ID] = line.Text
+	}
+	opcodes, counts := make([]string, len(values)), map[string]int{}
+	for i, v := range values {
+		opcodes[i] = syntax.Opcode(input.Kind, texts[v.ID])
+		if !plumbing.MatchString(opcodes[i]) && opcodes[i] != "getelementptr" && opcodes[i] != "shufflevector" {
+			counts[opcodes[i]]++
+		}
+	}
+	for i, opcode := range opcodes {
+		if counts[opcode] > counts[opcodes[best]] {
+			best = i
+		}
+	}
+	return best
 }

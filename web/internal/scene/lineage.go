@@ -10,7 +10,7 @@ import (
 
 // A Selected is the value that the user follows.
 type Selected struct {
-	Values []capture.Value // several for a line of the source with several instructions
+	Values []capture.Value // several for a line of the source with several instructions, the most typical first
 	Kin    lineage.Kin
 	graph  *lineage.Graph
 }
@@ -76,6 +76,8 @@ func (s *Scene) follow() *Selected {
 		return nil
 	}
 	graph := s.lineage()
+	typical := graph.Typical(values)
+	values[0], values[typical] = values[typical], values[0]
 	selected := &Selected{Values: values, Kin: graph.Kin(values...), graph: graph}
 	s.showBlockOf(selected)
 	return selected
