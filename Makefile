@@ -129,7 +129,7 @@ other-tests:
 
 # The packages and tests that share memory between goroutines. Only the detector's runtime needs cgo.
 race:
-	CGO_ENABLED=1 $(GO_TEST) -race -timeout=30m ./internal/... ./compiler/scan ./compiler/internal/probe ./viz/... ./web ./web/internal/live ./web/internal/links
+	CGO_ENABLED=1 $(GO_TEST) -race -timeout=30m ./internal/... ./compiler/scan ./compiler/suite ./compiler/internal/probe ./viz/... ./web ./web/internal/live ./web/internal/links
 	CGO_ENABLED=1 $(GO_TEST) -race -timeout=30m -run 'Concurrent|Cancelled|Background|Flood|Cache|Rebuilt|APair|ScanFinds|WhySendmsg|Timeout' ./compiler
 
 # Unoptimized, which is quicker and finds the same errors.

@@ -91,7 +91,7 @@ func (c *Compiler) compile(ctx context.Context, r Request, in source.Input) (*ca
 		job.Wanted.Names = append(slices.Clip(job.Wanted.Names), defined[i-1].Name)
 	}
 	return onCurrentBuild(ctx, llvm, func(b *build) (*capture.Capture, error) {
-		key := cache.KeyOf(job.Source, llvm.name, b.stamp.Sum, job.Flags, job.SchedulesOnly, job.PressureAfter, job.Wanted, job.Detailed, job.WithoutStacks)
+		key := cache.KeyOf(job.Source, llvm.name, b.stamp.Sum, job.Flags, job.SchedulesOnly, job.PressureAfter, job.Wanted, job.Detailed, job.WithoutReasons)
 		result, err := c.captures.Get(ctx, key, func(ctx context.Context) (result *capture.Capture, keep bool, err error) {
 			err = c.onWorker(ctx, b, job, func(ctx context.Context, runner backend.Backend) (err error) {
 				if result, keep, err = captureWithinLimits(ctx, runner, job); err == nil {

@@ -111,8 +111,8 @@ type Request struct {
 	// Detailed asks for the wanted functions' rewrites and lineage too, which take longer
 	// and change no text. A log and an LLVM without the probe have none to give.
 	Detailed bool
-	// WithoutStacks leaves the C++ functions, the candidates, the facts about nodes and the steps of ordinary machine passes out of those details.
-	WithoutStacks bool
+	// WithoutReasons leaves the C++ functions, the candidates, the facts about nodes and the steps of ordinary machine passes out of those details.
+	WithoutReasons bool
 	// NamesLater does not wait for TableGen, which takes most of a minute the first time that
 	// a target's names are wanted. The Capture then has NamesPending, and no names.
 	NamesLater bool

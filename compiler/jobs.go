@@ -103,7 +103,7 @@ func (c *Compiler) Abilities(ctx context.Context, name string) (backend.Abilitie
 func jobFor(r Request, in source.Input, job backend.Job) backend.Job {
 	job.Source, job.Flags = []byte(in.Text), r.Flags
 	job.Wanted, job.Detailed, job.Preview, job.Progress = r.Wanted, r.Detailed, r.Preview, r.Progress
-	job.WithoutStacks = job.WithoutStacks || r.WithoutStacks
+	job.WithoutReasons = job.WithoutReasons || r.WithoutReasons
 	job.SchedulesOnly = r.SchedulesOnly && !r.Detailed
 	if r.Detailed {
 		job.PressureAfter = r.PressureAfter

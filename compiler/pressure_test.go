@@ -44,7 +44,7 @@ func TestThePressureAfterOnePassIsThatOfAFullCompile(t *testing.T) {
 		full := measured(t, "22", source, flags)
 		for _, stage := range []string{"machine-scheduler", "si-fold-operands,1", "si-wqm", "postmisched"} {
 			r := request("22", source, flags)
-			r.Detailed, r.WithoutStacks, r.PressureAfter = true, true, stage
+			r.Detailed, r.WithoutReasons, r.PressureAfter = true, true, stage
 			narrow := captured(t, shared(t), r, capture.OK)
 			if narrow.Asm != full.Asm || narrow.Size() >= full.Size() {
 				t.Errorf("%s, %s: the assembly differs, or nothing was saved", flags, stage)
@@ -64,7 +64,7 @@ func TestThePressureAfterOnePassIsThatOfAFullCompile(t *testing.T) {
 }
 
 func TestPressureOfSgemm(t *testing.T) {
-	ir, err := exec.CommandContext(t.Context(), "clang-22", strings.Fields("-cl-std=CL2.0 -target amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib -O3 -S -emit-llvm -o - ../e2e/testdata/sgemm.cl")...).Output()
+	ir, err := exec.CommandContext(t.Context(), "clang-22", strings.Fields("-cl-std=CL2.0 -target amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib -O3 -S -emit-llvm -o - ../web/internal/examples/sgemm.cl")...).Output()
 	if err != nil {
 		t.Fatal(err)
 	}

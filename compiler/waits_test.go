@@ -154,7 +154,7 @@ func TestNoOpsAndDelays(t *testing.T) {
 // LLVM made each of these for a reason, so one that is not found is a fault of ours.
 func TestEveryWaitOfSgemmHasItsReason(t *testing.T) {
 	for _, processor := range []string{"gfx942", "gfx1200"} {
-		clang := "-cl-std=CL2.0 -target amdgcn-amd-amdhsa -nogpulib -O3 -S -emit-llvm -o - ../e2e/testdata/sgemm.cl -mcpu=" + processor
+		clang := "-cl-std=CL2.0 -target amdgcn-amd-amdhsa -nogpulib -O3 -S -emit-llvm -o - ../web/internal/examples/sgemm.cl -mcpu=" + processor
 		ir, err := exec.CommandContext(t.Context(), "clang-22", strings.Fields(clang)...).Output()
 		if err != nil {
 			t.Fatal(err)

@@ -25,8 +25,10 @@ func manual(t *testing.T) map[string]string {
 var (
 	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 	// Those that end, and need no LLVM tree of the reader's.
-	runnable = regexp.MustCompile(`(?m)^((bin/)?explorer (show|diff|export|why|pressure|scan|schedule|doctor)|curl)\b[^~\n]*$`)
-	makeGoal = regexp.MustCompile("(?m)(?:^|`)make ([a-z][a-z-]*)")
+	runnable = regexp.MustCompile(`(?m)^((bin/)?explorer (show|diff|export|why|pressure|scan|schedule|reduce|suite|doctor)|curl)\b[^~\n]*$`)
+	// Those that exit with 1 for a difference.
+	comparing = regexp.MustCompile(`explorer (diff|suite)`)
+	makeGoal  = regexp.MustCompile("(?m)(?:^|`)make ([a-z][a-z-]*)")
 )
 
 func TestTheManualsCommandsRun(t *testing.T) {
@@ -36,6 +38,8 @@ func TestTheManualsCommandsRun(t *testing.T) {
 		os.CopyFS(filepath.Join(dir, "web/internal/examples"), os.DirFS(example(""))),
 		os.CopyFS(filepath.Join(dir, "compiler/testdata"), os.DirFS(report(".."))),
 		os.Link(filepath.Join(dir, "fma-f16.ll"), filepath.Join(dir, "test.ll")),
+		os.MkdirAll(filepath.Join(dir, "llvm/test/CodeGen/AMDGPU"), 0o700),
+		os.Link(filepath.Join(dir, "fma-f16.ll"), filepath.Join(dir, "llvm/test/CodeGen/AMDGPU/fma-f16.ll")),
 		os.Symlink(filepath.Dir(binary), filepath.Join(dir, "bin")),
 	)
 	if err != nil {
@@ -54,7 +58,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 				shell := exec.CommandContext(t.Context(), "sh", "-c", command)
 				shell.Dir, shell.Env = dir, append(os.Environ(), "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"))
 				out, err := shell.CombinedOutput()
-				if differs := shell.ProcessState.ExitCode() == 1 && strings.Contains(line, "explorer diff"); err != nil && !differs {
+				if differs := shell.ProcessState.ExitCode() == 1 && comparing.MatchString(line); err != nil && !differs {
 					t.Errorf("%s: %s: %v\n%.1000s", page, line, err, out)
 				}
 				ran++

@@ -29,7 +29,7 @@ func TestARealKernelFitsThePage(t *testing.T) {
 	p := visit(t, serve(t).url)
 	p.do(chromedp.EmulateViewport(1440, 810))
 	p.sees("#tip:not([hidden])", "flip a feature")
-	p.drop([]byte(readFile(t, sgemmIR(t, readFile(t, "testdata/sgemm.cl")))))
+	p.drop([]byte(readFile(t, sgemmIR(t, readFile(t, example("sgemm.cl"))))))
 	p.sees("#function option:checked", "@sgemm · 1132 ins")
 	p.sees(chosenBlock, "nodes · depth 1")
 	if share := eval[float64](p, `stage.offsetWidth * stage.offsetHeight / innerWidth / innerHeight`); share <= 0.5 {

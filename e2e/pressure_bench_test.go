@@ -12,7 +12,7 @@ import (
 func BenchmarkPressure(b *testing.B) {
 	kernel := func(copies int) program {
 		loops := fmt.Sprintf("#pragma unroll\nfor (int copy = 0; copy < %d; copy++) for (int k0 = copy;", copies)
-		source := strings.Replace(readFile(b, "testdata/sgemm.cl"), "for (int k0 = 0;", loops, 1)
+		source := strings.Replace(readFile(b, example("sgemm.cl")), "for (int k0 = 0;", loops, 1)
 		p := clangIR(b, "-g0", "-O3", "-cl-std=CL2.0", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx942", "-nogpulib", writeFile(b, "sgemm.cl", source))
 		p.flags = []string{"-mcpu=gfx942"}
 		return p

@@ -8,7 +8,7 @@ import (
 const ownLineIsInSight = `(e => e && (r => r.top > 0 && r.bottom < innerHeight)(e.getBoundingClientRect()))(document.querySelector("#canvas .own"))`
 
 func TestOneClickLeadsFromOccupancyToWhatIsLiveAtThePeak(t *testing.T) {
-	p := visit(t, serve(t, sgemmIR(t, readFile(t, "testdata/sgemm.cl"))).url)
+	p := visit(t, serve(t, sgemmIR(t, readFile(t, example("sgemm.cl")))).url)
 	p.click("#figures button", "limited by VGPRs: 168 would give 3")
 	p.sees(currentTab, "machine-scheduler", "164")
 	p.sees(".peaks", "VGPR peak 164 of 256")

@@ -119,7 +119,7 @@ func BenchmarkModule(b *testing.B) {
 		})
 	}
 	for _, debug := range debugInfo {
-		run("regex"+debug, func(b *testing.B) program { return clangIR(b, debug, "testdata/regex.cpp") })
+		run("regex"+debug, func(b *testing.B) program { return clangIR(b, debug, "../compiler/testdata/source/regex.cpp") })
 		run("functions"+debug, func(b *testing.B) program { return clangIR(b, debug, generatedC(b, "functions", 1000)) })
 	}
 	run("word-count-g", func(b *testing.B) program {
@@ -158,7 +158,7 @@ func BenchmarkLargeFunction(b *testing.B) {
 	}
 	for _, debug := range debugInfo {
 		run("sgemm"+debug, func(b *testing.B) program {
-			p := clangIR(b, debug, "-O3", "-cl-std=CL2.0", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx942", "-nogpulib", "testdata/sgemm.cl")
+			p := clangIR(b, debug, "-O3", "-cl-std=CL2.0", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx942", "-nogpulib", example("sgemm.cl"))
 			p.flags = []string{"-mcpu=gfx942"}
 			return p
 		})

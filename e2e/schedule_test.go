@@ -23,7 +23,7 @@ func sgemmIR(t testing.TB, source string) string {
 func TestWhyTheInstructionsOfAGEMMHaveTheirOrder(t *testing.T) {
 	const unit = ".orders [role=button]"
 	data := t.TempDir()
-	first := serve(t, "-data", data, sgemmIR(t, readFile(t, "testdata/sgemm.cl")))
+	first := serve(t, "-data", data, sgemmIR(t, readFile(t, example("sgemm.cl"))))
 	p := visit(t, first.url)
 	p.stage("machine-scheduler")
 	p.click("#form button", "Schedule")
@@ -91,7 +91,7 @@ func TestMovesAndCyclesOnBothSides(t *testing.T) {
 
 // BenchmarkSchedule compares `explorer schedule` with llc, on sgemm.cl and on a kernel that has its loop ten times.
 func BenchmarkSchedule(b *testing.B) {
-	source, llc := readFile(b, "testdata/sgemm.cl"), llvmProgram(b, "llc")
+	source, llc := readFile(b, example("sgemm.cl")), llvmProgram(b, "llc")
 	const loop = "  for (int k0 = 0;"
 	small, large := sgemmIR(b, source), sgemmIR(b, strings.Replace(source, loop, "#pragma unroll\n  for (int again = 0; again < 10; again++)\n"+loop, 1))
 	seconds := func(path, program string, args ...string) float64 {

@@ -53,7 +53,8 @@ func pressureCommand(ctx context.Context, args []string, s streams) error {
 	if err != nil {
 		return err
 	}
-	if request.Detailed, request.WithoutStacks, request.NoNames = true, true, true; v.function != "" {
+	request.Detailed, request.WithoutReasons, request.NoNames = true, true, true
+	if v.function != "" {
 		request.Wanted = capture.Only(namesOf(v.function)...)
 	}
 	c, err := v.compileForPressure(ctx, request, s)
@@ -211,7 +212,7 @@ func withLiveRanges(ctx context.Context, llvm *compiler.Compiler, r compiler.Req
 	if c.Origin != capture.FromProbe || c.PassedLimit() || c.Function(function) == nil {
 		return c, nil
 	}
-	r.Wanted, r.Detailed, r.WithoutStacks, r.NoNames = capture.Only(function), true, true, true
+	r.Wanted, r.Detailed, r.WithoutReasons, r.NoNames = capture.Only(function), true, true, true
 	detailed, err := llvm.Capture(ctx, r)
 	if err != nil {
 		return nil, err

@@ -90,7 +90,7 @@ const unselectable = "Cannot select: intrinsic %llvm.amdgcn.wmma.f32.16x16x16.f1
 // brokenSGEMM returns sgemm.cl's IR with an intrinsic that gfx942 lacks in the kernel's loop, and then another in a later block.
 func brokenSGEMM(t testing.TB) string {
 	clang := exec.CommandContext(t.Context(), "clang-22", "-x", "cl", "-cl-std=CL2.0", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx942", "-nogpulib",
-		"-O3", "-S", "-emit-llvm", "-o", "-", must(filepath.Abs("../../e2e/testdata/sgemm.cl")))
+		"-O3", "-S", "-emit-llvm", "-o", "-", must(filepath.Abs("../../web/internal/examples/sgemm.cl")))
 	ir, err := clang.Output()
 	if err != nil {
 		t.Fatal(err)

@@ -57,8 +57,8 @@ type Job struct {
 	NoBuild bool
 	// PrintAfterEveryPass distrusts the probe's fingerprints, so that a test can see what they hide.
 	PrintAfterEveryPass bool
-	// WithoutStacks leaves out C++ functions, candidates, facts and the steps of ordinary machine passes, which saves time.
-	WithoutStacks bool
+	// WithoutReasons leaves out C++ functions, candidates, facts and the steps of ordinary machine passes, which saves time.
+	WithoutReasons bool
 }
 
 // A Preview asks for one stage ahead of the rest. A DAG phase is ready once

@@ -21,7 +21,7 @@ func requestFor(j backend.Job, limits backend.Limits) (r request) {
 	r.texts(j.Flags)
 	r.flags(j.Tables, !j.Wanted.Limited, j.Wanted.OrFirst)
 	r.texts(j.Wanted.Names)
-	r.flags(j.Detailed, j.PrintAfterEveryPass, j.WithoutStacks)
+	r.flags(j.Detailed, j.PrintAfterEveryPass, j.WithoutReasons)
 	r.flags(j.SchedulesOnly)
 	r.text(j.PressureAfter)
 	r.texts(j.Batch)

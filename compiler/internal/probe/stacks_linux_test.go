@@ -43,7 +43,7 @@ func BenchmarkFunctionNames(b *testing.B) {
 		}
 		jobs = append(jobs, backend.Job{Source: source, Flags: append(lit.RunLines(source), lit.RunLine{})[0].Flags, Wanted: wanted, Detailed: true})
 	}
-	round := func(withoutStacks bool) float64 {
+	round := func(withoutReasons bool) float64 {
 		start := cpuTime(b)
 		p := probe.New(probe.Config{
 			Toolchain: llvm, CacheDir: filepath.Join(cache, "isel-explorer"), Progress: func(string) {},
@@ -51,14 +51,14 @@ func BenchmarkFunctionNames(b *testing.B) {
 		})
 		hasNames := false
 		for _, job := range jobs {
-			job.WithoutStacks = withoutStacks
+			job.WithoutReasons = withoutReasons
 			c, err := p.CaptureJob(b.Context(), job)
 			if err != nil || c.PassedLimit() {
 				b.Fatal(err, c)
 			}
 			hasNames = hasNames || slices.ContainsFunc(c.Functions, func(f *capture.Function) bool { return f.Frames != nil })
 		}
-		if hasNames == withoutStacks {
+		if hasNames == withoutReasons {
 			b.Fatalf("has names: %t", hasNames)
 		}
 		p.Close() // A process's time counts once it has been waited for.

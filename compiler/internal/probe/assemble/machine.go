@@ -102,7 +102,7 @@ func (a *Assembler) addMachineIDs(e report.MachineIDs) {
 		stage.Rewrites, f.Lineage = s.rewrites, append(f.Lineage, s.descents...)
 	} else if a.pass != nil {
 		f.Lineage = append(f.Lineage, m.descents(stage.Name, lines, code, e.Journal)...)
-		if len(m.code.byID) > 0 && !a.job.WithoutStacks {
+		if len(m.code.byID) > 0 && !a.job.WithoutReasons {
 			steps := a.stepsOfPass(f, lines, actions)
 			for i := known; i < len(f.Lineage); i++ {
 				if step := steps.stepOf[f.Lineage[i].Value.ID]; step > 0 {

@@ -79,7 +79,7 @@ void readJob(StringRef Request) {
     J.Wanted.insert(Name);
   J.Detailed = In.number();
   J.PrintsAfterEveryPass = In.number();
-  J.WithoutStacks = In.number();
+  J.WithoutReasons = In.number();
   J.SchedulesOnly = In.number();
   J.PressureAfter = In.text();
   J.Batch = In.texts();

@@ -45,7 +45,7 @@ struct Job {
   llvm::StringSet<> Wanted;
   bool Detailed;             // report their rewrites and lineage too
   bool PrintsAfterEveryPass; // for a test of the fingerprints
-  bool WithoutStacks;        // nor candidates and facts, which saves time
+  bool WithoutReasons;       // no stacks, candidates or facts, which saves time
 
   /// Of the wanted functions, report only the input and what schedulers do.
   bool SchedulesOnly;

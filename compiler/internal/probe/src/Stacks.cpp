@@ -89,7 +89,7 @@ DenseMap<uint64_t, unsigned> StackNumbers; // by hash
 } // namespace
 
 [[gnu::noinline]] unsigned currentStack(const void *Callee) {
-  if (job().WithoutStacks)
+  if (job().WithoutReasons)
     return 0;
   auto Caller = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
   Calls Found;
