@@ -54,7 +54,8 @@ func (c *Compiler) tooNew(ctx context.Context, r Request, in source.Input, faile
 	}
 	major := majorOf(failed.LLVM)
 	newest := slices.MaxFunc(c.Toolchains(), func(a, b Toolchain) int { return a.Major() - b.Major() })
-	if r.LLVM, r.Wanted, r.Preview = newest.Name, capture.Only(), nil; newest.Major() > major {
+	r.LLVM, r.Wanted, r.Preview = newest.Name, capture.Only(), nil
+	if newest.Major() > major {
 		if other, err := c.compile(ctx, r, in); err == nil && other.Status != capture.InvalidInput {
 			return fmt.Sprintf("This input is too new for LLVM %d. LLVM %s reads it.", major, newest.Name)
 		}

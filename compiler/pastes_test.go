@@ -36,7 +36,8 @@ func pasted(t *testing.T, text, flags string) (c *capture.Capture, said string) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	if said = strings.Join(run.Notes, "") + notes(c); c.Failure != nil {
+	said = strings.Join(run.Notes, "") + notes(c)
+	if c.Failure != nil {
 		said += c.Failure.Message
 	}
 	return c, said

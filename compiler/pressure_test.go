@@ -85,7 +85,8 @@ func TestPressureOfSgemm(t *testing.T) {
 	source, lines := strings.Split(string(ir), "\n"), f.Lines(f.Stage("machine-scheduler"))
 	total, accumulators := 0, 0
 	for _, g := range p.LiveAt(p.Kind("VGPR"), p.Kind("VGPR").PeakLine, lineage.New(f)) {
-		if total += g.Width; g.Source > 0 && strings.Contains(source[g.Source-1], "phi <2 x float>") {
+		total += g.Width
+		if g.Source > 0 && strings.Contains(source[g.Source-1], "phi <2 x float>") {
 			accumulators += g.Width
 		}
 		for _, v := range g.Values {
@@ -257,7 +258,8 @@ func TestPressureAgreesWithAMDGPUsTracker(t *testing.T) {
 				if found := trackedPressure.FindStringSubmatch(line); found != nil && !strings.Contains(line, "Live-") {
 					sgprs, _ := strconv.Atoi(found[1])
 					vgprs, _ := strconv.Atoi(found[2])
-					if want = [2]int{max(want[0], sgprs), max(want[1], vgprs)}; found[3] != "" {
+					want = [2]int{max(want[0], sgprs), max(want[1], vgprs)}
+					if found[3] != "" {
 						wantCurve = append(wantCurve, [2]int{sgprs, vgprs})
 					}
 				}

@@ -78,7 +78,8 @@ func TestFeatureStates(t *testing.T) {
 		if i < 0 || strings.TrimSpace(features[i].Description) == "" {
 			t.Fatalf("%s: no described feature %s", row.flags, row.want.Name)
 		}
-		if row.want.Description = features[i].Description; features[i] != row.want {
+		row.want.Description = features[i].Description
+		if features[i] != row.want {
 			t.Errorf("%s: %+v, want %+v", row.flags, features[i], row.want)
 		}
 	}

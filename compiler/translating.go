@@ -62,7 +62,8 @@ func (c *Compiler) frontendFor(ctx context.Context, r Request, text, language st
 		return nil, err
 	}
 	path := b.llvm.Clang()
-	if f.version = b.llvm.Version; path == "" {
+	f.version = b.llvm.Version
+	if path == "" {
 		name := (&capture.Translation{Language: language}).LanguageName()
 		return nil, &RefusedError{Reason: fmt.Sprintf("this is %s source, and LLVM %s has no clang: %s", name, f.version, b.llvm.ClangAdvice())}
 	}

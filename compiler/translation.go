@@ -51,7 +51,8 @@ func (t *translation) at(irLine int) (positions []capture.Pos, line int) {
 	isSettled := false
 	for _, frame := range t.debug.At(irLine) {
 		if frame.File == clang.MainFile {
-			if frame.File = ""; !isSettled {
+			frame.File = ""
+			if !isSettled {
 				line, isSettled = frame.Line, !frame.OnFirstLine
 			}
 		}

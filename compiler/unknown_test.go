@@ -72,7 +72,8 @@ func TestAFunctionsSubtargetHasItsAttributes(t *testing.T) {
 		{Name: "bmi", Enabled: true, Because: "+bmi"},
 	} {
 		got := s.Features[slices.IndexFunc(s.Features, func(f compiler.Feature) bool { return f.Name == want.Name })]
-		if got.Description = ""; got != want {
+		got.Description = ""
+		if got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}

@@ -76,7 +76,8 @@ func (c suiteCase) llcCommands(t testing.TB, runs []*suite.Run) (commands [][2]*
 		line, _ := lit.Choose(raw, run.Run) // The suite has found it.
 		for side, name := range []string{c.llvmA, c.llvmB} {
 			r, err := compiler.RequestFor(raw, line)
-			if r.LLVM = name; err == nil {
+			r.LLVM = name
+			if err == nil {
 				r, err = llvm.Piped(t.Context(), r)
 			}
 			if err != nil {

@@ -34,7 +34,8 @@ func BenchmarkSuite(b *testing.B) {
 				clock = append(clock, ourTime.Seconds()/time.Since(start).Seconds())
 				theirs, changed := 0.0, 0.0
 				for i, run := range runs {
-					if theirs += cpuOf(commands[i][0]) + cpuOf(commands[i][1]); run.Verdict == suite.Changed {
+					theirs += cpuOf(commands[i][0]) + cpuOf(commands[i][1])
+					if run.Verdict == suite.Changed {
 						changed++
 					}
 				}

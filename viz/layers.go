@@ -134,7 +134,8 @@ func align(layer []*seat, neighbours func(*seat) []*seat) {
 				sum, count = sum+other.x, count+1
 			}
 		}
-		if s.wish = s.x; count > 0 {
+		s.wish = s.x
+		if count > 0 {
 			s.wish = sum / count
 		}
 	}

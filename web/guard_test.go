@@ -51,7 +51,8 @@ func TestHostAndOrigin(t *testing.T) {
 	defer live.Close()
 	for origin, want := range map[string]int{live.URL: 101, "http://other.test": 403} {
 		conn, reply, _ := websocket.DefaultDialer.DialContext(t.Context(), "ws"+strings.TrimPrefix(live.URL, "http")+socketPath, http.Header{"Origin": {origin}})
-		if _ = reply.Body.Close(); reply.StatusCode != want {
+		_ = reply.Body.Close()
+		if reply.StatusCode != want {
 			t.Errorf("a websocket from %s: got %s", origin, reply.Status)
 		}
 		if conn != nil {
@@ -143,7 +144,8 @@ func TestOverloadIsRefusedAtOnceAndSparesOthers(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer reply.Body.Close()
-		if _, _ = io.Copy(io.Discard, reply.Body); reply.StatusCode != want || (reply.Header.Get("Retry-After") == "") != (want == 200) {
+		_, _ = io.Copy(io.Discard, reply.Body)
+		if reply.StatusCode != want || (reply.Header.Get("Retry-After") == "") != (want == 200) {
 			t.Errorf("%s: got %s, %v", client, reply.Status, reply.Header)
 		}
 	}

@@ -112,7 +112,8 @@ func New(options Options) (*Server, error) {
 			return nil, fmt.Errorf("the public address %q is not a URL such as https://isel.example.com/", options.URL)
 		}
 	}
-	if s.file = examples.All()[0].State; options.Source != nil {
+	s.file = examples.All()[0].State
+	if options.Source != nil {
 		s.file = state.OpenWith(options.Source, options.Clang)
 	}
 	s.renderer = viz.NewRenderer()

@@ -149,7 +149,8 @@ func (s *Server) compileLink(ctx context.Context, body linkBody) (e Export, err 
 		if b.Functions == nil {
 			*wanted = compiler.Wanting(requests[i].Source)
 		}
-		if wanted.OrFirst = wanted.Limited; wanted.Limited && e.Func != "" {
+		wanted.OrFirst = wanted.Limited
+		if wanted.Limited && e.Func != "" {
 			wanted.Names = append(wanted.Names, e.Func)
 		}
 	}

@@ -169,13 +169,15 @@ func (call *diffCall) readOperands(ctx context.Context, options *flag.FlagSet, s
 	if len(rest) > 0 && (rest[0] == "-" || !strings.HasPrefix(rest[0], "-")) {
 		pathB, rest = rest[0], rest[1:]
 	}
-	if call.shared = rest; call.encodings {
+	call.shared = rest
+	if call.encodings {
 		call.shared = append(rest, "-show-mc-encoding")
 	}
 	if call.sides[0].input, err = readInput(ctx, path, s); err != nil {
 		return err
 	}
-	if call.sides[1].input = call.sides[0].input; pathB != path {
+	call.sides[1].input = call.sides[0].input
+	if pathB != path {
 		call.sides[1].input, err = readInput(ctx, pathB, s)
 	}
 	return err

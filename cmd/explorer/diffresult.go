@@ -102,7 +102,8 @@ func (call *diffCall) result(captures [2]*capture.Capture) *diffResult {
 	if call.stage != capture.Asm {
 		r.AssemblyOnly = report.AssemblyOnly
 	}
-	if r.First = report.First; narrowed {
+	r.First = report.First
+	if narrowed {
 		r.First = earliest(r.Functions, stageNames(compared))
 		if r.Data != nil {
 			r.First = capture.Asm

@@ -100,7 +100,8 @@ func (v view) compileForPressure(ctx context.Context, r compiler.Request, s stre
 // measurePressure returns the functions that could be measured, and an error that names the others.
 func (v view) measurePressure(c *capture.Capture) (measured []functionPressure, _ error) {
 	measured = []functionPressure{}
-	if v.block = ""; v.stage == "" {
+	v.block = ""
+	if v.stage == "" {
 		v.stage = pressure.BeforeAllocation
 		if names := stageNames(c.Functions); !slices.Contains(names, v.stage) && slices.Contains(names, capture.Asm) {
 			v.stage = capture.Asm

@@ -86,7 +86,8 @@ func (call *diffCall) reviewTest(ctx context.Context, t *web.TouchedTest, source
 			trouble = errors.Join(trouble, err)
 			continue
 		}
-		if trouble = errors.Join(trouble, r.notInView); r.code == exitTrouble {
+		trouble = errors.Join(trouble, r.notInView)
+		if r.code == exitTrouble {
 			trouble = errors.Join(trouble, fmt.Errorf("RUN line %d passed a limit", i+1))
 		}
 		if line.Problem != "" {

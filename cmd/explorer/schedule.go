@@ -45,7 +45,8 @@ func scheduleCommand(ctx context.Context, args []string, s streams) error {
 	if err != nil {
 		return err
 	}
-	if request.SchedulesOnly = true; v.function != "" {
+	request.SchedulesOnly = true
+	if v.function != "" {
 		request.Wanted = capture.Only(namesOf(v.function)...)
 	}
 	c, err := v.compile(ctx, request, s)

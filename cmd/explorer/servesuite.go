@@ -29,7 +29,8 @@ func (o *serveOptions) takeTests(dir string) (err error) {
 			return err
 		}
 		all := installed.Toolchains()
-		if named = []string{all[0].Path}; len(all) > 1 && !o.namesSides() {
+		named = []string{all[0].Path}
+		if len(all) > 1 && !o.namesSides() {
 			named = []string{all[1].Path, all[0].Path}
 		}
 		o.llvm.LLVM = named

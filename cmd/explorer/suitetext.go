@@ -71,12 +71,14 @@ func failuresText(h suite.Header, groups []*suite.FailureGroup, most int) (text 
 		if i == most {
 			return text + fmt.Sprintf("Messages left out: %d.\n", len(groups)-i)
 		}
-		if text += g.Words(); g.Pass != "" {
+		text += g.Words()
+		if g.Pass != "" {
 			text += ", in " + g.Pass
 		}
 		text += ": " + oneLine(g.Message) + "\n"
 		for _, p := range g.Places {
-			if text += "  " + placeText(h, p.Place); p.Function != "" {
+			text += "  " + placeText(h, p.Place)
+			if p.Function != "" {
 				text += ", @" + oneLine(p.Function)
 			}
 			text += "\n"
@@ -97,10 +99,12 @@ func causesText(h suite.Header, s *suite.Summary) (text string) {
 	for i, c := range causes {
 		e := c.Example
 		text += fmt.Sprintf("%2d. %s: %s\n    %s\n", i+1, cmp.Or(c.Stage, "unknown"), oneLine(c.Change), c.Words())
-		if text += fmt.Sprintf("    smallest: @%s in %s", oneLine(e.Name), placeText(h, e.Place)); e.Site != "" {
+		text += fmt.Sprintf("    smallest: @%s in %s", oneLine(e.Name), placeText(h, e.Place))
+		if e.Site != "" {
 			text += ", by " + e.Site
 		}
-		if text += "\n"; i < textDiffs {
+		text += "\n"
+		if i < textDiffs {
 			text += e.DiffStart(textDiffLines)
 		}
 	}

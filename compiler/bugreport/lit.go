@@ -47,7 +47,8 @@ func LitTest(ctx context.Context, c *compiler.Compiler, r *reduce.Result) (strin
 			if err != nil {
 				return "", err
 			}
-			if before, after = "not", "2>&1 "+after; crashes {
+			before, after = "not", "2>&1 "+after
+			if crashes {
 				before = "not --crash"
 			}
 			lines = []string{": " + failurePattern(trouble, said)}

@@ -149,7 +149,8 @@ func concerning(m *syntax.Module, function string) (kept []syntax.Paragraph) {
 	isReached := map[int]bool{}
 	for len(reached) > 0 {
 		i := reached[0]
-		if reached = reached[1:]; isReached[i] {
+		reached = reached[1:]
+		if isReached[i] {
 			continue
 		}
 		isReached[i] = true

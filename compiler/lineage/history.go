@@ -217,7 +217,8 @@ func (g *Graph) descendants(v capture.Value, became map[capture.Value]bool) (eve
 				continue
 			}
 		}
-		if last = d.Value; !ok {
+		last = d.Value
+		if !ok {
 			at, byStage[d.Stage] = len(events), len(events)
 			events = append(events, Event{What: Made, Value: d.Value, Stage: d.Stage, Step: d.Step, Inferred: true})
 			tallies = append(tallies, tally{})

@@ -32,7 +32,8 @@ func (g *Graph) nodeLife(v capture.Value) (l life) {
 		if i < 0 || nodes[i].Opcode == now {
 			return false
 		}
-		if changed, now = now != "", nodes[i].Opcode; !changed {
+		changed, now = now != "", nodes[i].Opcode
+		if !changed {
 			l.opcode, l.leaf, l.firstStage, l.firstStep = now, nodes[i].IsLeaf(), e.Stage, e.Step
 		}
 		return changed

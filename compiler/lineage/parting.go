@@ -130,7 +130,8 @@ func effectOf(s Step) string {
 	var parts []string
 	var edit capture.Edit
 	if s.Selection != nil {
-		if edit = s.Selection.Edit; s.Selection.Outcome == capture.Kept {
+		edit = s.Selection.Edit
+		if s.Selection.Outcome == capture.Kept {
 			return ""
 		}
 	} else {

@@ -62,7 +62,8 @@ func TestCommandsAsReportsSpellThem(t *testing.T) {
 	} {
 		var got []string
 		for _, line := range RunLines([]byte(tc.paste)) {
-			if got = append(got, llcflags.Join(line.Flags)); line.Problem != "" || !line.ReadsSource() {
+			got = append(got, llcflags.Join(line.Flags))
+			if line.Problem != "" || !line.ReadsSource() {
 				t.Errorf("%q: %+v", tc.paste, line)
 			}
 		}

@@ -322,7 +322,8 @@ func (sh *shell) callTool(c call) content {
 	if v.problem != (problem{}) {
 		made.problem = cmp.Or(made.problem, problem{v.problem.reason, fmt.Sprintf("in the call of %s, %s", c.program, v.problem.text)})
 	}
-	if made = made.bounded(); v.output == "" || v.output == "-" {
+	made = made.bounded()
+	if v.output == "" || v.output == "-" {
 		return made
 	}
 	sh.write(v.output, made)

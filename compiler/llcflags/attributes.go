@@ -54,7 +54,8 @@ const renamedAttribute = `"without-%s"=`
 func attributeEdits(attributes []Attribute) (old, added string) {
 	var keys []string
 	for _, a := range attributes {
-		if keys = append(keys, regexp.QuoteMeta(a.Key)); a.Value != "" {
+		keys = append(keys, regexp.QuoteMeta(a.Key))
+		if a.Value != "" {
 			added += " " + a.String()
 		}
 	}

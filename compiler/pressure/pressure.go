@@ -76,7 +76,8 @@ func (p *Profile) findLines(idsByLine []int) {
 	p.lines, p.instructionOn = make([]int, len(p.ids)), make([]int, len(idsByLine))
 	for i, id := range slices.Backward(idsByLine) {
 		n := numbers[id] - 1
-		if p.instructionOn[i] = n; n >= 0 {
+		p.instructionOn[i] = n
+		if n >= 0 {
 			p.lines[n] = i + 1
 		}
 	}

@@ -183,7 +183,8 @@ func (p *Profile) Longest(k *Kind, most int, origins *lineage.Graph) (ranges []R
 				shown.Spans = append(shown.Spans, [2]int{int(s[0]), int(s[1]) + 1})
 			}
 		}
-		if shown.Length = (slots + 1) / 2; len(r.Defs) == 1 || len(r.Defs) > 1 && r.Name[0] == '%' {
+		shown.Length = (slots + 1) / 2
+		if len(r.Defs) == 1 || len(r.Defs) > 1 && r.Name[0] == '%' {
 			shown.Source = sourceLine(origins, p.ids[r.Defs[0]])
 		}
 		ranges = append(ranges, shown)

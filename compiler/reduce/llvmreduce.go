@@ -47,7 +47,8 @@ func findTool(ctx context.Context, llvm compiler.Toolchain, limits backend.Limit
 func (t *tool) skipping(ctx context.Context, pass string) []string {
 	cmd := t.program.Command(ctx, sandbox.Policy{Memory: t.limits.Memory}, "--print-delta-passes")
 	var passes strings.Builder
-	if cmd.Stdout = &passes; cmd.Run() != nil || !slices.Contains(strings.Fields(passes.String()), pass) {
+	cmd.Stdout = &passes
+	if cmd.Run() != nil || !slices.Contains(strings.Fields(passes.String()), pass) {
 		return nil
 	}
 	return []string{"--skip-delta-passes=" + pass}

@@ -189,7 +189,8 @@ func (x *Reducer) Reduce(ctx context.Context, requests []compiler.Request, o Opt
 		early = r.dropSettings(working)
 	}
 	if early != nil {
-		if early = cmp.Or(context.Cause(working), early); working.Err() == nil && !r.hasBegun {
+		early = cmp.Or(context.Cause(working), early)
+		if working.Err() == nil && !r.hasBegun {
 			return nil, early
 		}
 		r.Unfinished = early.Error()

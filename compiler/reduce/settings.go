@@ -31,7 +31,8 @@ func without(flags []string, setting string) []string {
 	for _, o := range llcflags.Options(flags) {
 		if o.Is("mattr") {
 			features := slices.DeleteFunc(llcflags.Features(o.Value), func(feature string) bool { return "-mattr="+feature == setting })
-			if o.Words = []string{"-mattr=" + strings.Join(features, ",")}; len(features) == 0 {
+			o.Words = []string{"-mattr=" + strings.Join(features, ",")}
+			if len(features) == 0 {
 				continue
 			}
 		}
@@ -65,7 +66,8 @@ func (r *reduction) dropSettings(ctx context.Context) error {
 		if r.Candidates++; !holds || err != nil || now != cause {
 			return false
 		}
-		if r.Text, r.Sides, r.Lines = text, sides, linesIn(text); f != nil {
+		r.Text, r.Sides, r.Lines = text, sides, linesIn(text)
+		if f != nil {
 			r.processor, r.features = f.TargetCPU, f.TargetFeatures
 		}
 		r.needed = nil

@@ -93,7 +93,8 @@ func Obstacle(a, b compiler.Request) string {
 func passesAt(sides [2]Side, function, stage string) (passes [2]*capture.Stage, err error) {
 	var functions [2]*capture.Function
 	for i, side := range sides {
-		if functions[i] = side.Capture.Function(function); side.Capture.Origin == capture.FromLog {
+		functions[i] = side.Capture.Function(function)
+		if side.Capture.Origin == capture.FromLog {
 			return passes, errors.New("a log cannot be compiled again")
 		} else if functions[i] == nil || functions[i].AssemblyOnly {
 			return passes, fmt.Errorf("%s has no stages of @%s", side.Name, function)
@@ -132,7 +133,8 @@ type stop struct {
 func Places(stages []*capture.Stage, stage *capture.Stage) []string {
 	at, places := slices.Index(stages, stage), []string{"after=" + stage.Name}
 	for _, next := range stages[at+1 : min(at+4, len(stages))] {
-		if places = append(places, "before="+next.Name); !next.Unchanged {
+		places = append(places, "before="+next.Name)
+		if !next.Unchanged {
 			break
 		}
 	}

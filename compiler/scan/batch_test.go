@@ -66,7 +66,8 @@ define i64 @bits(i64 %a, i64 %b) {
 						ownCodes[got.Code], batchedCodes[want.Code] = want.Code, got.Code
 					}
 				}
-				if want.Code = batchedCodes[want.Code]; !reflect.DeepEqual(got, want) {
+				want.Code = batchedCodes[want.Code]
+				if !reflect.DeepEqual(got, want) {
 					t.Errorf("batched: %+v\nalone:   %+v", got, want)
 				}
 			}

@@ -77,7 +77,8 @@ func (g *Graph) findDepths() {
 	waiting := make(map[int]int, len(g.units))
 	var ready []*Unit
 	for id, u := range g.units {
-		if waiting[id] = len(u.In); len(u.In) == 0 {
+		waiting[id] = len(u.In)
+		if len(u.In) == 0 {
 			ready = append(ready, u)
 		}
 	}

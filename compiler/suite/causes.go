@@ -62,7 +62,8 @@ func (f *Function) setCause(l *compare.Lasting) {
 	if l == nil {
 		l = &compare.Lasting{Unknown: "a second compile did not show the difference"}
 	}
-	if f.Cause, f.Parts = l.Stage, l.Measure; f.Cause == "" {
+	f.Cause, f.Parts = l.Stage, l.Measure
+	if f.Cause == "" {
 		f.Reason = cmp.Or(f.Reason, l.Unknown)
 	}
 	most, least := 0, 0

@@ -55,7 +55,8 @@ func (f *Function) Measure(name string) (a, b int, isKnown bool) {
 func (f *Function) Cost() (cost Cost) {
 	for i, name := range Measures {
 		a, b, _ := f.Measure(name)
-		if cost[i] = b - a; compare.MoreIsBetter(name) {
+		cost[i] = b - a
+		if compare.MoreIsBetter(name) {
 			cost[i] = a - b
 		}
 	}

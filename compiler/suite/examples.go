@@ -65,7 +65,8 @@ func (s *Suite) explain(ctx context.Context, place Place, examples []*Example) e
 	}
 	for _, e := range examples {
 		sides := [2]*capture.Function{captures[0].Function(e.Name), captures[1].Function(e.Name)}
-		if e.Diff = finalDiff(sides); e.wantsSite {
+		e.Diff = finalDiff(sides)
+		if e.wantsSite {
 			e.Site = e.siteIn(sides)
 		}
 	}

@@ -102,7 +102,8 @@ func incomingValues(instructions [][]target.Operand) map[string]uint64 {
 			for _, o := range instruction {
 				for _, part := range o.Parts {
 					if o.IsWritten == isWritten && !seen[part] {
-						if seen[part] = true; !isWritten {
+						seen[part] = true
+						if !isWritten {
 							incoming = append(incoming, part)
 						}
 					}

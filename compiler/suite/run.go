@@ -34,7 +34,8 @@ func (s *Suite) pair(l line) (*pair, error) {
 		if err != nil {
 			return nil, &skipError{"its input cannot be made", err.Error()}
 		}
-		if r.LLVM = side.LLVM; l.path != "" {
+		r.LLVM = side.LLVM
+		if l.path != "" {
 			if r, err = r.ForFile(l.path); err != nil {
 				return nil, err
 			}
@@ -133,7 +134,8 @@ func (p *pair) compareOutputs(ctx context.Context, run *Run, captures [2]*captur
 		}
 	}
 	report := compare.Captures(captures[0], captures[1], compare.Options{})
-	if run.Verdict, run.Output = Changed, report.Output; report.Output == compare.SameOutput {
+	run.Verdict, run.Output = Changed, report.Output
+	if report.Output == compare.SameOutput {
 		run.Verdict = Same
 		return nil
 	}

@@ -82,7 +82,8 @@ func Complete(fragment string) Completion {
 	if c.Missing != nil {
 		return Completion{Text: fragment, Missing: c.Missing}
 	}
-	if c.Text = string(text); declarations != nil {
+	c.Text = string(text)
+	if declarations != nil {
 		c.Text += "\n" + strings.Join(declarations, "\n") + "\n"
 	}
 	return c

@@ -99,7 +99,8 @@ func (m *Module) Pieces(most int) (pieces []Paragraph) {
 		for rest := p.Text; rest != ""; p.Line += most {
 			size, count := 0, 0
 			for line := range strings.Lines(rest) {
-				if size, count = size+len(line), count+1; count == most {
+				size, count = size+len(line), count+1
+				if count == most {
 					break
 				}
 			}

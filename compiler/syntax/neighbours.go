@@ -32,7 +32,8 @@ func Neighbours(function string, first int, isPlaced func(line int) bool) map[in
 				in.operands = append(in.operands, word)
 			}
 		}
-		if all = append(all, in); name != "" {
+		all = append(all, in)
+		if name != "" {
 			definitions[name] = len(all) - 1
 		}
 	}

@@ -19,7 +19,8 @@ func TestCombinationFindsExactlyTheNeededEntries(t *testing.T) {
 	for range 200 {
 		var entries, needed []string
 		for n := range 12 {
-			if entries = append(entries, fmt.Sprint("+f", n)); random.IntN(4) == 0 {
+			entries = append(entries, fmt.Sprint("+f", n))
+			if random.IntN(4) == 0 {
 				needed = append(needed, entries[n])
 			}
 		}

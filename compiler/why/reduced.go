@@ -43,7 +43,8 @@ func (i *inquiry) explainReduced(ctx context.Context) (bool, error) {
 	// The processor that clang wrote into the IR must go, or no other could be tried.
 	options := reduce.Options{Func: i.answer.Func, KeepSettings: i.base.Clang == nil, Foreground: true, TimeLimit: trialBudget}
 	result, err := i.reducer.Reduce(ctx, []compiler.Request{i.request}, options)
-	if i.deadline = time.Now().Add(trialBudget); err != nil {
+	i.deadline = time.Now().Add(trialBudget)
+	if err != nil {
 		i.note("The input is large, and could not be reduced first: %v.", err)
 		return false, ctx.Err()
 	}

@@ -81,7 +81,8 @@ func (i *inquiry) tryRegisterAttributes(ctx context.Context) error {
 			return toBeat, err
 		}
 		fix.Caveat, left = caveat, Spills(c, c.Function(f.Name))
-		if i.answer.Attributes = append(i.answer.Attributes, *fix); fewest < 0 || left < fewest {
+		i.answer.Attributes = append(i.answer.Attributes, *fix)
+		if fewest < 0 || left < fewest {
 			fewest = left
 		}
 		return left, nil

@@ -163,7 +163,8 @@ func (s *Subject) readFailure(c *capture.Capture) {
 	case complaint != nil:
 		s.Kind, s.Problem = OtherError, fmt.Sprintf("The machine verifier found an error%s: %s", strings.Replace(where, " in ", " after ", 1), sentence(complaint[1]))
 		if details := verifierDetail.FindAllStringSubmatch(failure.Message, 2); details != nil {
-			if s.Text = cmp.Or(s.Text, details[0][2]); len(details) > 1 {
+			s.Text = cmp.Or(s.Text, details[0][2])
+			if len(details) > 1 {
 				s.Problem = strings.TrimSuffix(s.Problem, ".") + fmt.Sprintf(", in %s, %s.", details[1][1], details[1][2])
 			}
 		}

@@ -122,7 +122,8 @@ func TakeFolders(flags []string) (folders, rest []string) {
 	if folders == nil {
 		return nil, flags
 	}
-	if rest = llcflags.Without(flags, llcflags.Clang); kept != nil {
+	rest = llcflags.Without(flags, llcflags.Clang)
+	if kept != nil {
 		rest = append(rest, llcflags.ClangFlag(llcflags.Join(kept)))
 	}
 	return folders, rest

@@ -50,7 +50,8 @@ func (r *reader) cutAssembly(asm string) {
 		}
 		// AMDGPU writes a function's register settings ahead of it.
 		inConfig = strings.Contains(line, ".AMDGPU.config") || inConfig && strings.HasPrefix(line, ".long")
-		if at = next; !inConfig && !leadsToFunction(line) {
+		at = next
+		if !inConfig && !leadsToFunction(line) {
 			preamble = at
 		}
 	}

@@ -252,7 +252,8 @@ func (r *reader) endBlock() {
 		} else if missing := d.size - len(dag.Nodes); missing > 0 && missing > lookalikes(dag) {
 			r.note(incomplete, d.line)
 		}
-		if dags[d.phase] = dag; d.phase < tracePhase {
+		dags[d.phase] = dag
+		if d.phase < tracePhase {
 			found = dag
 		}
 	}

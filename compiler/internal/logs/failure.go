@@ -123,7 +123,8 @@ func (r *reader) readCrash(line string) {
 			c.Failure.Pass = selector
 		}
 	}
-	if c.Failure.Function = name; r.block != nil && r.block.function == "" {
+	c.Failure.Function = name
+	if r.block != nil && r.block.function == "" {
 		r.block.function = name
 	}
 }

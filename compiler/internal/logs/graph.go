@@ -329,7 +329,8 @@ func (g *graph) takeEdit() (e capture.Edit) {
 		}
 		delete(g.before, id)
 	}
-	if g.touched = g.touched[:0]; g.root != g.oldRoot {
+	g.touched = g.touched[:0]
+	if g.root != g.oldRoot {
 		e.Root, g.oldRoot = new(g.root), g.root
 	}
 	return e

@@ -63,7 +63,8 @@ func (ids *leafIDs) resolve(lines []*printed, root int) (dag *capture.DAG, unkno
 	ownLine := map[leafKey]int{}
 	for _, p := range lines {
 		if index[p.ID] == nil {
-			if index[p.ID] = &p.Node; p.isLeaf() {
+			index[p.ID] = &p.Node
+			if p.isLeaf() {
 				ownLine[keyOf(&p.Node)] = p.ID
 			}
 		}

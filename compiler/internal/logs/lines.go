@@ -24,7 +24,8 @@ func (s *scanner) peek() string {
 
 func (s *scanner) take() string {
 	line := s.ahead
-	if s.ahead = ""; line == "" {
+	s.ahead = ""
+	if line == "" {
 		line, s.rest, _ = strings.Cut(s.rest, "\n")
 	}
 	s.number++

@@ -153,7 +153,8 @@ func cutSuffix(n *capture.Node, text string) (rest string, ok bool) {
 			end--
 		}
 		inDetail = inDetail && !hasAnyPrefix(word, "[ORD=", "[ID=", "[NoOfDbgValues", "[pcsections", "[mmra")
-		if at += end; inDetail && end > 0 {
+		at += end
+		if inDetail && end > 0 {
 			detailEnd = at
 		}
 	}

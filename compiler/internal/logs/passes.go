@@ -274,7 +274,8 @@ func (f *function) add(h *passHeader, text string, isModule bool) {
 	if !stage.Unchanged {
 		stage.Text, f.text, f.inModule = text, text, isModule
 	}
-	if f.unclaimed = nil; h.endOfISel {
+	f.unclaimed = nil
+	if h.endOfISel {
 		f.unclaimed = stage
 	}
 	f.Stages = append(f.Stages, stage)
@@ -296,7 +297,8 @@ func (f *function) recordLoop(h *passHeader, lines []string) bool {
 		}
 	}
 	stage := f.loops[h.name]
-	if f.running = nil; stage == nil {
+	f.running = nil
+	if stage == nil {
 		stage = &capture.Stage{Name: f.nextName(h.name), Title: h.title, Kind: capture.KindIR, Unchanged: true}
 		f.loops[h.name], f.Stages = stage, append(f.Stages, stage)
 	}

@@ -46,7 +46,8 @@ func (r *reader) complaintLine(line string) bool {
 	r.verdict.complaint = text
 	if r.capture.Failure == nil || r.capture.Status == capture.InvalidInput {
 		f := r.failHere(capture.Failed, text)
-		if f.Function = function; r.verdict.after != nil {
+		f.Function = function
+		if r.verdict.after != nil {
 			f.Pass = r.verdict.after.name
 		}
 	}

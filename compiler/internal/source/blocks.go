@@ -150,7 +150,8 @@ func endOfBlock(kind Kind, lines []string, first, limit int) int {
 		case kind == C && irEntity.MatchString(line):
 			return end
 		}
-		if end = i + 1; kind != MIR {
+		end = i + 1
+		if kind != MIR {
 			open.read(line)
 		}
 	}

@@ -121,7 +121,8 @@ func unquote(text string) (clean string, columns int) {
 	const deepest = 8
 	for range deepest {
 		cut := unmark(lines, "> ") + unmark(lines, "+")
-		if columns += cut; cut == 0 {
+		columns += cut
+		if cut == 0 {
 			break
 		}
 	}

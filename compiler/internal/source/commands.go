@@ -74,7 +74,8 @@ func countArguments(words []string, isVerbatim bool) int {
 		default:
 			return i
 		}
-		if previous = word; !isVerbatim && strings.ContainsAny(word[len(word)-1:], ".,:?!)") {
+		previous = word
+		if !isVerbatim && strings.ContainsAny(word[len(word)-1:], ".,:?!)") {
 			return i + 1
 		}
 	}

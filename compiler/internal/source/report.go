@@ -176,7 +176,8 @@ func (p *paste) choose(commands []Command) (chosen, others []block) {
 		c := candidate{block: b}
 		c.names, c.hasFunction = p.definitions(b)
 		for _, isBetter := range []bool{c.hasFunction, isRead[b.name], !b.isOutput, isKindRead[b.kind], b.kind != C} {
-			if c.rank *= 2; isBetter {
+			c.rank *= 2
+			if isBetter {
 				c.rank++
 			}
 		}

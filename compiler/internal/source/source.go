@@ -55,7 +55,8 @@ func Clean(raw []byte, isLog func(string) bool) Input {
 	if readsAsLog && (in.Report == nil || !in.Report.hasFunction) {
 		return log
 	}
-	if in.Columns += columns; hadInvisible {
+	in.Columns += columns
+	if hadInvisible {
 		in.note("Removed invisible characters, such as zero-width spaces.")
 	}
 	if in.Kind != C {

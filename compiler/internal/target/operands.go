@@ -68,7 +68,8 @@ func (r *RegisterReader) operand(word string) Operand {
 	o.Shape = word
 	if found := numberedRegister.FindStringSubmatch(word); found != nil {
 		o.Parts = RegisterParts(r.triple, strings.TrimSuffix(word, found[4]))
-		if o.Shape = strings.Join(found[1:], ""); r.writesLast || strings.HasPrefix(r.triple, "riscv") {
+		o.Shape = strings.Join(found[1:], "")
+		if r.writesLast || strings.HasPrefix(r.triple, "riscv") {
 			o.Shape = "register" // Registers of one kind have many prefixes there, and the mnemonic tells the kind.
 		}
 	}

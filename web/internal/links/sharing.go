@@ -27,7 +27,8 @@ func Of(s *scene.Scene, withEarlier bool) *Record {
 	case hasEarlierText(s.State), len(s.State.Inputs()) == 1:
 		c.Base, r.Base = nil, nil
 	}
-	if r.Cycles = s.Experiments.Cycles; r.Base == nil && c.Against != state.OtherFunction {
+	r.Cycles = s.Experiments.Cycles
+	if r.Base == nil && c.Against != state.OtherFunction {
 		r.Cycles = r.Cycles[:min(len(r.Cycles), 1)]
 	}
 	if c.Against == state.OtherSettings {
@@ -102,7 +103,8 @@ func Contents(s *scene.Scene, withEarlier bool) (included []string, earlier stri
 	case s.State.Compare.Against == state.OtherText:
 		return append(included, "the text in the Base field"+surplus(base, now)), ""
 	}
-	if earlier = "the text before your last change" + surplus(base, now); withEarlier {
+	earlier = "the text before your last change" + surplus(base, now)
+	if withEarlier {
 		included = append(included, earlier)
 	}
 	return included, earlier

@@ -21,7 +21,8 @@ func (x *experiments) askCycles(sc *scene.Scene, sides []*side, stored []scene.B
 		}
 	}
 	x.cycles.stop()
-	if x.cycles = nil; wanted == nil {
+	x.cycles = nil
+	if wanted == nil {
 		return
 	}
 	for i := range wanted {

@@ -56,7 +56,8 @@ func (x *experiments) start(r compiler.Request, work func(context.Context, *expe
 		defer func() {
 			e.mu.Lock()
 			defer e.mu.Unlock()
-			if e.running = false; err != nil && ctx.Err() == nil {
+			e.running = false
+			if err != nil && ctx.Err() == nil {
 				e.problem = err.Error()
 			}
 		}()
@@ -116,7 +117,8 @@ func (x *experiments) ask(sc *scene.Scene, r compiler.Request) {
 		return
 	}
 	x.why.stop()
-	if x.why = nil; !wanted {
+	x.why = nil
+	if !wanted {
 		return
 	}
 	x.why = x.start(r, func(ctx context.Context, e *experiment) error {
@@ -142,7 +144,8 @@ func (x *experiments) askConditions(sc *scene.Scene, r compiler.Request) {
 	}
 	x.survey.stop()
 	// Merely to open a link compiles nothing.
-	if x.survey = nil; sc.Stored && !sc.State.View.Explain || !sc.NeedsConditions() {
+	x.survey = nil
+	if sc.Stored && !sc.State.View.Explain || !sc.NeedsConditions() {
 		return
 	}
 	x.survey = x.start(r, func(ctx context.Context, e *experiment) error {

@@ -40,7 +40,8 @@ func (r *renderer) carryBlock(u update, sc *scene.Scene) (_ *scene.Scene, wanted
 		return sc, blockOf(f, sc.State.View.Block)
 	}
 	seen := r.sentViews[i]
-	if wanted = seen.wanted; view.Block != seen.block {
+	wanted = seen.wanted
+	if view.Block != seen.block {
 		wanted = blockOf(seen.side.Function, view.Block)
 	}
 	switch {

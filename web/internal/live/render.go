@@ -46,7 +46,8 @@ func (r *renderer) begin(u *update, isRebuilt bool) {
 	isStored := r.Link != nil && r.Link.Serves(u.State)
 	for i, input := range u.State.Inputs() {
 		s := &side{}
-		if s.input, s.invalid = u.State.Request(input); isStored {
+		s.input, s.invalid = u.State.Request(input)
+		if isStored {
 			s.stored = []*capture.Capture{r.Link.Capture, r.Link.Base}[i]
 		}
 		s.input.NamesLater = true
@@ -95,7 +96,8 @@ func (r *renderer) render(ctx context.Context, u update) {
 				return
 			}
 			r.show(ctx, u, sc, true)
-			if u.Download, u.Continue, u.Share, costs = "", "", false, costsRequest(r.sides[0], sc); !awaitIdle(ctx) {
+			u.Download, u.Continue, u.Share, costs = "", "", false, costsRequest(r.sides[0], sc)
+			if !awaitIdle(ctx) {
 				return
 			}
 			continue
@@ -229,7 +231,8 @@ func (r *renderer) show(ctx context.Context, u update, sc *scene.Scene, isFinal 
 	}
 	r.experiments.askConditions(sc, input)
 	r.experiments.askCycles(sc, r.sides, sc.Experiments.Cycles)
-	if sc.Experiments, isFinding = r.experiments.findings(input); r.experiments.why == nil {
+	sc.Experiments, isFinding = r.experiments.findings(input)
+	if r.experiments.why == nil {
 		sc.Experiments.Why = storedWhy
 	}
 	first := reply{Seq: u.Seq, Result: resultOf(u, sc)}

@@ -50,7 +50,8 @@ func (s *side) refresh(js *jobs) {
 			s.capture = cmp.Or(s.capture, part).With(part)
 		}
 	}
-	if s.refusal = ""; s.capture == nil && err != nil {
+	s.refusal = ""
+	if s.capture == nil && err != nil {
 		s.refusal = err.Error()
 	}
 }

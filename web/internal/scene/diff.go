@@ -148,7 +148,8 @@ func (d *Diff) findCounterpart(base *capture.Capture) (pair compare.Stage) {
 			continue
 		}
 		stopped := pair.A == "" && len(reached) == len(f.Stages) && len(reached) > 0 && (base.Failure != nil || f.Removed != nil)
-		if d.Then = d.Then.lastLike(d.Now, reached); stopped {
+		d.Then = d.Then.lastLike(d.Now, reached)
+		if stopped {
 			d.Obstacle = fmt.Sprintf("The base never got here: its last stage is %s.", reached[len(reached)-1].Name)
 		} else if d.Then.Stage == nil {
 			d.Obstacle = "The base has no stage like this one."

@@ -148,7 +148,8 @@ func (s *Scene) Highlight() Highlight {
 		s.lightAccount(&lights)
 		for i, line := range s.lines() {
 			if v := lineage.ValueOn(s.Now.Stage.Kind, line.ID); kin.Has(v) {
-				if lights.Lines[i+1] = kin.Inferred[v]; v == s.Selected.Values[0] {
+				lights.Lines[i+1] = kin.Inferred[v]
+				if v == s.Selected.Values[0] {
 					lights.Own = append(lights.Own, i+1)
 				}
 			}

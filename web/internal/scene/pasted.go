@@ -46,7 +46,8 @@ func (s *Scene) inputNotices() []Notice {
 			notes = append(notes, d.Message)
 		}
 	}
-	if n.Text = strings.Join(notes, "\n"); notes == nil {
+	n.Text = strings.Join(notes, "\n")
+	if notes == nil {
 		return nil
 	}
 	return []Notice{n}

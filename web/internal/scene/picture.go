@@ -46,7 +46,8 @@ func (s *Scene) Plan() *Plan {
 	if s.plan != nil {
 		return s.plan
 	}
-	if s.plan = new(Plan); !s.AsGraph() {
+	s.plan = new(Plan)
+	if !s.AsGraph() {
 		return s.plan
 	}
 	if s.Region() != nil {

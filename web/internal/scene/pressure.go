@@ -148,7 +148,8 @@ func (s *Scene) gutterText() (prefixes map[int]string, caption string) {
 	}
 	prefixes = map[int]string{}
 	for i, count := range p.ByLine(p.Chosen) {
-		if prefixes[i+1] = strings.Repeat(" ", 5+barWidth); count >= 0 {
+		prefixes[i+1] = strings.Repeat(" ", 5+barWidth)
+		if count >= 0 {
 			prefixes[i+1] = fmt.Sprintf("%4d %-*s", count, barWidth, strings.Repeat("#", (count*barWidth+p.Top(p.Chosen)-1)/p.Top(p.Chosen)))
 		}
 	}

@@ -21,7 +21,8 @@ func nodeLinesOf(s *scene.Scene) (lines []nodeLine) {
 			return nodeLine{"  " + index.Line(n.A), "before removed", scene.ChangeName(n)}
 		}
 		for _, n := range s.Diff.Changes() {
-			if changes[scene.ChangeName(n)] = n; n.B == nil {
+			changes[scene.ChangeName(n)] = n
+			if n.B == nil {
 				removed = append(removed, then(n))
 			}
 		}

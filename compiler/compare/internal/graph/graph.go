@@ -174,7 +174,8 @@ func readDetail(n *capture.Node, o Options) value {
 			shape.WriteString(t.Text + " ")
 		}
 	}
-	if v.shape = shape.String(); o.Details != nil {
+	v.shape = shape.String()
+	if o.Details != nil {
 		o.Details[key] = v
 	}
 	return v

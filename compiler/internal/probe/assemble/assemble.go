@@ -171,7 +171,8 @@ func (a *Assembler) finishBatch(exit *Exit) (results []*capture.Capture) {
 		} else {
 			c.capture.Status, c.capture.Asm = capture.OK, exit.Stdout[start:end]
 		}
-		if results, start = append(results, c.capture), end; c.trialEnd.IsLast || len(results) == len(a.job.Batch) {
+		results, start = append(results, c.capture), end
+		if c.trialEnd.IsLast || len(results) == len(a.job.Batch) {
 			return results
 		}
 	}

@@ -26,7 +26,8 @@ func newLayout(before, after []capture.Line, wasMoved func(id int) bool) *layout
 	i, j := 0, 0
 	for _, anchor := range append(anchors(before, after, wasMoved), [2]int{len(before), len(after)}) {
 		l.addGap(before[i:anchor[0]], after[j:anchor[1]])
-		if i, j = anchor[0]+1, anchor[1]+1; i <= len(before) {
+		i, j = anchor[0]+1, anchor[1]+1
+		if i <= len(before) {
 			l.add(&before[i-1], &after[j-1])
 		}
 	}
@@ -48,7 +49,8 @@ func anchors(before, after []capture.Line, wasMoved func(id int) bool) (kept [][
 	var all, unmoved [][2]int
 	for j, line := range after {
 		if i, isOld := places[line.ID]; isOld && line.ID != 0 {
-			if all = append(all, [2]int{i, j}); !wasMoved(line.ID) {
+			all = append(all, [2]int{i, j})
+			if !wasMoved(line.ID) {
 				unmoved = append(unmoved, [2]int{i, j})
 			}
 		}
@@ -80,7 +82,8 @@ func longestAscent(pairs [][2]int) [][2]int {
 	}
 	ascent := make([][2]int, len(ends))
 	for n := len(ends) - 1; n >= 0; n-- {
-		if ascent[n] = pairs[ends[n]]; n > 0 {
+		ascent[n] = pairs[ends[n]]
+		if n > 0 {
 			ends[n-1] = previous[ends[n]]
 		}
 	}

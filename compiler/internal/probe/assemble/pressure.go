@@ -48,7 +48,8 @@ func liveRangesOf(e report.LiveRanges, hasAllocatorRun bool) *capture.LiveRanges
 	}
 	kindOf := make([]int, len(files))
 	for i, file := range files {
-		if kindOf[i] = len(ranges.Kinds); file.IsWellKnown || isUsed[i] {
+		kindOf[i] = len(ranges.Kinds)
+		if file.IsWellKnown || isUsed[i] {
 			ranges.Kinds = append(ranges.Kinds, file.RegisterKind)
 		}
 	}

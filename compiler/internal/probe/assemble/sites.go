@@ -92,7 +92,8 @@ func (a *Assembler) commonPath(actions []report.Action, isChosen func(report.Act
 		for shared < min(len(common), len(path)) && common[shared] == path[shared] {
 			shared++
 		}
-		if common = common[:shared]; path.decides() {
+		common = common[:shared]
+		if path.decides() {
 			last = path
 		}
 	}

@@ -10,11 +10,13 @@ import (
 // addStop gives a failure the stack and the step that the probe has just reported, if it was inside a pass.
 func (a *Assembler) addStop(f *capture.Failure) *capture.Failure {
 	stop := a.stacks.stopped
-	if a.stacks.stopped = nil; stop == nil || a.pass == nil {
+	a.stacks.stopped = nil
+	if stop == nil || a.pass == nil {
 		return f
 	}
 	for _, call := range slices.Backward(a.resolve(stop.Stack)) {
-		if f.Stack = append(f.Stack, call.Name); f.Site.Function == "" && call.Role != symbols.Helps {
+		f.Stack = append(f.Stack, call.Name)
+		if f.Site.Function == "" && call.Role != symbols.Helps {
 			f.Site.Function = call.Name
 		}
 	}

@@ -40,7 +40,8 @@ func followScript(script, last string, size int) string {
 func idsOfLines(kind capture.Kind, text string, ids []int) []int {
 	byLine := syntax.InstructionsByLine(kind, text)
 	for line, number := range byLine {
-		if byLine[line] = 0; number > 0 && number <= len(ids) {
+		byLine[line] = 0
+		if number > 0 && number <= len(ids) {
 			byLine[line] = ids[number-1]
 		}
 	}

@@ -17,7 +17,8 @@ var usual, wasSet = os.LookupEnv(variable)
 
 func init() {
 	dir, err := os.UserCacheDir()
-	if dir = filepath.Join(dir, "isel-explorer"); err == nil {
+	dir = filepath.Join(dir, "isel-explorer")
+	if err == nil {
 		err = os.MkdirAll(dir, 0o700)
 	}
 	if err == nil {

@@ -94,7 +94,8 @@ func read(t *testing.T, comment string) reading {
 			for c := n.FirstChild(); c != nil; c = c.NextSibling() {
 				span += string(c.(*ast.Text).Value(source))
 			}
-			if r.spans = append(r.spans, span); n.Parent().Kind() == gfm.KindTableCell {
+			r.spans = append(r.spans, span)
+			if n.Parent().Kind() == gfm.KindTableCell {
 				r.rows[len(r.rows)-1] = append(r.rows[len(r.rows)-1], span)
 			}
 			return ast.WalkSkipChildren, nil

@@ -186,7 +186,8 @@ func functionTable(s *scene.Scene) []string {
 		for _, name := range columns {
 			cell := "n/a"
 			if i := slices.IndexFunc(figures, func(f scene.Figure) bool { return f.Name == name }); i >= 0 {
-				if cell = figures[i].Value(); figures[i].Delta() != "" {
+				cell = figures[i].Value()
+				if figures[i].Delta() != "" {
 					cell = fmt.Sprintf("%d → %s (%s)", figures[i].Then, cell, figures[i].Delta())
 				}
 			}

@@ -18,7 +18,8 @@ var code, fenced, printable = markdown.Code, markdown.Fenced, markdown.Printable
 func clip(text string, size int) string {
 	text = printable(text)
 	for i, r := range text {
-		if size -= utf8.RuneLen(r); r == '`' || r == '\n' {
+		size -= utf8.RuneLen(r)
+		if r == '`' || r == '\n' {
 			size -= 2
 		}
 		if size < 0 {
@@ -87,7 +88,8 @@ func table(rows [][]string) (lines []string) {
 			line += fmt.Sprintf(" %-*s |", widths[i], cell)
 			rule += strings.Repeat("-", widths[i]+2) + "|"
 		}
-		if lines = append(lines, line+"\n"); n == 0 {
+		lines = append(lines, line+"\n")
+		if n == 0 {
 			lines = append(lines, rule+"\n")
 		}
 	}

@@ -40,7 +40,8 @@ func Patch(tests []TouchedTest) string {
 	}
 	text := patchHeadline(tests) + "\n\n"
 	listed := fitting(list, listShare-len(text))
-	if text += strings.Join(list[:listed], ""); listed < len(list) {
+	text += strings.Join(list[:listed], "")
+	if listed < len(list) {
 		leftOut = append(leftOut, fmt.Sprintf("%d of the %d tests in the list", len(list)-listed, len(list)))
 	}
 	// Each RUN line gets an equal share of what those before it left.

@@ -16,7 +16,8 @@ func livePeaks(s *scene.Scene) string {
 		return ""
 	}
 	view := s.State.View
-	if view.Stepping, view.Node = false, ""; !s.Now.IsMachineCode() {
+	view.Stepping, view.Node = false, ""
+	if !s.Now.IsMachineCode() {
 		view.Stage = capture.Asm
 	}
 	if pressure.Of(s.Now.Function, cmp.Or(s.Now.Function.Stage(view.Stage), s.Now.Stage)) == nil {

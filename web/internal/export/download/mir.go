@@ -104,7 +104,8 @@ func (w mirWriter) resume(ctx context.Context, stage *capture.Stage, mir, start 
 	}
 	if f, before := resumed.Failure, w.whole.Failure; f != nil && (before == nil || resumed.Status != w.whole.Status || f.Function != before.Function || passOf(f) != passOf(before)) {
 		how := map[capture.Status]string{capture.Crashed: "crashes", capture.InvalidInput: "refuses the file"}[resumed.Status]
-		if how = cmp.Or(how, "fails"); f.Pass != "" {
+		how = cmp.Or(how, "fails")
+		if f.Pass != "" {
 			how += " in " + passOf(f)
 		}
 		return "", fmt.Sprintf("llc cannot resume after %s, for it then %s: %s", stage.Name, how, firstLine(f.Message)), nil
