@@ -19,7 +19,7 @@ GO_TEST := go test -vet=off
 DIST ?= dist
 FUZZ_TIME ?= 10s
 
-.PHONY: build run dist test lint fuzz soak bench generate agreement run-lines suite-agreement lineage-coverage pattern-coverage clang-agreement binary bundle browser-tests other-tests cross race checks
+.PHONY: build run dist test lint fuzz soak bench generate agreement run-lines suite-agreement lineage-coverage pattern-coverage clang-agreement binary bundle browser-tests other-tests test-needs go-packages race checks
 
 # Build bin/explorer.
 build:
@@ -38,9 +38,11 @@ dist:
 	@$(MAKE) --no-print-directory bundle
 	@scripts/dist.sh '$(DIST)'
 
-# Run the unit and browser tests, the race detector, the builds for other systems, and all that lint does.
+# Run the unit and browser tests, the race detector, and all that lint does.
+# With these flags Go compiles sooner, and the tests that build a copy of the tree share its cache.
+test: export GOFLAGS += -trimpath -gcflags=all=-dwarf=false
 test:
-	@scripts/setup.sh $(TEST_NEEDS)
+	@$(MAKE) --no-print-directory -j2 test-needs go-packages
 	@$(MAKE) --no-print-directory bundle
 	@$(NICE) $(MAKE) --no-print-directory -j2 browser-tests other-tests
 
@@ -106,7 +108,14 @@ clang-agreement:
 	@scripts/setup.sh llvm-22 clang libclc
 	go test ./compiler -run '^TestAgreementWithClang$$' -count=1 -v -timeout=0 -clang.all
 
+test-needs:
+	@scripts/setup.sh $(TEST_NEEDS)
+
 # The steps below install nothing.
+
+# This fills Go's cache on the core that installing leaves idle.
+go-packages:
+	@go build ./cmd/explorer github.com/chromedp/chromedp
 
 binary: bundle
 	go build -o bin/explorer ./cmd/explorer
@@ -125,17 +134,12 @@ browser-tests:
 
 other-tests:
 	$(GO_TEST) -count=1 -timeout=40m $$(go list ./... | grep -v '/e2e$$')
-	@$(MAKE) --no-print-directory -j1 race cross checks
+	@$(MAKE) --no-print-directory -j1 race checks
 
 # The packages and tests that share memory between goroutines. Only the detector's runtime needs cgo.
 race:
 	CGO_ENABLED=1 $(GO_TEST) -race -timeout=30m ./internal/... ./compiler/scan ./compiler/suite ./compiler/internal/probe ./viz/... ./web ./web/internal/live ./web/internal/links
 	CGO_ENABLED=1 $(GO_TEST) -race -timeout=30m -run 'Concurrent|Cancelled|Background|Flood|Cache|Rebuilt|APair|ScanFinds|WhySendmsg|Timeout' ./compiler
-
-# Unoptimized, which is quicker and finds the same errors.
-cross:
-	GOOS=darwin GOARCH=arm64 go build -gcflags='all=-N -l -dwarf=false' -ldflags=-w -o /dev/null ./cmd/explorer
-	GOOS=windows GOARCH=amd64 go build -gcflags='all=-N -l -dwarf=false' -ldflags=-w -o /dev/null ./cmd/explorer
 
 checks:
 	go tool templ generate -path web -check

@@ -81,7 +81,7 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 			content, err := os.ReadFile(target)
 			found := link[2] == ""
 			for _, h := range heading.FindAllStringSubmatch(string(content), -1) {
-				found = found || strings.ReplaceAll(strings.ToLower(h[1]), " ", "-") == link[2]
+				found = found || strings.NewReplacer(" ", "-", ":", "").Replace(strings.ToLower(h[1])) == link[2]
 			}
 			if err != nil || !found {
 				t.Errorf("%s: %s leads nowhere", page, link[0])

@@ -30,6 +30,7 @@ data=${XDG_DATA_HOME:-$HOME/.local/share}/isel-explorer
 PATH=$data/bin:$PATH
 installer=${ISEL_EXPLORER_INSTALLER:-any}
 newest_in_apt=''
+awaits_llvm=''
 golangci_version=2.12.2
 
 say() { printf 'setup: %s\n' "$*" >&2; }
@@ -68,7 +69,7 @@ describe() {
 		*:/usr) dnf=$1 ;;
 		libclc:* | clang:/usr/lib/llvm-*) apt=$1-$major ;;
 		clang:"$data"/*) conda="clang=$major" programs=clang-$major into=$prefix ;;
-		clang:) apt=clang-$major dnf=clang ;;
+		clang:) apt=clang-$major dnf=clang conda=${awaits_llvm:+clang=$major} into=$data/llvm-$major ;;
 		esac
 		;;
 	rustc) title='Rust' conda='rust' programs='rustc' ;;
@@ -107,8 +108,8 @@ have() {
 # The explorer's own search decides, so that the two cannot disagree.
 have_llvm() { (cd "$root" && go run ./compiler/internal/toolchain/usable "$1"); }
 
-# default_llvm prints nothing if there is none.
-default_llvm() { (cd "$root" && go run ./compiler/internal/toolchain/usable -default); }
+# default_llvm prints nothing if there is none, or if one that is yet to be installed will take its place.
+default_llvm() { [[ $awaits_llvm ]] || (cd "$root" && go run ./compiler/internal/toolchain/usable -default); }
 
 as_root() {
 	if ((EUID == 0)); then "$@"; else sudo "$@"; fi
@@ -243,7 +244,9 @@ main() {
 
 	for need; do
 		describe "${need%\?}"
-		have "${need%\?}" || missing+=("$need")
+		have "${need%\?}" && continue
+		missing+=("$need")
+		if [[ $need == llvm || $need == 'llvm?' || $need == llvm-22 ]]; then awaits_llvm=yes; fi
 	done
 	((${#missing[@]})) || return 0
 
@@ -261,7 +264,9 @@ main() {
 		way=$(explain "$need" "${way%%$'\n'*}")
 		say "  $title (${way:-no installer can be used})"
 	done
+	awaits_llvm=''
 	for need in "${missing[@]}"; do
+		if have "${need%\?}"; then continue; fi # An earlier need may have brought it.
 		install_need "${need%\?}" || [[ $need == *\? ]] || exit 1
 	done
 }

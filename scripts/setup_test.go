@@ -1,6 +1,8 @@
 package scripts
 
 import (
+	"errors"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -31,5 +33,19 @@ func TestSetupInstallingNothing(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestSetupAnnouncesTheClangOfTheLLVMThatItWillInstall(t *testing.T) {
+	old := t.TempDir()
+	if err := errors.Join(os.Mkdir(old+"/bin", 0o700), os.WriteFile(old+"/bin/llc", []byte("#!/bin/sh\necho LLVM version 14.0.6\n"), 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	for needs, want := range map[string]string{"clang?": "  clang for LLVM 14 (", "llvm? clang?": "  clang for LLVM 22 ("} {
+		cmd := exec.CommandContext(t.Context(), "./setup.sh", strings.Fields(needs)...)
+		cmd.Env = append(cmd.Environ(), "ISEL_EXPLORER_INSTALLER=none", "ISEL_EXPLORER_LLVM_PATH="+old+"/bin")
+		if output, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(output), want) {
+			t.Errorf("%s: %v, and no %q in:\n%s", needs, err, want, output)
+		}
 	}
 }

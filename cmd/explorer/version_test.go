@@ -47,7 +47,11 @@ func TestRelease(t *testing.T) {
 func TestEachCommandsHelpSaysWhatItDoes(t *testing.T) {
 	for _, command := range commands {
 		help := printed(t, command.name, "-h")
-		for _, want := range []string{"Usage: explorer ", command.summary[1:], "\n  -llvm SPEC"} {
+		option := "\n  -llvm SPEC"
+		if command.name == "review" { // Its LLVMs are operands.
+			option = "[options of diff]"
+		}
+		for _, want := range []string{"Usage: explorer ", command.summary[1:], option} {
 			if !strings.Contains(help, want) {
 				t.Errorf("%s -h lacks %q:\n%s", command.name, want, help)
 			}

@@ -43,7 +43,9 @@ Watched *Active;
 void enterPhase(StringRef Name) { Event(Tag::Phase) << Name; }
 
 /// Whether the job wants the candidates of selections, and facts about nodes.
-bool wantsReasons() { return Active->Nodes.IsDetailed && !job().WithoutReasons; }
+bool wantsReasons() {
+  return Active->Nodes.IsDetailed && !job().WithoutReasons;
+}
 
 /// Reports the result of a phase before selection.
 void reportDAG() {
