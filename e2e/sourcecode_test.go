@@ -50,7 +50,7 @@ func TestAKernelFromItsSource(t *testing.T) {
 	p.until(`[...document.querySelectorAll("#canvas .kin")].filter(e => e.textContent.includes("v_pk_fma_f32")).length === 512`)
 	p.until(isInSight("#canvas .kin"))
 	p.lacks("#canvas .kin", "global_store")
-	p.sees(inspectorRegion, "llvm.fma") // The line's history is that of its FMAs, not of what feeds them.
+	p.sees(inspectorRegion, "Built into the DAG fma") // The line's history is that of its FMAs, not of what feeds them.
 	p.until(`document.querySelector(".cost[title='512 instructions, 64 VGPR live at the peak']")`)
 	p.click("#canvas .kin .tok-opcode", "v_pk_fma_f32")
 	p.sees(inspectorRegion, "Written on line 7 in mac, inlined at line 39")

@@ -21,7 +21,10 @@ import (
 	"github.com/isel-explorer/isel-explorer/compiler/internal/toolchain"
 )
 
-var allHooks = flag.Bool("hooks.all", false, "break every hook in turn, and not one of each feature")
+var allHooks = flag.Bool("hooks.all", false, "break every hook in turn, and not one each of a few features")
+
+// Each broken hook takes two links of LLVM. These cover features that others need, and features that need others.
+var brokenByDefault = []features.Feature{"DAGs", "MachineInstrs", "Trace", "Schedules"}
 
 // hookedSource has work for both legalizers, and a loop with no preheader.
 const hookedSource = `define void @f(ptr addrspace(1) %p, i37 %a, float %x, i1 %c) {
@@ -108,7 +111,7 @@ func TestABrokenHookCostsOnlyItsFeature(t *testing.T) {
 	if err := os.WriteFile(config.Toolchain.Config, fmt.Appendf(nil, onlyAMDGPU, llvm.Config), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	broken := map[features.Feature]bool{features.Passes: true} // Without that one, llc runs in the probe's stead.
+	hooked := map[features.Feature]bool{}
 	for _, object := range objects {
 		content, err := os.ReadFile(object)
 		if err != nil {
@@ -116,10 +119,11 @@ func TestABrokenHookCostsOnlyItsFeature(t *testing.T) {
 		}
 		for _, record := range hookRecord.FindAllSubmatch(content, -1) {
 			hook := features.Hook{Feature: features.Feature(record[1]), Name: string(record[2])}
-			if broken[hook.Feature] && (!*allHooks || hook.Feature == features.Passes) {
+			isWanted := *allHooks || !hooked[hook.Feature] && slices.Contains(brokenByDefault, hook.Feature)
+			hooked[hook.Feature] = true
+			if !isWanted || hook.Feature == features.Passes { // Without that one, llc runs in the probe's stead.
 				continue
 			}
-			broken[hook.Feature] = true
 			t.Run(string(hook.Feature), func(t *testing.T) {
 				config := config
 				config.CacheDir = t.TempDir()
@@ -132,8 +136,9 @@ func TestABrokenHookCostsOnlyItsFeature(t *testing.T) {
 			})
 		}
 	}
-	if len(broken) != len(features.All()) {
-		t.Errorf("only %v have hooks", broken)
+	hooked[features.Passes] = true
+	if len(hooked) != len(features.All()) {
+		t.Errorf("only %v have hooks", hooked)
 	}
 }
 
