@@ -106,6 +106,9 @@ func equalTexts(kind capture.Kind, a, b string, o Options) bool {
 		_, equal := listing.EqualMIR(a, b)
 		return equal
 	}
+	if kind == capture.KindIR && !o.OpcodesOnly && syntax.IRPlainlyDiffers(a, b) {
+		return false
+	}
 	_, equal := listing.Equal(parse(kind, a, o), parse(kind, b, o))
 	return equal
 }

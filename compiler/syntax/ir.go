@@ -61,6 +61,42 @@ func readIR(lines []Line) {
 	}
 }
 
+// IRPlainlyDiffers reports whether two functions' IR has, on the same line, instructions that no renaming makes equal.
+// It reads only the lines that are spelled differently. Where it is false, the texts may still differ.
+func IRPlainlyDiffers(a, b string) bool {
+	for a != "" && b != "" {
+		var lineA, lineB string
+		lineA, a, _ = strings.Cut(a, "\n")
+		lineB, b, _ = strings.Cut(b, "\n")
+		if lineA == lineB {
+			continue
+		}
+		x, y := wordsWithoutNames(lineA), wordsWithoutNames(lineB)
+		if x == nil || y == nil { // The lines that follow may no longer be each other's partners.
+			return false
+		}
+		if !slices.Equal(x, y) {
+			return true
+		}
+	}
+	return false
+}
+
+// wordsWithoutNames returns what an instruction means, with each name cut to its sigil. It is nil for any other line.
+func wordsWithoutNames(line string) (words []string) {
+	tokens, _ := irAlphabet.split(strings.TrimRight(line, "\r"), isSemicolon)
+	if first := at(tokens, 0); first == "define" || moduleLines[first] || at(tokens, 1) == ":" {
+		return nil
+	}
+	for _, t := range meaningfulIR(line, tokens, "") {
+		if strings.IndexByte("%@!", t.Text[0]) >= 0 {
+			t.Text = t.Text[:1]
+		}
+		words = append(words, t.Text)
+	}
+	return words
+}
+
 func irOpcode(tokens []Token) string {
 	i := 0
 	if at(tokens, 1) == "=" {
@@ -85,7 +121,7 @@ func meaningfulIR(text string, tokens []Token, name string) []Token {
 		case t.Text == "captures" && at(tokens, i+2) == "none" && at(tokens, i+3) == ")":
 			i += 3
 			t.Text, t.End = "nocapture", tokens[i].End // as LLVM 19 spells it
-		case t.Text == "<" || t.Text == "splat" || t.Text == "shufflevector":
+		case t.Text == "<" && at(tokens, i+2) != "x" || t.Text == "splat" || t.Text == "shufflevector": // <4 x float> is a type
 			if element, length := splat(text[t.Start:]); length > 0 {
 				t.Text, t.End = "splat "+element, t.Start+length
 				for i+1 < len(tokens) && tokens[i+1].Start < t.End {

@@ -4,7 +4,6 @@ package syntax
 
 import (
 	"iter"
-	"regexp"
 	"strings"
 
 	"github.com/isel-explorer/isel-explorer/compiler/capture"
@@ -175,12 +174,25 @@ func setOf(words string) map[string]bool {
 	return set
 }
 
-var metadataAddress = regexp.MustCompile(`<0x[0-9a-f]+>`)
-
 // WithoutAddresses hides where LLVM keeps metadata that has no number, since that differs from run to run.
 func WithoutAddresses(text string) string {
 	if !strings.Contains(text, "<0x") {
 		return text
 	}
-	return metadataAddress.ReplaceAllString(text, "<unnumbered>")
+	var out strings.Builder
+	out.Grow(len(text))
+	for {
+		before, after, found := strings.Cut(text, "<0x")
+		out.WriteString(before)
+		if !found {
+			return out.String()
+		}
+		if rest := strings.TrimLeft(after, "0123456789abcdef"); len(rest) < len(after) && strings.HasPrefix(rest, ">") {
+			out.WriteString("<unnumbered>")
+			text = rest[1:]
+		} else {
+			out.WriteString("<0x")
+			text = after
+		}
+	}
 }

@@ -95,8 +95,9 @@ func Instructions(kind capture.Kind, text string) iter.Seq2[string, string] {
 // leadingOpcode reads no further than it must, and so is far quicker than Opcode.
 func leadingOpcode(line string) string {
 	inDefinitions := false
-	for word := range strings.FieldsSeq(line) {
+	for word := range strings.SplitSeq(strings.TrimSpace(line), " ") {
 		switch {
+		case word == "":
 		case word == "=":
 			inDefinitions = false
 		case word[0] == '%' || word[0] == '$':

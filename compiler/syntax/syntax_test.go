@@ -67,3 +67,10 @@ func TestDefinitions(t *testing.T) {
 		t.Error(mir)
 	}
 }
+
+func TestWithoutAddresses(t *testing.T) {
+	got := WithoutAddresses("a, !dbg <0x55d0a1f0>, <0x> <0x12 x <0xff> <0x")
+	if want := "a, !dbg <unnumbered>, <0x> <0x12 x <unnumbered> <0x"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
