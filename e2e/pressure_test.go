@@ -15,6 +15,10 @@ func TestOneClickLeadsFromOccupancyToWhatIsLiveAtThePeak(t *testing.T) {
 	p.until(ownLineIsInSight)
 	p.until(`document.querySelector("#canvas .own").dataset.live?.startsWith("164 ")`)
 	p.sees(inspectorRegion, "Live here", "VGPR 164", "phi <2 x float>", "next used")
+	p.until(`document.querySelectorAll(".live > li").length > 3 && !document.querySelector(".live details[open]")`)
+	p.click(".live summary")
+	p.until(`document.querySelector(".live .value").checkVisibility()`)
+	p.audit("live registers")
 
 	p.click("#form button", "Live ranges")
 	p.sees(".ranges > button", "line ")

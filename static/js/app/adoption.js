@@ -44,8 +44,9 @@ export function enableAdoption(store) {
     const [taken, dropped] = [difference(settings, before), difference(before, settings)];
     if (!taken && !dropped) return;
     store.tidy(settings);
+    if (!taken && dropped === "-O2") return close(); // That is llc's default.
     [earlier, adopted, notice.hidden] = [before, store.state.input, false];
-    const using = language ? `Compiling ${language} with` : "Using this input's own";
+    const using = language ? `${language} is compiled with` : "Using this input's own";
     first(notice, "span")?.replaceChildren(taken ? `${using} ${taken}.` : "The last input's settings were dropped.");
     first(notice, "[value=undo]")?.replaceChildren(dropped ? `Go back to ${dropped}` : "Undo");
   };
