@@ -58,11 +58,11 @@ func (s *Summary) Headline() string {
 		return "There is no llc RUN line to compare"
 	case text != "":
 	case len(s.FalseAlarms) > 0:
-		text = "Only false alarms and noise"
+		text = "Nothing but false alarms and noise"
 	case s.Kinds[Registers]+s.Kinds[Order] > 0:
-		text = "Only register names, order or directives changed"
+		text = "No change but of register names, order or directives"
 	case s.Verdicts[Changed] > 0:
-		text = "No instruction changed, only directives or data,"
+		text = "No change but of directives or data"
 	case compared == 0:
 		text = "No code could be compared"
 	default:

@@ -63,7 +63,7 @@ func (c *Clang) Compile(ctx context.Context, v Invocation, plan *Plan, text stri
 		}
 		out, err := c.run(ctx, p)
 		if err == nil {
-			out.Library = library
+			out.IR, out.Library = withoutOrderOfConstants(out.IR), library
 		}
 		return out, err
 	}
