@@ -60,7 +60,7 @@ soak:
 	@scripts/setup.sh llvm-22 llvm-19 chromium
 	go test ./e2e -run '^TestSoak$$' -count=1 -v -timeout=20m -soak.full
 
-# Measure the figures of docs/performance.md.
+# Measure the manual's figures of speed and memory.
 bench:
 	@scripts/setup.sh llvm-22 llvm-19 clang libclc 'rustc?' chromium fonts graphviz node npm-packages
 	@$(MAKE) --no-print-directory bundle
@@ -68,9 +68,9 @@ bench:
 	go test ./e2e -run '^$$' -bench 'Module|LargeFunction|Growth|LitTests' -benchtime=5x -timeout=20m
 	go test ./compiler/internal/probe -run '^$$' -bench FunctionNames -benchtime=25x
 	go test ./compiler/reduce -run '^$$' -bench Reduce -benchtime=3x
-	go test ./e2e -run '^$$' -bench 'IdleMemory|LargeDAG' -benchtime=3x -timeout=20m
+	go test ./e2e -run '^$$' -bench 'IdleMemory|LargeDAG|Pressure|Schedule' -benchtime=3x -timeout=20m
 	go test ./e2e -run '^$$' -bench SourceEdit -benchtime=15x
-	go test ./e2e -run '^$$' -bench Suite -benchtime=1x -timeout=20m
+	go test ./e2e -run '^$$' -bench Suite -benchtime=3x -timeout=20m
 
 # Write the Go code of the templ views.
 generate:

@@ -77,7 +77,7 @@ const patience = 80 * time.Millisecond
 // render sends the panes of an update: early ones while its jobs are slow, and the final ones once all have ended.
 func (r *renderer) render(ctx context.Context, u update) {
 	isEarly, early := false, time.After(patience)
-	var costs []compiler.Request // wanted once all else is shown
+	var later []compiler.Request // wanted once all else is shown
 	for {
 		for _, s := range r.sides {
 			s.refresh(r.jobs)
@@ -90,22 +90,26 @@ func (r *renderer) render(ctx context.Context, u update) {
 		if !slices.ContainsFunc(r.sides, func(s *side) bool { return !s.isKnown() }) {
 			sc = r.scene(ctx, u, false)
 		}
-		if !r.jobs.want(append(requestsFor(u, r.sides, sc), costs...)) && sc != nil && !r.hasNews() {
-			if costs != nil || costsRequest(r.sides[0], sc) == nil {
+		if !r.jobs.want(append(requestsFor(u, r.sides, sc), later...)) && sc != nil && !r.hasNews() {
+			parting := partingRequests(r.sides, sc)
+			more := parting
+			if parting == nil { // Otherwise those give the costs too.
+				more = costsRequest(r.sides[0], sc)
+			}
+			if later != nil || more == nil {
 				r.finish(ctx, u, sc)
 				return
 			}
+			sc.AwaitsParting = parting != nil
 			r.show(ctx, u, sc, true)
-			u.Download, u.Continue, u.Share, costs = "", "", false, costsRequest(r.sides[0], sc)
+			u.Download, u.Continue, u.Share, later = "", "", false, more
 			if !awaitIdle(ctx) {
 				return
 			}
 			continue
 		}
-		// A difference does not wait for the search for its first step.
-		isEarly = isEarly || sc != nil && sc.WantsParting()
 		// The browser takes any result as the answer to its wishes.
-		if isEarly && costs == nil && u.Download+u.Continue == "" && !u.awaitsProcessor() {
+		if isEarly && later == nil && u.Download+u.Continue == "" && !u.awaitsProcessor() {
 			r.showEarly(ctx, u, sc)
 		}
 		select {

@@ -59,6 +59,10 @@ func (s *side) refresh(js *jobs) {
 // isKnown reports whether the side has a result, good or bad.
 func (s *side) isKnown() bool { return s.capture != nil || s.refusal != "" }
 
+func (s *side) hasSteps(wanted capture.Wanted) bool {
+	return s.capture != nil && s.capture.Holds(wanted, true)
+}
+
 // requestsFor returns the compiles that an update needs, given its scene so far, which is nil until both sides have a result.
 // Some may be held already. For a link it asks only for the function in view, so that a reader costs little.
 func requestsFor(u update, sides []*side, sc *scene.Scene) (requests []compiler.Request) {
@@ -104,17 +108,37 @@ func requestsFor(u update, sides []*side, sc *scene.Scene) (requests []compiler.
 		if i == 0 && comparison.Against == state.OtherFunction && sc != nil && !sc.Stale && sc.Now.Function != nil {
 			add(capture.Only(sc.OtherFunction()), view.ShowsPressure())
 		}
-		if sc != nil && sc.WantsParting() {
-			if compared := sc.Diff.Function; comparison.Against == state.OtherFunction {
-				add(capture.Only(compared.A, compared.B), true)
-			} else {
-				add(capture.Only([]string{compared.B, compared.A}[i]), true)
-			}
+		if wanted, ok := partingWanted(sc, i); ok && (view.Stepping || u.Share || s.hasSteps(wanted)) {
+			add(wanted, true)
 		}
 		if isSmall {
 			add(capture.Wanted{}, false)
 		} else if changed != nil && s.stored == nil {
 			add(capture.Only(changed...), false)
+		}
+	}
+	return requests
+}
+
+// partingWanted returns the functions whose steps a side needs, if the scene wants the first step that differs.
+func partingWanted(sc *scene.Scene, side int) (_ capture.Wanted, ok bool) {
+	if sc == nil || !sc.WantsParting() {
+		return capture.Wanted{}, false
+	}
+	compared := sc.Diff.Function
+	if sc.State.Compare.Against == state.OtherFunction {
+		return capture.Only(compared.A, compared.B), true
+	}
+	return capture.Only([]string{compared.B, compared.A}[side]), true
+}
+
+// partingRequests returns the compiles that the search for the first step that differs still needs.
+func partingRequests(sides []*side, sc *scene.Scene) (requests []compiler.Request) {
+	for i, s := range sides {
+		if wanted, ok := partingWanted(sc, i); ok && s.invalid == nil && !s.hasSteps(wanted) {
+			r := s.input
+			r.Wanted, r.Detailed = wanted, true
+			requests = append(requests, r)
 		}
 	}
 	return requests

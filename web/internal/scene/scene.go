@@ -16,24 +16,25 @@ import (
 
 // Inputs are what a scene is made from.
 type Inputs struct {
-	Toolchains  []compiler.Toolchain
-	Subtarget   *compiler.Subtarget // nil if the flags name none
-	Latest      *capture.Capture    // of the state's input; nil if the request was refused
-	Refusal     string
-	Elapsed     time.Duration
-	LastGood    *capture.Capture // shown while the input does not parse
-	Base        *capture.Capture
-	BaseRefusal string
-	Partial     bool   // Latest is a preview, and has only the function in view
-	Pending     bool   // more of the Captures is on its way
-	Stored      bool   // the Captures come from a link
-	ReadOnly    bool   // the scene is for the panel, which cannot ask for more
-	BaseOnly    bool   // Latest is a link's base, shown for a function that the other side lacks
-	Rebuilt     bool   // Base is the same input, on LLVM as it was before a rebuild
-	Search      string // what the user is looking for in the stage
-	Experiments Experiments
-	Memo        *Memo    // optional
-	Reports     *Reports // optional, and may be shared
+	Toolchains    []compiler.Toolchain
+	Subtarget     *compiler.Subtarget // nil if the flags name none
+	Latest        *capture.Capture    // of the state's input; nil if the request was refused
+	Refusal       string
+	Elapsed       time.Duration
+	LastGood      *capture.Capture // shown while the input does not parse
+	Base          *capture.Capture
+	BaseRefusal   string
+	Partial       bool   // Latest is a preview, and has only the function in view
+	Pending       bool   // more of the Captures is on its way
+	AwaitsParting bool   // the steps of both sides are yet to be captured
+	Stored        bool   // the Captures come from a link
+	ReadOnly      bool   // the scene is for the panel, which cannot ask for more
+	BaseOnly      bool   // Latest is a link's base, shown for a function that the other side lacks
+	Rebuilt       bool   // Base is the same input, on LLVM as it was before a rebuild
+	Search        string // what the user is looking for in the stage
+	Experiments   Experiments
+	Memo          *Memo    // optional
+	Reports       *Reports // optional, and may be shared
 }
 
 // A Scene is a state resolved against its Captures.
