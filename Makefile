@@ -134,7 +134,7 @@ browser-tests:
 
 other-tests:
 	$(GO_TEST) -count=1 -timeout=40m $$(go list ./... | grep -v '/e2e$$')
-	@$(MAKE) --no-print-directory -j1 race checks
+	@$(MAKE) --no-print-directory race checks
 
 # The packages and tests that share memory between goroutines. Only the detector's runtime needs cgo.
 race:
