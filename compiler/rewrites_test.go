@@ -79,12 +79,13 @@ func alteredStage(plain, detailed *capture.Capture) string {
 	return ""
 }
 
-// sameSelection ignores what only a detailed compile has.
+// sameSelection ignores what only a detailed compile has, or one that fails to select.
 func sameSelection(plain, detailed capture.Selection) bool {
-	plain.Site, detailed.Site = capture.Site{}, capture.Site{}
-	detailed.Matches, detailed.Checks = nil, slices.Clone(detailed.Checks)
-	for i := range detailed.Checks {
-		detailed.Checks[i].Offset = 0
+	for _, s := range []*capture.Selection{&plain, &detailed} {
+		s.Site, s.Matches, s.Checks = capture.Site{}, nil, slices.Clone(s.Checks)
+		for i := range s.Checks {
+			s.Checks[i].Offset = 0
+		}
 	}
 	return reflect.DeepEqual(plain, detailed)
 }

@@ -56,8 +56,13 @@ func (c suiteCase) command(t testing.TB, paths []string) *exec.Cmd {
 func runSuite(t testing.TB, cmd *exec.Cmd) (runs []*suite.Run, text []byte) {
 	text, err := cmd.Output()
 	var report struct{ Runs []*suite.Run }
-	if code := cmd.ProcessState.ExitCode(); code != 0 && code != 1 || json.Unmarshal(text, &report) != nil {
+	if json.Unmarshal(text, &report) != nil {
 		t.Fatalf("%v: %.500s", err, text)
+	}
+	// LLVM 19 passes the limit of memory on a few of the tests.
+	hasTrouble := slices.ContainsFunc(report.Runs, func(r *suite.Run) bool { return r.Trouble })
+	if code := cmd.ProcessState.ExitCode(); code < 0 || code > 2 || (code == 2) != hasTrouble {
+		t.Fatalf("%v, where a line has trouble: %v", err, hasTrouble)
 	}
 	return slices.DeleteFunc(report.Runs, func(r *suite.Run) bool { return r.Verdict == suite.Skipped }), text
 }
