@@ -34,9 +34,8 @@ func (c *Compiler) Cycles(ctx context.Context, name string, s Simulation) (*capt
 	if err != nil {
 		return nil, err
 	}
-	client, _ := ctx.Value(clientKey{}).(string)
 	return onCurrentBuild(ctx, llvm, func(b *build) (e *capture.Estimate, err error) {
-		err = c.queue.Do(ctx, client, func(ctx context.Context) (err error) {
+		err = c.inTurn(ctx, func(ctx context.Context) (err error) {
 			e, err = mca.Estimate(ctx, b.llvm, b.limits, s)
 			return err
 		})

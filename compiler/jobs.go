@@ -26,6 +26,17 @@ func WithClient(ctx context.Context, name string) context.Context {
 	return context.WithValue(ctx, clientKey{}, name)
 }
 
+// ClientOf returns the name that WithClient gave a context, or "".
+func ClientOf(ctx context.Context) string {
+	client, _ := ctx.Value(clientKey{}).(string)
+	return client
+}
+
+// inTurn runs work once it is the client's turn.
+func (c *Compiler) inTurn(ctx context.Context, work func(context.Context) error) error {
+	return c.queue.Do(ctx, ClientOf(ctx), work)
+}
+
 func (c *Compiler) startQueue(workers int) {
 	workers = cmp.Or(workers, max(2, runtime.GOMAXPROCS(0)))
 	perClient := max(32, 2*workers)

@@ -2,16 +2,9 @@ package compiler
 
 import (
 	"cmp"
-	"context"
 
 	"github.com/isel-explorer/isel-explorer/compiler/internal/backend"
 )
-
-// ClientOf returns the name that WithClient gave a context, or "".
-func ClientOf(ctx context.Context) string {
-	client, _ := ctx.Value(clientKey{}).(string)
-	return client
-}
 
 // Limits returns those of one compile, for an experiment that runs another of LLVM's programs.
 func (c *Compiler) Limits() backend.Limits {

@@ -63,6 +63,13 @@ func alteredStage(plain, detailed *capture.Capture) string {
 	if plain.Asm != detailed.Asm || plain.Status != detailed.Status {
 		return "the result"
 	}
+	same := func(a, b capture.Selection) bool {
+		if plain.Failure != nil { // A failure to select has its candidates in any compile.
+			a = withoutCandidates(a)
+		}
+		a.Site, b.Site = capture.Site{}, capture.Site{}
+		return reflect.DeepEqual(a, withoutCandidates(b))
+	}
 	for i, f := range plain.Functions {
 		for _, s := range f.Stages {
 			other := detailed.Functions[i].Stage(s.Name)
@@ -70,7 +77,7 @@ func alteredStage(plain, detailed *capture.Capture) string {
 				return s.Name
 			}
 			for j, dag := range s.DAGs {
-				if !reflect.DeepEqual(dag.Nodes, other.DAGs[j].Nodes) || !slices.EqualFunc(dag.Trace, other.DAGs[j].Trace, sameSelection) {
+				if !reflect.DeepEqual(dag.Nodes, other.DAGs[j].Nodes) || !slices.EqualFunc(dag.Trace, other.DAGs[j].Trace, same) {
 					return s.Name
 				}
 			}
@@ -79,15 +86,12 @@ func alteredStage(plain, detailed *capture.Capture) string {
 	return ""
 }
 
-// sameSelection ignores what only a detailed compile has, or one that fails to select.
-func sameSelection(plain, detailed capture.Selection) bool {
-	for _, s := range []*capture.Selection{&plain, &detailed} {
-		s.Site, s.Matches, s.Checks = capture.Site{}, nil, slices.Clone(s.Checks)
-		for i := range s.Checks {
-			s.Checks[i].Offset = 0
-		}
+func withoutCandidates(s capture.Selection) capture.Selection {
+	s.Matches, s.Checks = nil, slices.Clone(s.Checks)
+	for i := range s.Checks {
+		s.Checks[i].Offset = 0
 	}
-	return reflect.DeepEqual(plain, detailed)
+	return s
 }
 
 func TestReplayingRewritesGivesEachPhasesDAG(t *testing.T) {

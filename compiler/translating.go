@@ -88,12 +88,6 @@ func (c *Compiler) frontendFor(ctx context.Context, r Request, text, language st
 	return f, err
 }
 
-// inTurn runs work once it is the client's turn.
-func (c *Compiler) inTurn(ctx context.Context, work func(context.Context) error) error {
-	client, _ := ctx.Value(clientKey{}).(string)
-	return c.queue.Do(ctx, client, work)
-}
-
 // fileStamps changes whenever one of the files does.
 func fileStamps(paths ...string) (stamps string) {
 	for _, path := range paths {

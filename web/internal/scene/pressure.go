@@ -170,6 +170,14 @@ type RailPlot struct {
 	Stages map[string][2]Measure
 }
 
+// Of returns a stage's peak and its count of instructions. A nil plot has none.
+func (p *RailPlot) Of(stage string) (measures [2]Measure, isPlotted bool) {
+	if p != nil {
+		measures, isPlotted = p.Stages[stage]
+	}
+	return measures, isPlotted
+}
+
 // RailPlot returns nil unless it is asked for and known.
 func (s *Scene) RailPlot() *RailPlot {
 	f := s.Now.Function

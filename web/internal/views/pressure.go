@@ -84,10 +84,8 @@ func measureText(m scene.Measure) string {
 }
 
 func barsOf(stop scene.Stop, plot *scene.RailPlot) templ.Component {
-	if plot != nil {
-		if measures, isPlotted := plot.Stages[stop.Name]; isPlotted {
-			return railBars(measures)
-		}
+	if measures, isPlotted := plot.Of(stop.Name); isPlotted {
+		return railBars(measures)
 	}
 	return templ.NopComponent
 }
@@ -95,10 +93,7 @@ func barsOf(stop scene.Stop, plot *scene.RailPlot) templ.Component {
 // stopTitle adds to a tab's title what its plot shows.
 func stopTitle(stop scene.Stop, plot *scene.RailPlot) string {
 	title := stop.Name + ": " + stop.Title
-	if plot == nil {
-		return title
-	}
-	if measures, isPlotted := plot.Stages[stop.Name]; isPlotted {
+	if measures, isPlotted := plot.Of(stop.Name); isPlotted {
 		for i, name := range []string{plot.Kind + " peak", "Instructions"} {
 			title += "\n" + name + ": " + measureText(measures[i])
 			if base := measures[i].Base; base >= 0 {

@@ -111,7 +111,7 @@ func TestABrokenHookCostsOnlyItsFeature(t *testing.T) {
 	if err := os.WriteFile(config.Toolchain.Config, fmt.Appendf(nil, onlyAMDGPU, llvm.Config), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	hooked := map[features.Feature]bool{}
+	hooked := map[features.Feature]bool{features.Passes: true}
 	for _, object := range objects {
 		content, err := os.ReadFile(object)
 		if err != nil {
@@ -136,7 +136,6 @@ func TestABrokenHookCostsOnlyItsFeature(t *testing.T) {
 			})
 		}
 	}
-	hooked[features.Passes] = true
 	if len(hooked) != len(features.All()) {
 		t.Errorf("only %v have hooks", hooked)
 	}
